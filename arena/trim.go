@@ -1,0 +1,104 @@
+package arena
+
+import (
+	"time"
+
+	"github.com/offheap-go/bbtree/internal/osmem"
+)
+
+const (
+	// trimSlots is the least fall in use that is worth system calls.
+	trimSlots = zoneSlots
+	// trimDelay lets a map that shrinks and grows again keep its pages.
+	trimDelay = time.Second
+	// A zone gives up its huge page only if at least half of it is free, and
+	// looks for free pages again only after an eighth of it has been freed.
+	sparseSlots  = zoneSlots / 2
+	revisitSlots = zoneSlots / 8
+	// A chunk with more than denseSlots in use gets huge pages again.
+	denseSlots = chunkSlots / 8 * 7
+)
+
+// A trimmer decides when free pages go back to the system.
+type trimmer struct {
+	peak  int64       // the most slots in use since the last trim
+	timer *time.Timer // set while a trim is due
+}
+
+// scheduleTrim has the arena trimmed soon, if its use has fallen by a fifth.
+func (a *Arena) scheduleTrim() {
+	if a.trim.timer == nil && a.trim.peak-a.used >= max(trimSlots, a.used/4) {
+		a.trim.timer = time.AfterFunc(trimDelay, a.Trim)
+	}
+}
+
+func (t *trimmer) cancel() {
+	if t.timer != nil {
+		t.timer.Stop()
+		t.timer = nil
+	}
+}
+
+// Trim returns free pages to the system now, if there are enough to be worth
+// it. Otherwise it makes no system call.
+func (a *Arena) Trim() {
+	a.mu.Lock()
+	a.trim.cancel()
+	zones := 0
+	if a.trim.peak-a.used >= trimSlots {
+		a.trim.peak = a.used
+		zones = a.chunks() * chunkZones
+	}
+	a.mu.Unlock()
+	for z := range zones {
+		a.trimZone(z)
+	}
+}
+
+// trimZone takes the lock for one zone only, so that writers never wait long.
+func (a *Arena) trimZone(number int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.closed {
+		return
+	}
+	c := a.table.chunk(number / chunkZones)
+	z := &c.zones[number%chunkZones]
+	emptied := z.used == 0 && z.peak > 0
+	thinned := z.used <= sparseSlots && z.peak-z.used >= revisitSlots
+	if !emptied && !thinned {
+		return
+	}
+	z.peak = z.used
+	if !emptied && !c.sparse {
+		c.sparse = true
+		osmem.AvoidHuge(c.slots[:])
+	}
+	first := uint(number % chunkZones * zoneSlots)
+	c.releaseFree(first, first+zoneSlots)
+}
+
+// releaseFree releases the pages between two places that hold no slot in use.
+func (c *chunk) releaseFree(from, to uint) {
+	run := from
+	for place := from; place <= to; place++ {
+		if place == to || c.isTaken(place) {
+			osmem.Release(c.slots[run*SlotSize : place*SlotSize])
+			run = place + 1
+		}
+	}
+}
+
+func (c *chunk) makeDense() {
+	c.sparse = false
+	osmem.PreferHuge(c.slots[:])
+}
+
+// releaseAll releases every slot's memory. The addresses stay readable, for
+// readers that have not noticed the end yet.
+func (a *Arena) releaseAll() {
+	a.trim.cancel()
+	for i := range a.chunks() {
+		osmem.Release(a.table.chunk(i).slots[:])
+	}
+}

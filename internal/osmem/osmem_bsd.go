@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package osmem
+
+// MADV_DONTNEED is only a hint here, so the pages are replaced. If that fails
+// they merely stay in use.
+func release(b []byte) { _ = Reset(b) }

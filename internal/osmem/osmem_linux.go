@@ -1,0 +1,22 @@
+package osmem
+
+import "golang.org/x/sys/unix"
+
+const hugeAlignment = HugePage
+
+// All of these are advice: memory that the kernel keeps, or backs with small
+// pages, works just as well, so their errors are dropped.
+
+func release(b []byte) { _ = unix.Madvise(b, unix.MADV_DONTNEED) }
+
+// PreferHuge asks for huge pages when b is next touched.
+func PreferHuge(b []byte) { _ = unix.Madvise(b, unix.MADV_HUGEPAGE) }
+
+// AvoidHuge keeps the kernel from filling the holes in b to make huge pages.
+func AvoidHuge(b []byte) { _ = unix.Madvise(b, unix.MADV_NOHUGEPAGE) }
+
+// MakeHuge moves what b already holds into huge pages.
+func MakeHuge(b []byte) {
+	PreferHuge(b)
+	_ = unix.Madvise(b, unix.MADV_COLLAPSE)
+}

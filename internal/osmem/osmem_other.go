@@ -1,0 +1,14 @@
+//go:build !linux
+
+package osmem
+
+const hugeAlignment = 1
+
+// PreferHuge does nothing: only Linux takes advice on huge pages.
+func PreferHuge([]byte) {}
+
+// AvoidHuge does nothing: only Linux takes advice on huge pages.
+func AvoidHuge([]byte) {}
+
+// MakeHuge does nothing: only Linux takes advice on huge pages.
+func MakeHuge([]byte) {}

@@ -1,0 +1,23 @@
+//go:build unix
+
+package osmem
+
+import (
+	"unsafe"
+
+	"github.com/edsrzf/mmap-go"
+	"golang.org/x/sys/unix"
+)
+
+// Shared anonymous memory gets no huge pages and cannot be released.
+const anonymousAccess = mmap.COPY
+
+// Reset puts fresh zero pages in the place of b, whole pages of a Region.
+// Readers see the old pages or the new, and never fault.
+func Reset(b []byte) error { return replace(b, -1, 0, unix.MAP_ANON) }
+
+func replace(b []byte, fd int, offset int64, flags int) error {
+	_, err := unix.MmapPtr(fd, offset, unsafe.Pointer(unsafe.SliceData(b)), uintptr(len(b)),
+		unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_FIXED|flags)
+	return err
+}

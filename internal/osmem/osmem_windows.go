@@ -1,0 +1,17 @@
+package osmem
+
+import (
+	"github.com/edsrzf/mmap-go"
+	"golang.org/x/sys/windows"
+)
+
+// A copy-on-write view would be charged to the commit limit twice.
+const anonymousAccess = mmap.RDWR
+
+// Decommitted pages would fault under a reader, so release only declares the
+// contents worthless. Unlocking pages that are not locked reports an error and,
+// as documented, takes them out of the working set.
+func release(b []byte) {
+	_, _ = windows.VirtualAlloc(address(b), uintptr(len(b)), windows.MEM_RESET, windows.PAGE_READWRITE)
+	_ = windows.VirtualUnlock(address(b), uintptr(len(b)))
+}
