@@ -1,0 +1,24 @@
+package osmem
+
+import (
+	"errors"
+	"runtime/debug"
+)
+
+// ErrFault reports that the system could not supply a page of a mapped file.
+var ErrFault = errors.New("a mapped page is unavailable: the disk is full or failing, or the file was cut short")
+
+// CatchFault turns a memory fault in the calling function into ErrFault. Other
+// panics pass. Use it as
+//
+//	defer osmem.CatchFault(debug.SetPanicOnFault(true), &err)
+func CatchFault(wasSet bool, err *error) {
+	debug.SetPanicOnFault(wasSet)
+	switch r := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		*err = ErrFault
+	default:
+		panic(r)
+	}
+}
