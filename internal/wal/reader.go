@@ -24,6 +24,9 @@ type Reader struct {
 
 // NewReader reads the header of a log of size bytes, and finds its blocks.
 func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
+	if size < headerCopies*headerSpacing {
+		return nil, fmt.Errorf("%w: the log is cut short, at %d bytes", fault.ErrCorrupt, size)
+	}
 	r := &Reader{file: file, size: size, places: make(map[Position]int)}
 	buffer := make([]byte, headerSize)
 	for i := range headerCopies {
