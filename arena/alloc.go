@@ -2,7 +2,6 @@ package arena
 
 import (
 	"fmt"
-	"math/bits"
 
 	"github.com/offheap-go/bbtree/internal/fault"
 )
@@ -42,11 +41,10 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 
 // take marks a free slot as in use.
 func (a *Arena) take(s Slot) {
-	index := int(s >> ChunkShift)
-	c := a.table.chunk(index)
-	c.take(uint(s % chunkSlots))
+	c, place := a.locate(s)
+	c.take(place)
 	if c.used == chunkSlots {
-		a.roomy.remove(index)
+		a.roomy.remove(int(s >> ChunkShift))
 	}
 	if c.sparse && c.used > denseSlots {
 		c.makeDense()
@@ -61,39 +59,18 @@ func (a *Arena) Free(s Slot) {
 	if a.closed {
 		return
 	}
-	index, place := int(s>>ChunkShift), uint(s%chunkSlots)
-	if s == 0 || index >= a.chunks() || !a.table.chunk(index).isTaken(place) {
+	c, place := a.locate(s)
+	if s == 0 || !c.taken.has(place) {
 		panic(fmt.Sprintf("bbtree: slot %d is freed but not in use", s))
 	}
+	if c.saved.has(place) {
+		c.saved.clear(place)
+		a.saved--
+	}
 	a.floor = max(a.floor, a.table.version(s))
-	a.table.chunk(index).put(place)
-	a.roomy.add(index)
+	c.put(place)
+	a.roomy.add(int(s >> ChunkShift))
 	a.trim.peak = max(a.trim.peak, a.used)
 	a.used--
 	a.scheduleTrim()
-}
-
-// A chunkSet is a set of chunk numbers.
-type chunkSet struct {
-	words []uint64
-	first int // the words before this one are zero
-}
-
-func (s *chunkSet) add(i int) {
-	for i/64 >= len(s.words) {
-		s.words = append(s.words, 0)
-	}
-	s.words[i/64] |= 1 << (i % 64)
-	s.first = min(s.first, i/64)
-}
-
-func (s *chunkSet) remove(i int) { s.words[i/64] &^= 1 << (i % 64) }
-
-func (s *chunkSet) lowest() (int, bool) {
-	for ; s.first < len(s.words); s.first++ {
-		if word := s.words[s.first]; word != 0 {
-			return s.first*64 + bits.TrailingZeros64(word), true
-		}
-	}
-	return 0, false
 }

@@ -35,6 +35,7 @@ type Arena struct {
 
 	mu        sync.Mutex
 	used      int64  // slots in use
+	saved     int64  // of those, how many an Image's file holds
 	limit     int64  // bytes; 0 for none
 	floor     uint64 // the highest version word of any slot freed
 	roomy     chunkSet

@@ -30,15 +30,20 @@ type chunk struct {
 	slots [chunkSize]byte
 	_     [SlotSize]byte // readers may overrun the last slot
 
-	taken  [chunkSlots / 64]uint64      // a bit per slot
-	full   [chunkSlots / 64 / 64]uint64 // a bit per word of taken
-	zones  [chunkZones]zone
-	used   int32
-	sparse bool // pages were released from among used ones, so huge pages are off
+	taken         bitmap
+	saved, staged bitmap                       // see Image
+	full          [chunkSlots / 64 / 64]uint64 // a bit per word of taken
+	zones         [chunkZones]zone
+	used          int32
+	sparse        bool // pages were released from among used ones, so huge pages are off
 }
 
-// A zone counts its slots in use, now and at most since it last released pages.
-type zone struct{ used, peak int32 }
+type zone struct {
+	used     int32
+	peak     int32 // the most slots in use since it last released pages
+	mapsFile bool  // it is a private mapping of an Image's file, not anonymous
+	touched  bool  // a slot was taken or freed since it was handed back to the file
+}
 
 // lowestFree returns the first free place. The chunk must not be full.
 func (c *chunk) lowestFree() uint {
@@ -50,24 +55,24 @@ func (c *chunk) lowestFree() uint {
 	return uint(word*64 + bits.TrailingZeros64(^c.taken[word]))
 }
 
-func (c *chunk) isTaken(place uint) bool { return c.taken[place/64]>>(place%64)&1 != 0 }
-
 func (c *chunk) take(place uint) {
 	word := place / 64
-	if c.taken[word] |= 1 << (place % 64); c.taken[word] == math.MaxUint64 {
+	if c.taken.set(place); c.taken[word] == math.MaxUint64 {
 		c.full[word/64] |= 1 << (word % 64)
 	}
 	z := &c.zones[place/zoneSlots]
 	z.used++
-	z.peak = max(z.peak, z.used)
+	z.peak, z.touched = max(z.peak, z.used), true
 	c.used++
 }
 
 func (c *chunk) put(place uint) {
 	word := place / 64
-	c.taken[word] &^= 1 << (place % 64)
+	c.taken.clear(place)
 	c.full[word/64] &^= 1 << (word % 64)
-	c.zones[place/zoneSlots].used--
+	z := &c.zones[place/zoneSlots]
+	z.used--
+	z.touched = true
 	c.used--
 }
 
@@ -82,6 +87,17 @@ func (m *memory) unmap() {
 }
 
 func (a *Arena) chunks() int { return int(atomic.LoadUint32(&a.table.Slots) >> ChunkShift) }
+
+// locate returns the chunk of slot s, which must be mapped, and its place there.
+func (a *Arena) locate(s Slot) (*chunk, uint) {
+	return a.table.chunk(int(s >> ChunkShift)), uint(s % chunkSlots)
+}
+
+// zone returns the books and the memory of a zone, by its number in the arena.
+func (a *Arena) zone(number int) (*zone, []byte) {
+	c, i := a.table.chunk(number/chunkZones), number%chunkZones
+	return &c.zones[i], c.slots[i*zoneSize : (i+1)*zoneSize]
+}
 
 // grow maps one more chunk.
 func (a *Arena) grow() error {

@@ -63,14 +63,18 @@ func (a *Arena) trimZone(number int) {
 		return
 	}
 	c := a.table.chunk(number / chunkZones)
-	z := &c.zones[number%chunkZones]
+	z, memory := a.zone(number)
 	emptied := z.used == 0 && z.peak > 0
-	thinned := z.used <= sparseSlots && z.peak-z.used >= revisitSlots
+	thinned := !z.mapsFile && z.used <= sparseSlots && z.peak-z.used >= revisitSlots
 	if !emptied && !thinned {
 		return
 	}
 	z.peak = z.used
-	if !emptied && !c.sparse {
+	if emptied {
+		z.release(memory)
+		return
+	}
+	if !c.sparse {
 		c.sparse = true
 		osmem.AvoidHuge(c.slots[:])
 	}
@@ -78,11 +82,22 @@ func (a *Arena) trimZone(number int) {
 	c.releaseFree(first, first+zoneSlots)
 }
 
+// release releases a whole zone. Dropping the pages of a private mapping would
+// bring the file's old nodes back, so the mapping itself goes.
+func (z *zone) release(memory []byte) {
+	if !z.mapsFile {
+		osmem.Release(memory)
+	} else if osmem.Reset(memory) == nil {
+		z.mapsFile = false
+		osmem.PreferHuge(memory)
+	}
+}
+
 // releaseFree releases the pages between two places that hold no slot in use.
 func (c *chunk) releaseFree(from, to uint) {
 	run := from
 	for place := from; place <= to; place++ {
-		if place == to || c.isTaken(place) {
+		if place == to || c.taken.has(place) {
 			osmem.Release(c.slots[run*SlotSize : place*SlotSize])
 			run = place + 1
 		}
@@ -98,7 +113,8 @@ func (c *chunk) makeDense() {
 // readers that have not noticed the end yet.
 func (a *Arena) releaseAll() {
 	a.trim.cancel()
-	for i := range a.chunks() {
-		osmem.Release(a.table.chunk(i).slots[:])
+	for number := range a.chunks() * chunkZones {
+		z, memory := a.zone(number)
+		z.release(memory)
 	}
 }

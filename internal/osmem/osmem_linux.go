@@ -4,6 +4,10 @@ import "golang.org/x/sys/unix"
 
 const hugeAlignment = HugePage
 
+// ReleaseShowsFile says whether releasing a page of a private file mapping
+// shows what the file holds now.
+const ReleaseShowsFile = true
+
 // All of these are advice: memory that the kernel keeps, or backs with small
 // pages, works just as well, so their errors are dropped.
 

@@ -4,6 +4,10 @@ package osmem
 
 const hugeAlignment = 1
 
+// ReleaseShowsFile says whether releasing a page of a private file mapping
+// shows what the file holds now.
+const ReleaseShowsFile = false
+
 // PreferHuge does nothing: only Linux takes advice on huge pages.
 func PreferHuge([]byte) {}
 

@@ -1,0 +1,141 @@
+package arena
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/internal/osmem"
+)
+
+// A File holds an arena slot for slot: slot s is at offset s*SlotSize.
+type File interface {
+	io.ReaderAt
+	Write(b []byte, offset int64) error
+	Fd() uintptr
+}
+
+// An Image is an arena that starts as a private copy of a file. Nothing
+// reaches the file by itself: the owner writes slots to it, and tells the
+// image which ones.
+//
+// A slot is saved if the file holds what it holds. The owner must not change
+// a saved slot, its first word aside. Only one goroutine at a time may call
+// the methods that Image adds to Arena, except for Unsaved.
+type Image struct {
+	*Arena
+	file File
+}
+
+// OpenImage returns an arena with the first slots of file in it, all free but
+// for the first reserved ones, which are never used. Its clock starts after
+// generation.
+func OpenImage(file File, slots, reserved Slot, generation uint64, opts ...Option) (*Image, error) {
+	m := &Image{Arena: New(opts...), file: file}
+	m.generation.Store(generation + 1)
+	for int64(m.chunks())*chunkSlots < int64(max(slots, reserved)) {
+		if err := m.grow(); err != nil {
+			return nil, err
+		}
+	}
+	for s := Slot(1); s < reserved; s++ {
+		m.table.chunk(0).take(uint(s))
+	}
+	for number := 0; int64(number)*zoneSlots < int64(slots); number++ {
+		if err := m.load(number, min(slots-Slot(number)*zoneSlots, zoneSlots)); err != nil {
+			_ = m.Close() // no map is attached, so it cannot fail
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+// load fills a zone from the file. The first zone is read, not mapped, because
+// the file's header changes under it; a partial one, because touching a mapping
+// past the end of the file is a fault.
+func (m *Image) load(number int, slots Slot) error {
+	z, memory := m.zone(number)
+	offset := int64(number) * zoneSize
+	z.peak = zoneSlots
+	if number == 0 || slots < zoneSlots || !osmem.MapsFiles {
+		_, err := m.file.ReadAt(memory[:slots*SlotSize], offset)
+		return err
+	}
+	if err := osmem.MapFile(memory, m.file.Fd(), offset); err != nil {
+		return fmt.Errorf("%w: mapping the file: %w", fault.ErrFull, err)
+	}
+	z.mapsFile = true
+	return nil
+}
+
+// Claim marks a slot that came from the file as in use and saved, before the
+// image is shared. It reports false if the slot is in use already.
+func (m *Image) Claim(s Slot) bool {
+	c, place := m.locate(s)
+	if c.taken.has(place) {
+		return false
+	}
+	m.take(s)
+	c.saved.set(place)
+	c.zones[place/zoneSlots].touched = !c.zones[place/zoneSlots].mapsFile
+	m.saved++
+	return true
+}
+
+// Saved reports whether the file holds slot s, which must be in use.
+func (m *Image) Saved(s Slot) bool {
+	c, place := m.locate(s)
+	return atomic.LoadUint64(&c.saved[place/64])>>(place%64)&1 != 0
+}
+
+// Unsaved returns the bytes in slots that are in use and not saved.
+func (m *Image) Unsaved() int64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return (m.used - m.saved) * SlotSize
+}
+
+// Stage notes that slot s is to be written. It must stay in use until Settle.
+func (m *Image) Stage(s Slot) {
+	c, place := m.locate(s)
+	c.staged.set(place)
+}
+
+// StagedRuns yields the staged slots in order, as runs of neighbours: the first
+// and how many. A run stays within a zone, so its memory is contiguous.
+func (m *Image) StagedRuns() iter.Seq2[Slot, int] {
+	return func(yield func(Slot, int) bool) {
+		for index := range m.chunks() {
+			staged := &m.table.chunk(index).staged
+			for first := staged.next(0); first < chunkSlots; {
+				end := first + 1
+				for end%zoneSlots != 0 && staged.has(end) {
+					end++
+				}
+				if !yield(Slot(index<<ChunkShift)+Slot(first), int(end-first)) {
+					return
+				}
+				first = staged.next(end)
+			}
+		}
+	}
+}
+
+// Settle ends the staging: the staged slots are saved now, or were not.
+func (m *Image) Settle(saved bool) {
+	for index := range m.chunks() {
+		c := m.table.chunk(index)
+		m.mu.Lock()
+		for word, staged := range &c.staged {
+			if staged != 0 && saved {
+				c.saved[word] |= staged
+				m.saved += int64(bits.OnesCount64(staged))
+			}
+		}
+		m.mu.Unlock()
+		clear(c.staged[:])
+	}
+}
