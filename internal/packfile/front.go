@@ -1,0 +1,155 @@
+package packfile
+
+import (
+	"math/bits"
+
+	"github.com/offheap-go/bbtree/internal/entry"
+)
+
+// A frontBlock holds each key as a change to the one before it: how many bytes
+// they share, the next byte, and the rest. The first key is not here at all,
+// since the parent has it.
+//
+// A slot's head is its code, (top - shared) << 8 | next byte, and its tail is
+// where its rest ends. Among keys coded against the same smaller key, codes
+// order as the keys do, so a search skips keys by their codes alone.
+type frontBlock struct{ block }
+
+// The rest of a front-coded block's header.
+const (
+	TopOffset       = 4 // two bytes: no slot shares more than this
+	FrontHeaderSize = 6
+)
+
+func (b frontBlock) top() int     { return int(uint16(b.wordAt(TopOffset))) }
+func (b frontBlock) codes() spot  { return b.plus(FrontHeaderSize) }
+func (b frontBlock) restsAt() int { return FrontHeaderSize + b.keyColumnsSize() }
+func (b frontBlock) keysEnd() int { return b.restsAt() + b.restEnd(b.slots()-1) }
+
+func (b frontBlock) code(slot int) int   { return int(b.codes().narrow(slot, b.headWidth())) }
+func (b frontBlock) shared(slot int) int { return b.top() - b.code(slot)>>8 }
+
+func (b frontBlock) restEnd(slot int) int {
+	return int(b.plus(FrontHeaderSize+b.slots()*b.headWidth()).narrow(slot, b.tailWidth()))
+}
+
+func (b frontBlock) rest(slot int) []byte {
+	start := b.restEnd(slot - 1)
+	return b.plus(b.restsAt() + start).bytes(max(b.restEnd(slot)-start, 0))
+}
+
+// floor returns the last slot whose key is at most key, and how many bytes the
+// two share. The first key must be at most key, and share matched bytes with
+// it. Keys are equal when they share the whole of key.
+func (b frontBlock) floor(key []byte, matched int) (slot, shared int) {
+	for matched < len(key) && matched <= b.top() {
+		code := (b.top()-matched)<<8 | int(key[matched])
+		next := firstAtLeast(b.codes(), b.headWidth(), slot+1, b.slots(), uint64(code))
+		if next >= b.slots() || b.code(next) != code {
+			return max(next-1, 0), matched
+		}
+		same, atMost := compareFront(b.rest(next), key[matched+1:])
+		if !atMost {
+			return next - 1, matched
+		}
+		slot, matched = next, matched+1+same
+	}
+	return slot, matched
+}
+
+// advance turns key, which need only be right in the bytes that the slot
+// shares, into the slot's key.
+func (b frontBlock) advance(key []byte, slot int) []byte {
+	shared := min(uint(b.shared(slot)), uint(len(key)))
+	return append(append(key[:shared], byte(b.code(slot))), b.rest(slot)...)
+}
+
+// rebuild turns key, whose first known bytes are right, into the slot's key.
+// It reads only the earlier slots that have some of the other bytes.
+func (b frontBlock) rebuild(key []byte, known int, first []byte, slot int) []byte {
+	var sources uint64
+	missing := entry.MaxKey
+	for ; slot > 0 && missing > known; slot-- {
+		if shared := b.shared(slot); shared < missing {
+			sources, missing = sources|1<<slot, shared
+		}
+	}
+	if missing > known {
+		key = append(key[:0], first...)
+	}
+	for ; sources != 0; sources &= sources - 1 {
+		key = b.advance(key, bits.TrailingZeros64(sources))
+	}
+	return key
+}
+
+// verify checks the keys of a block with size bytes before its checksum. It is
+// given the first key, and turns that into the last.
+func (b frontBlock) verify(size int, key []byte, keyWidth int) ([]byte, error) {
+	if size < FrontHeaderSize || b.headWidth() < 2 || b.headWidth() > 3 || b.tailWidth() > 3 ||
+		b.restsAt() > size || b.keysEnd() > size || b.restEnd(0) != 0 {
+		return key, errKeyColumns
+	}
+	restsSize := b.restEnd(b.slots() - 1)
+	for slot := 1; slot < b.slots(); slot++ {
+		shared, start, end := b.shared(slot), b.restEnd(slot-1), b.restEnd(slot)
+		length := shared + 1 + end - start
+		if end < start || end > restsSize || length > entry.MaxKey || !fitsWidth(length, keyWidth) {
+			return key, errKeyColumns
+		}
+		if shared < 0 || shared > len(key) || shared < len(key) && byte(b.code(slot)) <= key[shared] {
+			return key, errKeyOrder
+		}
+		key = b.advance(key, slot)
+	}
+	return key, nil
+}
+
+// appendFrontKeys starts a block with these keys.
+func appendFrontKeys(dst []byte, keys *keyList) []byte {
+	var shared, restEnds [fanOut]int
+	n := keys.len()
+	// With this top, short queries never fall outside the range of the codes.
+	top, least := 255, entry.MaxKey
+	for i := 1; i < n; i++ {
+		shared[i], _ = compareFront(keys.at(i-1), keys.at(i))
+		restEnds[i] = restEnds[i-1] + len(keys.at(i)) - shared[i] - 1
+		top, least = max(top, shared[i]), min(least, shared[i])
+	}
+	codeWidth, endWidth := 2, widthOf(uint64(restEnds[n-1]))
+	if top-least > 255 {
+		codeWidth = 3
+	}
+
+	dst = append(dst, byte(n), byte(codeWidth), byte(endWidth), 0)
+	dst = le.AppendUint16(dst, uint16(top))
+	dst = appendNarrow(dst, 0, codeWidth)
+	for i := 1; i < n; i++ {
+		dst = appendNarrow(dst, uint64(top-shared[i])<<8|uint64(keys.at(i)[shared[i]]), codeWidth)
+	}
+	for _, end := range restEnds[:n] {
+		dst = appendNarrow(dst, uint64(end), endWidth)
+	}
+	for i := 1; i < n; i++ {
+		dst = append(dst, keys.at(i)[shared[i]+1:]...)
+	}
+	return dst
+}
+
+// compareFront returns how many leading bytes a and b share, and whether a is
+// at most b.
+func compareFront(a, b []byte) (same int, atMost bool) {
+	n := min(len(a), len(b))
+	for ; same+8 <= n; same += 8 {
+		if x := le.Uint64(a[same:]) ^ le.Uint64(b[same:]); x != 0 {
+			same += bits.TrailingZeros64(x) / 8
+			return same, a[same] < b[same]
+		}
+	}
+	for ; same < n; same++ {
+		if a[same] != b[same] {
+			return same, a[same] < b[same]
+		}
+	}
+	return n, len(a) <= len(b)
+}

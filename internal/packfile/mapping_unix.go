@@ -1,0 +1,28 @@
+//go:build unix
+
+package packfile
+
+import (
+	"os"
+
+	"github.com/edsrzf/mmap-go"
+
+	"github.com/offheap-go/bbtree/internal/osmem"
+)
+
+// A mapping holds a file's bytes outside the Go heap.
+type mapping struct{ data mmap.MMap }
+
+func mapFile(file *os.File, size int) (*mapping, error) {
+	data, err := mmap.MapRegion(file, size, mmap.RDONLY, 0, 0)
+	return &mapping{data}, err
+}
+
+// expectFullRead asks for huge pages, which a lazy reader would not want: each
+// first touch then reads megabytes.
+func (m *mapping) expectFullRead() { osmem.PreferHuge(m.data) }
+
+// release lets go of the file, and leaves its addresses readable.
+func (m *mapping) release() error { return osmem.Reset(m.data) }
+
+func (m *mapping) unmap() { _ = m.data.Unmap() } // nobody is left to tell
