@@ -24,7 +24,8 @@ func KeyBy[K, S any](name string, to func(K) S, from func(S) K) (Codec[K], error
 	if err != nil {
 		return nil, fmt.Errorf("codec.KeyBy(%q): %w", name, err)
 	}
-	return &keyBy[K, S]{plan.Origin{Under: p, Stored: syntax.KeyByName(name, p.Name)}, name, to, from}, nil
+	stored := syntax.Name{Family: syntax.KeyBy, Label: name, Type: p.Type}
+	return &keyBy[K, S]{plan.Origin{Under: p, Stored: stored.String()}, name, to, from}, nil
 }
 
 type keyBy[K, S any] struct {

@@ -15,7 +15,7 @@ import (
 // JSON returns a value codec that uses [encoding/json], and so keeps only what
 // that package keeps. Maps refuse it as a key codec.
 func JSON[T any]() Codec[T] {
-	return newMarshaled(syntax.JSONName,
+	return newMarshaled(syntax.JSON,
 		func(v *T) ([]byte, error) { return json.Marshal(v) },
 		func(src []byte, v *T) error { return json.Unmarshal(src, v) })
 }
@@ -28,11 +28,11 @@ func Binary[T any]() Codec[T] {
 	t := reflect.TypeFor[T]()
 	switch methods := reflect.TypeFor[binaryMethods](); {
 	case reflect.PointerTo(t).Implements(methods):
-		return newMarshaled(syntax.BinaryName,
+		return newMarshaled(syntax.Binary,
 			func(v *T) ([]byte, error) { return any(v).(binaryMethods).MarshalBinary() },
 			func(src []byte, v *T) error { return any(v).(binaryMethods).UnmarshalBinary(src) })
 	case t.Kind() == reflect.Pointer && t.Implements(methods):
-		return newMarshaled(syntax.BinaryName, marshalPointer[T], unmarshalPointer[T])
+		return newMarshaled(syntax.Binary, marshalPointer[T], unmarshalPointer[T])
 	}
 	panic(fmt.Errorf("%w: codec.Binary needs a concrete type with MarshalBinary and UnmarshalBinary methods, not %v", fault.ErrType, t))
 }
@@ -60,8 +60,8 @@ type marshaled[T any] struct {
 	unmarshal func([]byte, *T) error
 }
 
-func newMarshaled[T any](name string, marshal func(*T) ([]byte, error), unmarshal func([]byte, *T) error) Codec[T] {
-	return &marshaled[T]{plan.Origin{Stored: name, Unordered: true}, marshal, unmarshal}
+func newMarshaled[T any](family syntax.Family, marshal func(*T) ([]byte, error), unmarshal func([]byte, *T) error) Codec[T] {
+	return &marshaled[T]{plan.Origin{Stored: string(family), Unordered: true}, marshal, unmarshal}
 }
 
 func (c *marshaled[T]) Name() string { return c.Stored }

@@ -54,9 +54,9 @@ const (
 	opSlice
 )
 
-func compile(role syntax.Role, s *syntax.Type, t reflect.Type) *Plan {
+func compile(role syntax.Family, s *syntax.Type, t reflect.Type) *Plan {
 	c := compiler{key: role == syntax.Key, elems: map[*syntax.Type]*program{}}
-	p := &Plan{Name: syntax.DefaultName(role, s), goType: t}
+	p := &Plan{Name: syntax.Name{Family: role, Type: s}.String(), Type: s, goType: t}
 	root := place{path: t.String()}
 	switch s.Kind {
 	case syntax.String:
@@ -76,7 +76,7 @@ func compile(role syntax.Role, s *syntax.Type, t reflect.Type) *Plan {
 	if p.structKey = c.key && s.Kind == syntax.Struct; p.structKey {
 		p.fields = make([]field, len(s.Fields))
 		for i, f := range s.Fields {
-			p.fields[i] = field{name: f.Name, text: f.Type.Kind == syntax.String || f.Type.Kind == syntax.Bytes}
+			p.fields[i] = field{name: f.Name, text: f.Type.Kind.Text()}
 			c.field(&p.fields[i].program, f, t, root)
 		}
 	}

@@ -43,13 +43,13 @@ func leafKind(t reflect.Type) (syntax.Kind, bool) {
 }
 
 // describe returns the schema of t, or says why it has no default codec.
-func describe(role syntax.Role, t reflect.Type) (*syntax.Type, error) {
+func describe(role syntax.Family, t reflect.Type) (*syntax.Type, error) {
 	d := describer{role: role, root: t, enclosing: map[reflect.Type]*syntax.Type{}}
 	return d.describe(t, "")
 }
 
 type describer struct {
-	role      syntax.Role
+	role      syntax.Family
 	root      reflect.Type
 	enclosing map[reflect.Type]*syntax.Type
 }

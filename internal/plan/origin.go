@@ -38,7 +38,7 @@ func StoredName(c interface{ Name() string }) string {
 	if stored := originOf(c).Stored; stored != "" {
 		return stored
 	}
-	return syntax.UserName(c.Name())
+	return syntax.Name{Family: syntax.User, Label: c.Name()}.String()
 }
 
 // A Leader is a key codec that can do what Plan.AppendLeading does.

@@ -36,6 +36,7 @@ type Plan struct {
 	Shape Shape
 	Width int    // encoded bytes, or -1 if that varies
 	Name  string // the role and the schema: "key struct{A int64; B string desc}"
+	Type  *syntax.Type
 
 	program
 	goType    reflect.Type
@@ -58,7 +59,7 @@ func ForValue(t reflect.Type) (*Plan, error) { return cached(&valuePlans, syntax
 
 var keyPlans, valuePlans sync.Map // reflect.Type to *Plan
 
-func cached(plans *sync.Map, role syntax.Role, t reflect.Type) (*Plan, error) {
+func cached(plans *sync.Map, role syntax.Family, t reflect.Type) (*Plan, error) {
 	p, ok := plans.Load(t)
 	if !ok {
 		schema, err := describe(role, t)
@@ -69,6 +70,10 @@ func cached(plans *sync.Map, role syntax.Role, t reflect.Type) (*Plan, error) {
 	}
 	return p.(*Plan), nil
 }
+
+// Least returns the fewest bytes that an encoding takes. For a value plan, that
+// many zeros encode the zero value.
+func (p *Plan) Least() int { return p.least }
 
 // Append adds the encoding of the value at v to dst. It never fails for a key.
 func (p *Plan) Append(dst []byte, v unsafe.Pointer) ([]byte, error) {

@@ -51,6 +51,12 @@ var words = [Array]string{
 // Leaf reports whether types of this kind have no parts.
 func (k Kind) Leaf() bool { return k < Array }
 
+// Number reports whether k is an integer or a float.
+func (k Kind) Number() bool { return Int8 <= k && k <= Float64 }
+
+// Text reports whether k is string or []byte.
+func (k Kind) Text() bool { return k == String || k == Bytes }
+
 // Signed reports whether k is a signed integer.
 func (k Kind) Signed() bool { return Int8 <= k && k <= Int64 }
 
