@@ -13,20 +13,28 @@ import (
 // length is less by base; the bytes lie in the leaf's heap, just before it.
 type column struct{ spot }
 
+// A column's header.
 const (
-	columnHeaderSize = 4
-	heapSizeSize     = 5 // the heap's size ends a leaf, if some field is bytes
+	columnFieldOffset  = 0
+	columnCountOffset  = 1
+	columnWidthsOffset = 2 // the base's in the high half, an element's in the low
+	columnShiftOffset  = 3
+	columnHeaderSize   = 4
+)
+
+const (
+	heapSizeSize = 5 // the heap's size ends a leaf, if some field is bytes
 
 	// maxSharedSize is the longest run of bytes that elements may share. The
 	// limit keeps a small file from decoding to huge values.
 	maxSharedSize = 64
 )
 
-func (c column) field() int     { return c.byteAt(0) }
-func (c column) count() int     { return c.byteAt(1) }
-func (c column) width() int     { return c.byteAt(2) & 15 }
-func (c column) baseWidth() int { return c.byteAt(2) >> 4 }
-func (c column) shift() uint    { return uint(c.byteAt(3)) & 63 }
+func (c column) field() int     { return c.byteAt(columnFieldOffset) }
+func (c column) count() int     { return c.byteAt(columnCountOffset) }
+func (c column) width() int     { return c.byteAt(columnWidthsOffset) & 15 }
+func (c column) baseWidth() int { return c.byteAt(columnWidthsOffset) >> 4 }
+func (c column) shift() uint    { return uint(c.byteAt(columnShiftOffset)) & 63 }
 func (c column) base() uint64   { return c.plus(columnHeaderSize).narrow(0, c.baseWidth()) }
 func (c column) elements() spot { return c.plus(columnHeaderSize + c.baseWidth()) }
 func (c column) size() int      { return columnHeaderSize + c.baseWidth() + c.count()*c.width() }
@@ -63,6 +71,49 @@ func (f *File) appendValue(dst []byte, leaf block, c column, slot int) []byte {
 	return dst
 }
 
+// appendNumbers appends a run's values, whose fields are all numbers.
+func (f *File) appendNumbers(dst []byte, leaf block, r run) []byte {
+	width := f.numbersWidth
+	dst = append(dst, make([]byte, r.len*width)...)
+	values := dst[len(dst)-r.len*width:]
+	c, left := f.firstColumn(leaf), leaf.columns()
+	for i, field := range f.fields {
+		if left > 0 && c.field() == i {
+			// Only the slots below the column's count are stored.
+			stored, skipped := r, 0
+			if r.backward {
+				skipped = max(r.first+1-c.count(), 0)
+				stored.first, stored.len = r.first-skipped, r.len-skipped
+			} else {
+				stored.len = min(r.len, c.count()-r.first)
+			}
+			if stored.len > 0 {
+				c.scatter(values[skipped*width:], width, field.size, stored)
+			}
+			c, left = c.next(), left-1
+		}
+		values = values[field.size:]
+	}
+	return dst
+}
+
+// scatter stores a run's numbers, of size bytes each, stride bytes apart.
+func (c column) scatter(dst []byte, stride int, size uint8, r run) {
+	base, elements := c.base(), c.elements().reader(r, c.width(), c.shift())
+	for i := range r.len {
+		switch x := base + elements.at(i); size {
+		case 8:
+			le.PutUint64(dst[i*stride:], x)
+		case 4:
+			le.PutUint32(dst[i*stride:], uint32(x))
+		case 2:
+			le.PutUint16(dst[i*stride:], uint16(x))
+		default:
+			dst[i*stride] = byte(x)
+		}
+	}
+}
+
 var errValueColumns = errors.New("its value columns do not fit it")
 
 // verifyColumns checks a leaf's columns, which must fill the size bytes at c.
@@ -73,7 +124,7 @@ func (f *File) verifyColumns(leaf block, c column, size, heapSize int) error {
 		stored := 0
 		present := left > 0 && size >= columnHeaderSize && c.field() == i
 		if present {
-			if c.size() > size || c.count() > leaf.slots() || c.baseWidth() > 8 || field.kind != bytesField && c.width() > 8 {
+			if c.size() > size || c.count() > leaf.slots() || c.baseWidth() > 8 || c.byteAt(columnShiftOffset) > 63 || field.kind != bytesField && c.width() > 8 {
 				return errValueColumns
 			}
 			stored = c.count()

@@ -6,17 +6,19 @@ import "unsafe"
 
 const hasAssembly = true
 
-// descendWords finds the last key that is at most word, which must not be below
-// the first. It returns the key's leaf, that leaf's first column, and the key's
-// index in the file.
+// descendWords is File.searchWords.
 //
 //go:noescape
-func descendWords(d *descent, word uint64) (leaf, columns unsafe.Pointer, index int, equal bool)
+func descendWords(d *descent, start int, word uint64) (block, payload unsafe.Pointer, index int, equal bool)
 
-// descendFront is descendWords for a key that shares matched bytes with the
-// file's first. It returns how many it shares with the key found, or -1 if it
-// gives up: at a block with wide codes, or when key ends so near the end of a
-// page that a vector load would cross it.
+// descendToNumber goes on from where descendWords ends, to a value that is one
+// number.
 //
 //go:noescape
-func descendFront(d *descent, key []byte, matched int) (leaf, columns unsafe.Pointer, index, shared int)
+func descendToNumber(d *descent, word uint64) (value uint64, found bool)
+
+// descendFront is File.searchFront. It gives up, with -1 for shared, at a block
+// with wide codes, or if a vector load from key could cross into another page.
+//
+//go:noescape
+func descendFront(d *descent, start int, key []byte, matched int) (block, payload unsafe.Pointer, index, shared int)

@@ -2,46 +2,47 @@
 
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
-// func descendWords(d uintptr, word uint64) (leaf uintptr, columns uintptr, index int, equal bool)
+// func descendWords(d uintptr, start int, word uint64) (block uintptr, payload uintptr, index int, equal bool)
 // Requires: AVX, AVX2, AVX512BW, BMI2, CMOV, MMX+, POPCNT
-TEXT ·descendWords(SB), NOSPLIT, $0-41
+TEXT ·descendWords(SB), NOSPLIT, $0-49
 	MOVQ d+0(FP), AX
-	CMPB 24(AX), $0x03
+	CMPB descent_kernels+0(AX), $0x03
 	JNE  avx2_start
-	MOVQ d+0(FP), AX
-	MOVQ word+8(FP), CX
-	XORL DX, DX
-	MOVQ (AX), BX
-	MOVQ 8(AX), AX
+	MOVQ word+16(FP), AX
+	MOVQ start+8(FP), CX
+	MOVQ d+0(FP), DX
+	MOVQ descent_root+0(DX), BX
+	MOVQ descent_height+0(DX), DX
 
 avx512_level:
-	DECQ         AX
+	DECQ         DX
 	JZ           avx512_leaf
-	MOVQ         CX, SI
-	SUBQ         6(BX), SI
-	MOVBLZX      4(BX), DI
+	MOVQ         AX, SI
+	SUBQ         const_baseOffset+0(BX), SI
+	MOVBLZX      const_headShiftOffset+0(BX), DI
 	SHRXQ        DI, SI, DI
-	MOVBLZX      (BX), R11
-	MOVBLZX      2(BX), R12
-	CMPB         1(BX), $0x01
+	MOVBLZX      const_slotsOffset+0(BX), R11
+	MOVBLZX      const_tailWidthOffset+0(BX), R12
+	CMPB         const_headWidthOffset+0(BX), $0x01
 	JBE          avx512_branch_narrow
 	MOVQ         $+65535, R8
 	CMPQ         DI, R8
 	CMOVQCS      DI, R8
 	VPBROADCASTW R8, Z0
-	VPCMPUW      $0x05, 14(BX), Z0, K1
-	VPCMPUW      $0x05, 78(BX), Z0, K2
+	VPCMPUW      $0x05, const_wordHeaderSize+0(BX), Z0, K1
+	VPCMPUW      $0x05, const_wordHeaderSize+64(BX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, R8
 	BZHIQ        R11, R8, R8
 	SHRQ         $0x01, R8
 	POPCNTQ      R8, R8
-	LEAQ         14(BX)(R11*2), R10
+	LEAQ         const_wordHeaderSize+0(BX)(R11*2), R10
 
 avx512_branch_load:
-	MOVWLZX 14(BX)(R8*2), R9
+	MOVWLZX const_wordHeaderSize+0(BX)(R8*2), R9
 
 avx512_branch_compare:
 	CMPQ    R9, DI
@@ -51,19 +52,19 @@ avx512_branch_compare:
 	MOVQ    R12, R13
 	SHLL    $0x03, R13
 	BZHIQ   R13, (R10)(R9*1), R9
-	MOVBLZX 5(BX), R13
+	MOVBLZX const_tailShiftOffset+0(BX), R13
 	SHLXQ   R13, R9, R9
-	MOVBLZX 4(BX), R13
+	MOVBLZX const_headShiftOffset+0(BX), R13
 	BZHIQ   R13, SI, R13
 	CMPQ    R9, R13
 	JA      avx512_branch_above
 
 avx512_branch_found:
-	SHLQ    $0x06, DX
-	ORQ     R8, DX
+	SHLQ    $0x06, CX
+	ORQ     R8, CX
 	IMULQ   R11, R12
 	ADDQ    R12, R10
-	MOVBLZX 3(BX), SI
+	MOVBLZX const_payloadOffset+0(BX), SI
 	MOVQ    R8, DI
 	IMULQ   SI, DI
 	MOVQ    SI, R9
@@ -78,8 +79,8 @@ avx512_branch_found:
 
 avx512_entered:
 	MOVQ    d+0(FP), SI
-	MOVQ    16(SI), SI
-	CMPQ    AX, SI
+	MOVQ    descent_coldLevels+0(SI), SI
+	CMPQ    DX, SI
 	JG      avx512_level
 	SHRQ    $0x08, DI
 	MOVQ    $+71777214294589695, SI
@@ -124,13 +125,13 @@ avx512_branch_narrow:
 	CMPQ         DI, R8
 	CMOVQCS      DI, R8
 	VPBROADCASTB R8, Z0
-	VPCMPUB      $0x05, 14(BX), Z0, K1
+	VPCMPUB      $0x05, const_wordHeaderSize+0(BX), Z0, K1
 	KMOVQ        K1, R8
 	BZHIQ        R11, R8, R8
 	SHRQ         $0x01, R8
 	POPCNTQ      R8, R8
-	LEAQ         14(BX)(R11*1), R10
-	MOVBLZX      14(BX)(R8*1), R9
+	LEAQ         const_wordHeaderSize+0(BX)(R11*1), R10
+	MOVBLZX      const_wordHeaderSize+0(BX)(R8*1), R9
 	JMP          avx512_branch_compare
 
 avx512_branch_counting:
@@ -139,33 +140,33 @@ avx512_branch_counting:
 	CMPQ    DI, R8
 	CMOVQCS DI, R8
 	MOVQ    R8, R9
-	LEAQ    14(BX), R10
+	LEAQ    const_wordHeaderSize+0(BX), R10
 	JMP     avx512_branch_compare
 
 avx512_leaf:
-	XORL         AX, AX
-	SUBQ         6(BX), CX
-	MOVBLZX      4(BX), SI
-	SHRXQ        SI, CX, SI
-	MOVBLZX      (BX), R10
-	MOVBLZX      2(BX), R11
-	CMPB         1(BX), $0x01
+	XORL         DX, DX
+	SUBQ         const_baseOffset+0(BX), AX
+	MOVBLZX      const_headShiftOffset+0(BX), SI
+	SHRXQ        SI, AX, SI
+	MOVBLZX      const_slotsOffset+0(BX), R10
+	MOVBLZX      const_tailWidthOffset+0(BX), R11
+	CMPB         const_headWidthOffset+0(BX), $0x01
 	JBE          avx512_leaf_narrow
 	MOVQ         $+65535, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VPBROADCASTW DI, Z0
-	VPCMPUW      $0x05, 14(BX), Z0, K1
-	VPCMPUW      $0x05, 78(BX), Z0, K2
+	VPCMPUW      $0x05, const_wordHeaderSize+0(BX), Z0, K1
+	VPCMPUW      $0x05, const_wordHeaderSize+64(BX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DI
 	BZHIQ        R10, DI, DI
 	SHRQ         $0x01, DI
 	POPCNTQ      DI, DI
-	LEAQ         14(BX)(R10*2), R9
+	LEAQ         const_wordHeaderSize+0(BX)(R10*2), R9
 
 avx512_leaf_load:
-	MOVWLZX 14(BX)(DI*2), R8
+	MOVWLZX const_wordHeaderSize+0(BX)(DI*2), R8
 
 avx512_leaf_compare:
 	CMPQ    R8, SI
@@ -175,23 +176,23 @@ avx512_leaf_compare:
 	MOVQ    R11, R12
 	SHLL    $0x03, R12
 	BZHIQ   R12, (R9)(R8*1), R8
-	MOVBLZX 5(BX), R12
+	MOVBLZX const_tailShiftOffset+0(BX), R12
 	SHLXQ   R12, R8, R8
-	MOVBLZX 4(BX), R12
-	BZHIQ   R12, CX, R12
+	MOVBLZX const_headShiftOffset+0(BX), R12
+	BZHIQ   R12, AX, R12
 	CMPQ    R8, R12
 	JA      avx512_leaf_above
-	SETEQ   AL
+	SETEQ   DL
 
 avx512_leaf_found:
-	SHLQ  $0x06, DX
-	ORQ   DI, DX
+	SHLQ  $0x06, CX
+	ORQ   DI, CX
 	IMULQ R10, R11
 	ADDQ  R11, R9
-	MOVQ  BX, leaf+16(FP)
-	MOVQ  R9, columns+24(FP)
-	MOVQ  DX, index+32(FP)
-	MOVB  AL, equal+40(FP)
+	MOVQ  BX, block+24(FP)
+	MOVQ  R9, payload+32(FP)
+	MOVQ  CX, index+40(FP)
+	MOVB  DL, equal+48(FP)
 	VZEROUPPER
 	RET
 
@@ -208,13 +209,13 @@ avx512_leaf_narrow:
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VPBROADCASTB DI, Z0
-	VPCMPUB      $0x05, 14(BX), Z0, K1
+	VPCMPUB      $0x05, const_wordHeaderSize+0(BX), Z0, K1
 	KMOVQ        K1, DI
 	BZHIQ        R10, DI, DI
 	SHRQ         $0x01, DI
 	POPCNTQ      DI, DI
-	LEAQ         14(BX)(R10*1), R9
-	MOVBLZX      14(BX)(DI*1), R8
+	LEAQ         const_wordHeaderSize+0(BX)(R10*1), R9
+	MOVBLZX      const_wordHeaderSize+0(BX)(DI*1), R8
 	JMP          avx512_leaf_compare
 
 avx512_leaf_counting:
@@ -223,42 +224,42 @@ avx512_leaf_counting:
 	CMPQ    SI, DI
 	CMOVQCS SI, DI
 	MOVQ    DI, R8
-	LEAQ    14(BX), R9
+	LEAQ    const_wordHeaderSize+0(BX), R9
 	JMP     avx512_leaf_compare
 
 avx2_start:
-	MOVQ d+0(FP), AX
-	MOVQ word+8(FP), CX
-	XORL DX, DX
-	MOVQ (AX), BX
-	MOVQ 8(AX), AX
+	MOVQ word+16(FP), AX
+	MOVQ start+8(FP), CX
+	MOVQ d+0(FP), DX
+	MOVQ descent_root+0(DX), BX
+	MOVQ descent_height+0(DX), DX
 
 avx2_level:
-	DECQ         AX
+	DECQ         DX
 	JZ           avx2_leaf
-	MOVQ         CX, SI
-	SUBQ         6(BX), SI
-	MOVBLZX      4(BX), DI
+	MOVQ         AX, SI
+	SUBQ         const_baseOffset+0(BX), SI
+	MOVBLZX      const_headShiftOffset+0(BX), DI
 	SHRXQ        DI, SI, DI
-	MOVBLZX      (BX), R11
-	MOVBLZX      2(BX), R12
-	CMPB         1(BX), $0x01
+	MOVBLZX      const_slotsOffset+0(BX), R11
+	MOVBLZX      const_tailWidthOffset+0(BX), R12
+	CMPB         const_headWidthOffset+0(BX), $0x01
 	JBE          avx2_branch_narrow
 	MOVQ         $+65535, R8
 	CMPQ         DI, R8
 	CMOVQCS      DI, R8
 	VMOVD        R8, X0
 	VPBROADCASTW X0, Y0
-	VPMAXUW      14(BX), Y0, Y1
+	VPMAXUW      const_wordHeaderSize+0(BX), Y0, Y1
 	VPCMPEQW     Y1, Y0, Y1
-	VPMAXUW      46(BX), Y0, Y2
+	VPMAXUW      const_wordHeaderSize+32(BX), Y0, Y2
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
 	VPMOVMSKB    Y1, R8
-	VPMAXUW      78(BX), Y0, Y1
+	VPMAXUW      const_wordHeaderSize+64(BX), Y0, Y1
 	VPCMPEQW     Y1, Y0, Y1
-	VPMAXUW      110(BX), Y0, Y2
+	VPMAXUW      const_wordHeaderSize+96(BX), Y0, Y2
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
@@ -268,10 +269,10 @@ avx2_level:
 	BZHIQ        R11, R8, R8
 	SHRQ         $0x01, R8
 	POPCNTQ      R8, R8
-	LEAQ         14(BX)(R11*2), R10
+	LEAQ         const_wordHeaderSize+0(BX)(R11*2), R10
 
 avx2_branch_load:
-	MOVWLZX 14(BX)(R8*2), R9
+	MOVWLZX const_wordHeaderSize+0(BX)(R8*2), R9
 
 avx2_branch_compare:
 	CMPQ    R9, DI
@@ -281,19 +282,19 @@ avx2_branch_compare:
 	MOVQ    R12, R13
 	SHLL    $0x03, R13
 	BZHIQ   R13, (R10)(R9*1), R9
-	MOVBLZX 5(BX), R13
+	MOVBLZX const_tailShiftOffset+0(BX), R13
 	SHLXQ   R13, R9, R9
-	MOVBLZX 4(BX), R13
+	MOVBLZX const_headShiftOffset+0(BX), R13
 	BZHIQ   R13, SI, R13
 	CMPQ    R9, R13
 	JA      avx2_branch_above
 
 avx2_branch_found:
-	SHLQ    $0x06, DX
-	ORQ     R8, DX
+	SHLQ    $0x06, CX
+	ORQ     R8, CX
 	IMULQ   R11, R12
 	ADDQ    R12, R10
-	MOVBLZX 3(BX), SI
+	MOVBLZX const_payloadOffset+0(BX), SI
 	MOVQ    R8, DI
 	IMULQ   SI, DI
 	MOVQ    SI, R9
@@ -315,8 +316,8 @@ avx2_branch_found:
 
 avx2_entered:
 	MOVQ    d+0(FP), SI
-	MOVQ    16(SI), SI
-	CMPQ    AX, SI
+	MOVQ    descent_coldLevels+0(SI), SI
+	CMPQ    DX, SI
 	JG      avx2_level
 	SHRQ    $0x08, DI
 	MOVQ    $+71777214294589695, SI
@@ -376,10 +377,10 @@ avx2_branch_narrow:
 	CMOVQCS      DI, R8
 	VMOVD        R8, X0
 	VPBROADCASTB X0, Y0
-	VPMAXUB      14(BX), Y0, Y1
+	VPMAXUB      const_wordHeaderSize+0(BX), Y0, Y1
 	VPCMPEQB     Y1, Y0, Y1
 	VPMOVMSKB    Y1, R8
-	VPMAXUB      46(BX), Y0, Y1
+	VPMAXUB      const_wordHeaderSize+32(BX), Y0, Y1
 	VPCMPEQB     Y1, Y0, Y1
 	VPMOVMSKB    Y1, R9
 	SHLQ         $0x20, R9
@@ -387,8 +388,8 @@ avx2_branch_narrow:
 	BZHIQ        R11, R8, R8
 	SHRQ         $0x01, R8
 	POPCNTQ      R8, R8
-	LEAQ         14(BX)(R11*1), R10
-	MOVBLZX      14(BX)(R8*1), R9
+	LEAQ         const_wordHeaderSize+0(BX)(R11*1), R10
+	MOVBLZX      const_wordHeaderSize+0(BX)(R8*1), R9
 	JMP          avx2_branch_compare
 
 avx2_branch_counting:
@@ -397,33 +398,33 @@ avx2_branch_counting:
 	CMPQ    DI, R8
 	CMOVQCS DI, R8
 	MOVQ    R8, R9
-	LEAQ    14(BX), R10
+	LEAQ    const_wordHeaderSize+0(BX), R10
 	JMP     avx2_branch_compare
 
 avx2_leaf:
-	XORL         AX, AX
-	SUBQ         6(BX), CX
-	MOVBLZX      4(BX), SI
-	SHRXQ        SI, CX, SI
-	MOVBLZX      (BX), R10
-	MOVBLZX      2(BX), R11
-	CMPB         1(BX), $0x01
+	XORL         DX, DX
+	SUBQ         const_baseOffset+0(BX), AX
+	MOVBLZX      const_headShiftOffset+0(BX), SI
+	SHRXQ        SI, AX, SI
+	MOVBLZX      const_slotsOffset+0(BX), R10
+	MOVBLZX      const_tailWidthOffset+0(BX), R11
+	CMPB         const_headWidthOffset+0(BX), $0x01
 	JBE          avx2_leaf_narrow
 	MOVQ         $+65535, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
-	VPMAXUW      14(BX), Y0, Y1
+	VPMAXUW      const_wordHeaderSize+0(BX), Y0, Y1
 	VPCMPEQW     Y1, Y0, Y1
-	VPMAXUW      46(BX), Y0, Y2
+	VPMAXUW      const_wordHeaderSize+32(BX), Y0, Y2
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
 	VPMOVMSKB    Y1, DI
-	VPMAXUW      78(BX), Y0, Y1
+	VPMAXUW      const_wordHeaderSize+64(BX), Y0, Y1
 	VPCMPEQW     Y1, Y0, Y1
-	VPMAXUW      110(BX), Y0, Y2
+	VPMAXUW      const_wordHeaderSize+96(BX), Y0, Y2
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
@@ -433,10 +434,10 @@ avx2_leaf:
 	BZHIQ        R10, DI, DI
 	SHRQ         $0x01, DI
 	POPCNTQ      DI, DI
-	LEAQ         14(BX)(R10*2), R9
+	LEAQ         const_wordHeaderSize+0(BX)(R10*2), R9
 
 avx2_leaf_load:
-	MOVWLZX 14(BX)(DI*2), R8
+	MOVWLZX const_wordHeaderSize+0(BX)(DI*2), R8
 
 avx2_leaf_compare:
 	CMPQ    R8, SI
@@ -446,23 +447,23 @@ avx2_leaf_compare:
 	MOVQ    R11, R12
 	SHLL    $0x03, R12
 	BZHIQ   R12, (R9)(R8*1), R8
-	MOVBLZX 5(BX), R12
+	MOVBLZX const_tailShiftOffset+0(BX), R12
 	SHLXQ   R12, R8, R8
-	MOVBLZX 4(BX), R12
-	BZHIQ   R12, CX, R12
+	MOVBLZX const_headShiftOffset+0(BX), R12
+	BZHIQ   R12, AX, R12
 	CMPQ    R8, R12
 	JA      avx2_leaf_above
-	SETEQ   AL
+	SETEQ   DL
 
 avx2_leaf_found:
-	SHLQ  $0x06, DX
-	ORQ   DI, DX
+	SHLQ  $0x06, CX
+	ORQ   DI, CX
 	IMULQ R10, R11
 	ADDQ  R11, R9
-	MOVQ  BX, leaf+16(FP)
-	MOVQ  R9, columns+24(FP)
-	MOVQ  DX, index+32(FP)
-	MOVB  AL, equal+40(FP)
+	MOVQ  BX, block+24(FP)
+	MOVQ  R9, payload+32(FP)
+	MOVQ  CX, index+40(FP)
+	MOVB  DL, equal+48(FP)
 	VZEROUPPER
 	RET
 
@@ -480,10 +481,10 @@ avx2_leaf_narrow:
 	CMOVQCS      SI, DI
 	VMOVD        DI, X0
 	VPBROADCASTB X0, Y0
-	VPMAXUB      14(BX), Y0, Y1
+	VPMAXUB      const_wordHeaderSize+0(BX), Y0, Y1
 	VPCMPEQB     Y1, Y0, Y1
 	VPMOVMSKB    Y1, DI
-	VPMAXUB      46(BX), Y0, Y1
+	VPMAXUB      const_wordHeaderSize+32(BX), Y0, Y1
 	VPCMPEQB     Y1, Y0, Y1
 	VPMOVMSKB    Y1, R8
 	SHLQ         $0x20, R8
@@ -491,8 +492,8 @@ avx2_leaf_narrow:
 	BZHIQ        R10, DI, DI
 	SHRQ         $0x01, DI
 	POPCNTQ      DI, DI
-	LEAQ         14(BX)(R10*1), R9
-	MOVBLZX      14(BX)(DI*1), R8
+	LEAQ         const_wordHeaderSize+0(BX)(R10*1), R9
+	MOVBLZX      const_wordHeaderSize+0(BX)(DI*1), R8
 	JMP          avx2_leaf_compare
 
 avx2_leaf_counting:
@@ -501,34 +502,571 @@ avx2_leaf_counting:
 	CMPQ    SI, DI
 	CMOVQCS SI, DI
 	MOVQ    DI, R8
-	LEAQ    14(BX), R9
+	LEAQ    const_wordHeaderSize+0(BX), R9
 	JMP     avx2_leaf_compare
 
-// func descendFront(d uintptr, key []byte, matched int) (leaf uintptr, columns uintptr, index int, shared int)
-// Requires: AVX, AVX2, AVX512BW, BMI, BMI2, CMOV, MMX+
-TEXT ·descendFront(SB), NOSPLIT, $0-72
+// func descendToNumber(d uintptr, word uint64) (value uint64, found bool)
+// Requires: AVX, AVX2, AVX512BW, BMI2, CMOV, MMX+, POPCNT
+TEXT ·descendToNumber(SB), NOSPLIT, $0-25
 	MOVQ d+0(FP), AX
-	CMPB 24(AX), $0x03
+	CMPB descent_kernels+0(AX), $0x03
 	JNE  avx2_start
-	MOVQ matched+32(FP), DX
+	MOVQ word+8(FP), AX
+	MOVQ d+0(FP), CX
+	MOVQ descent_root+0(CX), DX
+	MOVQ descent_height+0(CX), CX
+
+avx512_level:
+	DECQ         CX
+	JZ           avx512_leaf
+	MOVQ         AX, BX
+	SUBQ         const_baseOffset+0(DX), BX
+	MOVBLZX      const_headShiftOffset+0(DX), SI
+	SHRXQ        SI, BX, SI
+	MOVBLZX      const_slotsOffset+0(DX), R10
+	MOVBLZX      const_tailWidthOffset+0(DX), R11
+	CMPB         const_headWidthOffset+0(DX), $0x01
+	JBE          avx512_branch_narrow
+	MOVQ         $+65535, DI
+	CMPQ         SI, DI
+	CMOVQCS      SI, DI
+	VPBROADCASTW DI, Z0
+	VPCMPUW      $0x05, const_wordHeaderSize+0(DX), Z0, K1
+	VPCMPUW      $0x05, const_wordHeaderSize+64(DX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DI
+	BZHIQ        R10, DI, DI
+	SHRQ         $0x01, DI
+	POPCNTQ      DI, DI
+	LEAQ         const_wordHeaderSize+0(DX)(R10*2), R9
+
+avx512_branch_load:
+	MOVWLZX const_wordHeaderSize+0(DX)(DI*2), R8
+
+avx512_branch_compare:
+	CMPQ    R8, SI
+	JNE     avx512_branch_found
+	MOVQ    DI, R8
+	IMULQ   R11, R8
+	MOVQ    R11, R12
+	SHLL    $0x03, R12
+	BZHIQ   R12, (R9)(R8*1), R8
+	MOVBLZX const_tailShiftOffset+0(DX), R12
+	SHLXQ   R12, R8, R8
+	MOVBLZX const_headShiftOffset+0(DX), R12
+	BZHIQ   R12, BX, R12
+	CMPQ    R8, R12
+	JA      avx512_branch_above
+
+avx512_branch_found:
+	IMULQ   R10, R11
+	ADDQ    R11, R9
+	MOVBLZX const_payloadOffset+0(DX), BX
+	MOVQ    DI, SI
+	IMULQ   BX, SI
+	MOVQ    BX, R8
+	SHLL    $0x03, R8
+	BZHIQ   R8, (R9)(SI*1), SI
+	MOVQ    SI, R8
+	MOVQ    $+71777214294589695, R10
+	PEXTQ   R10, R8, R8
+	SUBQ    R8, DX
+	CMPQ    BX, $0x08
+	JA      avx512_far
+
+avx512_entered:
+	MOVQ    d+0(FP), BX
+	MOVQ    descent_coldLevels+0(BX), BX
+	CMPQ    CX, BX
+	JG      avx512_level
+	SHRQ    $0x08, SI
+	MOVQ    $+71777214294589695, BX
+	PEXTQ   BX, SI, SI
+	MOVQ    $+2048, BX
+	CMPQ    SI, BX
+	CMOVQCS SI, BX
+	MOVQ    DX, SI
+	LEAQ    63(DX)(BX*1), BX
+
+avx512_prefetch:
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       $0x00000100, SI
+	CMPQ       SI, BX
+	JB         avx512_prefetch
+	JMP        avx512_level
+
+avx512_far:
+	IMULQ BX, DI
+	SUBQ  $0x08, BX
+	SHLL  $0x03, BX
+	BZHIQ BX, 8(R9)(DI*1), R8
+	MOVQ  $+71777214294589695, BX
+	PEXTQ BX, R8, R8
+	SHLQ  $0x20, R8
+	SUBQ  R8, DX
+	JMP   avx512_entered
+
+avx512_branch_above:
+	DECQ DI
+	JG   avx512_branch_load
+	XORL DI, DI
+	XORL R8, R8
+	JMP  avx512_branch_compare
+
+avx512_branch_narrow:
+	JB           avx512_branch_counting
+	MOVQ         $+255, DI
+	CMPQ         SI, DI
+	CMOVQCS      SI, DI
+	VPBROADCASTB DI, Z0
+	VPCMPUB      $0x05, const_wordHeaderSize+0(DX), Z0, K1
+	KMOVQ        K1, DI
+	BZHIQ        R10, DI, DI
+	SHRQ         $0x01, DI
+	POPCNTQ      DI, DI
+	LEAQ         const_wordHeaderSize+0(DX)(R10*1), R9
+	MOVBLZX      const_wordHeaderSize+0(DX)(DI*1), R8
+	JMP          avx512_branch_compare
+
+avx512_branch_counting:
+	LEAQ    -1(R10), DI
+	ANDL    $0x3f, DI
+	CMPQ    SI, DI
+	CMOVQCS SI, DI
+	MOVQ    DI, R8
+	LEAQ    const_wordHeaderSize+0(DX), R9
+	JMP     avx512_branch_compare
+
+avx512_leaf:
+	XORL         CX, CX
+	SUBQ         const_baseOffset+0(DX), AX
+	MOVBLZX      const_headShiftOffset+0(DX), BX
+	SHRXQ        BX, AX, BX
+	MOVBLZX      const_slotsOffset+0(DX), R9
+	MOVBLZX      const_tailWidthOffset+0(DX), R10
+	CMPB         const_headWidthOffset+0(DX), $0x01
+	JBE          avx512_leaf_narrow
+	MOVQ         $+65535, SI
+	CMPQ         BX, SI
+	CMOVQCS      BX, SI
+	VPBROADCASTW SI, Z0
+	VPCMPUW      $0x05, const_wordHeaderSize+0(DX), Z0, K1
+	VPCMPUW      $0x05, const_wordHeaderSize+64(DX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, SI
+	BZHIQ        R9, SI, SI
+	SHRQ         $0x01, SI
+	POPCNTQ      SI, SI
+	LEAQ         const_wordHeaderSize+0(DX)(R9*2), R8
+
+avx512_leaf_load:
+	MOVWLZX const_wordHeaderSize+0(DX)(SI*2), DI
+
+avx512_leaf_compare:
+	CMPQ    DI, BX
+	JNE     avx512_leaf_found
+	MOVQ    SI, DI
+	IMULQ   R10, DI
+	MOVQ    R10, R11
+	SHLL    $0x03, R11
+	BZHIQ   R11, (R8)(DI*1), DI
+	MOVBLZX const_tailShiftOffset+0(DX), R11
+	SHLXQ   R11, DI, DI
+	MOVBLZX const_headShiftOffset+0(DX), R11
+	BZHIQ   R11, AX, R11
+	CMPQ    DI, R11
+	JA      avx512_leaf_above
+	SETEQ   CL
+
+avx512_leaf_found:
+	IMULQ   R9, R10
+	ADDQ    R10, R8
+	MOVB    CL, found+24(FP)
+	CMPB    const_payloadOffset+0(DX), $0x00
+	JE      avx512_default
+	CMPB    SI, const_columnCountOffset+0(R8)
+	JAE     avx512_default
+	MOVBLZX const_columnWidthsOffset+0(R8), AX
+	MOVQ    AX, CX
+	SHRL    $0x04, CX
+	ANDL    $0x0f, AX
+	MOVQ    CX, DX
+	SHLL    $0x03, DX
+	BZHIQ   DX, const_columnHeaderSize+0(R8), DX
+	LEAQ    const_columnHeaderSize+0(R8)(CX*1), CX
+	MOVQ    SI, BX
+	IMULQ   AX, BX
+	SHLL    $0x03, AX
+	BZHIQ   AX, (CX)(BX*1), BX
+	MOVBLZX const_columnShiftOffset+0(R8), AX
+	SHLXQ   AX, BX, BX
+	ADDQ    DX, BX
+	MOVQ    BX, value+16(FP)
+	VZEROUPPER
+	RET
+
+avx512_default:
+	XORL AX, AX
+	MOVQ AX, value+16(FP)
+	VZEROUPPER
+	RET
+
+avx512_leaf_above:
+	DECQ SI
+	JG   avx512_leaf_load
+	XORL SI, SI
+	XORL DI, DI
+	JMP  avx512_leaf_compare
+
+avx512_leaf_narrow:
+	JB           avx512_leaf_counting
+	MOVQ         $+255, SI
+	CMPQ         BX, SI
+	CMOVQCS      BX, SI
+	VPBROADCASTB SI, Z0
+	VPCMPUB      $0x05, const_wordHeaderSize+0(DX), Z0, K1
+	KMOVQ        K1, SI
+	BZHIQ        R9, SI, SI
+	SHRQ         $0x01, SI
+	POPCNTQ      SI, SI
+	LEAQ         const_wordHeaderSize+0(DX)(R9*1), R8
+	MOVBLZX      const_wordHeaderSize+0(DX)(SI*1), DI
+	JMP          avx512_leaf_compare
+
+avx512_leaf_counting:
+	LEAQ    -1(R9), SI
+	ANDL    $0x3f, SI
+	CMPQ    BX, SI
+	CMOVQCS BX, SI
+	MOVQ    SI, DI
+	LEAQ    const_wordHeaderSize+0(DX), R8
+	JMP     avx512_leaf_compare
+
+avx2_start:
+	MOVQ word+8(FP), AX
+	MOVQ d+0(FP), CX
+	MOVQ descent_root+0(CX), DX
+	MOVQ descent_height+0(CX), CX
+
+avx2_level:
+	DECQ         CX
+	JZ           avx2_leaf
+	MOVQ         AX, BX
+	SUBQ         const_baseOffset+0(DX), BX
+	MOVBLZX      const_headShiftOffset+0(DX), SI
+	SHRXQ        SI, BX, SI
+	MOVBLZX      const_slotsOffset+0(DX), R10
+	MOVBLZX      const_tailWidthOffset+0(DX), R11
+	CMPB         const_headWidthOffset+0(DX), $0x01
+	JBE          avx2_branch_narrow
+	MOVQ         $+65535, DI
+	CMPQ         SI, DI
+	CMOVQCS      SI, DI
+	VMOVD        DI, X0
+	VPBROADCASTW X0, Y0
+	VPMAXUW      const_wordHeaderSize+0(DX), Y0, Y1
+	VPCMPEQW     Y1, Y0, Y1
+	VPMAXUW      const_wordHeaderSize+32(DX), Y0, Y2
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPMAXUW      const_wordHeaderSize+64(DX), Y0, Y1
+	VPCMPEQW     Y1, Y0, Y1
+	VPMAXUW      const_wordHeaderSize+96(DX), Y0, Y2
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DI
+	BZHIQ        R10, DI, DI
+	SHRQ         $0x01, DI
+	POPCNTQ      DI, DI
+	LEAQ         const_wordHeaderSize+0(DX)(R10*2), R9
+
+avx2_branch_load:
+	MOVWLZX const_wordHeaderSize+0(DX)(DI*2), R8
+
+avx2_branch_compare:
+	CMPQ    R8, SI
+	JNE     avx2_branch_found
+	MOVQ    DI, R8
+	IMULQ   R11, R8
+	MOVQ    R11, R12
+	SHLL    $0x03, R12
+	BZHIQ   R12, (R9)(R8*1), R8
+	MOVBLZX const_tailShiftOffset+0(DX), R12
+	SHLXQ   R12, R8, R8
+	MOVBLZX const_headShiftOffset+0(DX), R12
+	BZHIQ   R12, BX, R12
+	CMPQ    R8, R12
+	JA      avx2_branch_above
+
+avx2_branch_found:
+	IMULQ   R10, R11
+	ADDQ    R11, R9
+	MOVBLZX const_payloadOffset+0(DX), BX
+	MOVQ    DI, SI
+	IMULQ   BX, SI
+	MOVQ    BX, R8
+	SHLL    $0x03, R8
+	BZHIQ   R8, (R9)(SI*1), SI
+	MOVQ    SI, R8
+	MOVQ    $+71777214294589695, R10
+	ANDQ    R10, R8
+	MOVQ    R8, R10
+	SHRQ    $0x08, R10
+	ORQ     R10, R8
+	MOVWLZX R8, R10
+	SHRQ    $0x20, R8
+	SHLL    $0x10, R8
+	ORQ     R10, R8
+	SUBQ    R8, DX
+	CMPQ    BX, $0x08
+	JA      avx2_far
+
+avx2_entered:
+	MOVQ    d+0(FP), BX
+	MOVQ    descent_coldLevels+0(BX), BX
+	CMPQ    CX, BX
+	JG      avx2_level
+	SHRQ    $0x08, SI
+	MOVQ    $+71777214294589695, BX
+	ANDQ    BX, SI
+	MOVQ    SI, BX
+	SHRQ    $0x08, BX
+	ORQ     BX, SI
+	MOVWLZX SI, BX
+	SHRQ    $0x20, SI
+	SHLL    $0x10, SI
+	ORQ     BX, SI
+	MOVQ    $+2048, BX
+	CMPQ    SI, BX
+	CMOVQCS SI, BX
+	MOVQ    DX, SI
+	LEAQ    63(DX)(BX*1), BX
+
+avx2_prefetch:
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       $0x00000100, SI
+	CMPQ       SI, BX
+	JB         avx2_prefetch
+	JMP        avx2_level
+
+avx2_far:
+	IMULQ   BX, DI
+	SUBQ    $0x08, BX
+	SHLL    $0x03, BX
+	BZHIQ   BX, 8(R9)(DI*1), R8
+	MOVQ    $+71777214294589695, BX
+	ANDQ    BX, R8
+	MOVQ    R8, BX
+	SHRQ    $0x08, BX
+	ORQ     BX, R8
+	MOVWLZX R8, BX
+	SHRQ    $0x20, R8
+	SHLL    $0x10, R8
+	ORQ     BX, R8
+	SHLQ    $0x20, R8
+	SUBQ    R8, DX
+	JMP     avx2_entered
+
+avx2_branch_above:
+	DECQ DI
+	JG   avx2_branch_load
+	XORL DI, DI
+	XORL R8, R8
+	JMP  avx2_branch_compare
+
+avx2_branch_narrow:
+	JB           avx2_branch_counting
+	MOVQ         $+255, DI
+	CMPQ         SI, DI
+	CMOVQCS      SI, DI
+	VMOVD        DI, X0
+	VPBROADCASTB X0, Y0
+	VPMAXUB      const_wordHeaderSize+0(DX), Y0, Y1
+	VPCMPEQB     Y1, Y0, Y1
+	VPMOVMSKB    Y1, DI
+	VPMAXUB      const_wordHeaderSize+32(DX), Y0, Y1
+	VPCMPEQB     Y1, Y0, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DI
+	BZHIQ        R10, DI, DI
+	SHRQ         $0x01, DI
+	POPCNTQ      DI, DI
+	LEAQ         const_wordHeaderSize+0(DX)(R10*1), R9
+	MOVBLZX      const_wordHeaderSize+0(DX)(DI*1), R8
+	JMP          avx2_branch_compare
+
+avx2_branch_counting:
+	LEAQ    -1(R10), DI
+	ANDL    $0x3f, DI
+	CMPQ    SI, DI
+	CMOVQCS SI, DI
+	MOVQ    DI, R8
+	LEAQ    const_wordHeaderSize+0(DX), R9
+	JMP     avx2_branch_compare
+
+avx2_leaf:
+	XORL         CX, CX
+	SUBQ         const_baseOffset+0(DX), AX
+	MOVBLZX      const_headShiftOffset+0(DX), BX
+	SHRXQ        BX, AX, BX
+	MOVBLZX      const_slotsOffset+0(DX), R9
+	MOVBLZX      const_tailWidthOffset+0(DX), R10
+	CMPB         const_headWidthOffset+0(DX), $0x01
+	JBE          avx2_leaf_narrow
+	MOVQ         $+65535, SI
+	CMPQ         BX, SI
+	CMOVQCS      BX, SI
+	VMOVD        SI, X0
+	VPBROADCASTW X0, Y0
+	VPMAXUW      const_wordHeaderSize+0(DX), Y0, Y1
+	VPCMPEQW     Y1, Y0, Y1
+	VPMAXUW      const_wordHeaderSize+32(DX), Y0, Y2
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPMAXUW      const_wordHeaderSize+64(DX), Y0, Y1
+	VPCMPEQW     Y1, Y0, Y1
+	VPMAXUW      const_wordHeaderSize+96(DX), Y0, Y2
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, SI
+	BZHIQ        R9, SI, SI
+	SHRQ         $0x01, SI
+	POPCNTQ      SI, SI
+	LEAQ         const_wordHeaderSize+0(DX)(R9*2), R8
+
+avx2_leaf_load:
+	MOVWLZX const_wordHeaderSize+0(DX)(SI*2), DI
+
+avx2_leaf_compare:
+	CMPQ    DI, BX
+	JNE     avx2_leaf_found
+	MOVQ    SI, DI
+	IMULQ   R10, DI
+	MOVQ    R10, R11
+	SHLL    $0x03, R11
+	BZHIQ   R11, (R8)(DI*1), DI
+	MOVBLZX const_tailShiftOffset+0(DX), R11
+	SHLXQ   R11, DI, DI
+	MOVBLZX const_headShiftOffset+0(DX), R11
+	BZHIQ   R11, AX, R11
+	CMPQ    DI, R11
+	JA      avx2_leaf_above
+	SETEQ   CL
+
+avx2_leaf_found:
+	IMULQ   R9, R10
+	ADDQ    R10, R8
+	MOVB    CL, found+24(FP)
+	CMPB    const_payloadOffset+0(DX), $0x00
+	JE      avx2_default
+	CMPB    SI, const_columnCountOffset+0(R8)
+	JAE     avx2_default
+	MOVBLZX const_columnWidthsOffset+0(R8), AX
+	MOVQ    AX, CX
+	SHRL    $0x04, CX
+	ANDL    $0x0f, AX
+	MOVQ    CX, DX
+	SHLL    $0x03, DX
+	BZHIQ   DX, const_columnHeaderSize+0(R8), DX
+	LEAQ    const_columnHeaderSize+0(R8)(CX*1), CX
+	MOVQ    SI, BX
+	IMULQ   AX, BX
+	SHLL    $0x03, AX
+	BZHIQ   AX, (CX)(BX*1), BX
+	MOVBLZX const_columnShiftOffset+0(R8), AX
+	SHLXQ   AX, BX, BX
+	ADDQ    DX, BX
+	MOVQ    BX, value+16(FP)
+	VZEROUPPER
+	RET
+
+avx2_default:
+	XORL AX, AX
+	MOVQ AX, value+16(FP)
+	VZEROUPPER
+	RET
+
+avx2_leaf_above:
+	DECQ SI
+	JG   avx2_leaf_load
+	XORL SI, SI
+	XORL DI, DI
+	JMP  avx2_leaf_compare
+
+avx2_leaf_narrow:
+	JB           avx2_leaf_counting
+	MOVQ         $+255, SI
+	CMPQ         BX, SI
+	CMOVQCS      BX, SI
+	VMOVD        SI, X0
+	VPBROADCASTB X0, Y0
+	VPMAXUB      const_wordHeaderSize+0(DX), Y0, Y1
+	VPCMPEQB     Y1, Y0, Y1
+	VPMOVMSKB    Y1, SI
+	VPMAXUB      const_wordHeaderSize+32(DX), Y0, Y1
+	VPCMPEQB     Y1, Y0, Y1
+	VPMOVMSKB    Y1, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, SI
+	BZHIQ        R9, SI, SI
+	SHRQ         $0x01, SI
+	POPCNTQ      SI, SI
+	LEAQ         const_wordHeaderSize+0(DX)(R9*1), R8
+	MOVBLZX      const_wordHeaderSize+0(DX)(SI*1), DI
+	JMP          avx2_leaf_compare
+
+avx2_leaf_counting:
+	LEAQ    -1(R9), SI
+	ANDL    $0x3f, SI
+	CMPQ    BX, SI
+	CMOVQCS BX, SI
+	MOVQ    SI, DI
+	LEAQ    const_wordHeaderSize+0(DX), R8
+	JMP     avx2_leaf_compare
+
+// func descendFront(d uintptr, start int, key []byte, matched int) (block uintptr, payload uintptr, index int, shared int)
+// Requires: AVX, AVX2, AVX512BW, BMI, BMI2, CMOV, MMX+
+TEXT ·descendFront(SB), NOSPLIT, $0-80
+	MOVQ d+0(FP), AX
+	CMPB descent_kernels+0(AX), $0x03
+	JNE  avx2_start
+	MOVQ matched+40(FP), DX
 	MOVQ d+0(FP), BX
-	MOVQ key_base+8(FP), AX
-	MOVQ key_len+16(FP), CX
+	MOVQ key_base+16(FP), AX
+	MOVQ key_len+24(FP), CX
 	LEAQ -1(AX)(CX*1), SI
 	ANDL $0x00000fff, SI
 	CMPL SI, $0x00000fe0
 	JAE  avx512_give_up
-	MOVQ (BX), SI
-	MOVQ 8(BX), BX
-	MOVQ BX, shared+64(FP)
-	MOVQ $0x00000000, index+56(FP)
+	MOVQ descent_root+0(BX), SI
+	MOVQ descent_height+0(BX), BX
+	MOVQ BX, shared+72(FP)
+	MOVQ start+8(FP), BX
+	MOVQ BX, index+64(FP)
 
 avx512_level:
-	CMPB    1(SI), $0x02
+	CMPB    const_headWidthOffset+0(SI), $0x02
 	JNE     avx512_give_up
-	MOVBLZX (SI), BX
-	MOVBLZX 2(SI), DI
-	LEAQ    6(SI)(BX*2), R8
+	MOVBLZX const_slotsOffset+0(SI), BX
+	MOVBLZX const_tailWidthOffset+0(SI), DI
+	LEAQ    const_frontHeaderSize+0(SI)(BX*2), R8
 	MOVQ    BX, R9
 	IMULQ   DI, R9
 	XORL    R10, R10
@@ -537,7 +1075,7 @@ avx512_level:
 avx512_step:
 	CMPQ         DX, CX
 	JAE          avx512_found
-	MOVWLZX      4(SI), R11
+	MOVWLZX      const_topOffset+0(SI), R11
 	SUBQ         DX, R11
 	CMPQ         R11, $0x000000ff
 	JA           avx512_outside
@@ -548,15 +1086,15 @@ avx512_step:
 	SHLXQ        R10, R12, R12
 	BZHIQ        BX, R12, R12
 	VPBROADCASTW R11, Z0
-	VPCMPUW      $0x02, 6(SI), Z0, K1
-	VPCMPUW      $0x02, 70(SI), Z0, K2
+	VPCMPUW      $0x02, const_frontHeaderSize+0(SI), Z0, K1
+	VPCMPUW      $0x02, const_frontHeaderSize+64(SI), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, R10
 	ANDQ         R12, R10
 	JZ           avx512_last
 	SHRQ         $0x01, R10
 	TZCNTQ       R10, R10
-	CMPW         8(SI)(R10*2), R11
+	CMPW         const_frontHeaderSize+2(SI)(R10*2), R11
 	JNE          avx512_found
 	MOVQ         R10, R11
 	IMULQ        DI, R11
@@ -620,13 +1158,13 @@ avx512_found:
 	SHLL    $0x03, DI
 	BZHIQ   DI, (R8)(BX*1), BX
 	ADDQ    BX, R9
-	MOVQ    index+56(FP), BX
+	MOVQ    index+64(FP), BX
 	SHLQ    $0x06, BX
 	ORQ     R10, BX
-	MOVQ    BX, index+56(FP)
-	DECQ    shared+64(FP)
+	MOVQ    BX, index+64(FP)
+	DECQ    shared+72(FP)
 	JZ      avx512_leaf
-	MOVBLZX 3(SI), BX
+	MOVBLZX const_payloadOffset+0(SI), BX
 	MOVQ    R10, DI
 	IMULQ   BX, DI
 	MOVQ    BX, R8
@@ -641,8 +1179,8 @@ avx512_found:
 
 avx512_entered:
 	MOVQ    d+0(FP), BX
-	MOVQ    16(BX), BX
-	CMPQ    shared+64(FP), BX
+	MOVQ    descent_coldLevels+0(BX), BX
+	CMPQ    shared+72(FP), BX
 	JG      avx512_level
 	SHRQ    $0x08, DI
 	MOVQ    $+71777214294589695, BX
@@ -675,39 +1213,40 @@ avx512_far:
 	JMP   avx512_entered
 
 avx512_leaf:
-	MOVQ SI, leaf+40(FP)
-	MOVQ R9, columns+48(FP)
-	MOVQ DX, shared+64(FP)
+	MOVQ SI, block+48(FP)
+	MOVQ R9, payload+56(FP)
+	MOVQ DX, shared+72(FP)
 	VZEROUPPER
 	RET
 
 avx512_give_up:
-	MOVQ $0x00000000, leaf+40(FP)
-	MOVQ $0x00000000, columns+48(FP)
-	MOVQ $-1, shared+64(FP)
+	MOVQ $0x00000000, block+48(FP)
+	MOVQ $0x00000000, payload+56(FP)
+	MOVQ $-1, shared+72(FP)
 	VZEROUPPER
 	RET
 
 avx2_start:
-	MOVQ matched+32(FP), DX
+	MOVQ matched+40(FP), DX
 	MOVQ d+0(FP), BX
-	MOVQ key_base+8(FP), AX
-	MOVQ key_len+16(FP), CX
+	MOVQ key_base+16(FP), AX
+	MOVQ key_len+24(FP), CX
 	LEAQ -1(AX)(CX*1), SI
 	ANDL $0x00000fff, SI
 	CMPL SI, $0x00000fe0
 	JAE  avx2_give_up
-	MOVQ (BX), SI
-	MOVQ 8(BX), BX
-	MOVQ BX, shared+64(FP)
-	MOVQ $0x00000000, index+56(FP)
+	MOVQ descent_root+0(BX), SI
+	MOVQ descent_height+0(BX), BX
+	MOVQ BX, shared+72(FP)
+	MOVQ start+8(FP), BX
+	MOVQ BX, index+64(FP)
 
 avx2_level:
-	CMPB    1(SI), $0x02
+	CMPB    const_headWidthOffset+0(SI), $0x02
 	JNE     avx2_give_up
-	MOVBLZX (SI), BX
-	MOVBLZX 2(SI), DI
-	LEAQ    6(SI)(BX*2), R8
+	MOVBLZX const_slotsOffset+0(SI), BX
+	MOVBLZX const_tailWidthOffset+0(SI), DI
+	LEAQ    const_frontHeaderSize+0(SI)(BX*2), R8
 	MOVQ    BX, R9
 	IMULQ   DI, R9
 	XORL    R10, R10
@@ -716,7 +1255,7 @@ avx2_level:
 avx2_step:
 	CMPQ         DX, CX
 	JAE          avx2_found
-	MOVWLZX      4(SI), R11
+	MOVWLZX      const_topOffset+0(SI), R11
 	SUBQ         DX, R11
 	CMPQ         R11, $0x000000ff
 	JA           avx2_outside
@@ -728,16 +1267,16 @@ avx2_step:
 	BZHIQ        BX, R12, R12
 	VMOVD        R11, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      6(SI), Y0, Y1
+	VPMINUW      const_frontHeaderSize+0(SI), Y0, Y1
 	VPCMPEQW     Y1, Y0, Y1
-	VPMINUW      38(SI), Y0, Y2
+	VPMINUW      const_frontHeaderSize+32(SI), Y0, Y2
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
 	VPMOVMSKB    Y1, R10
-	VPMINUW      70(SI), Y0, Y1
+	VPMINUW      const_frontHeaderSize+64(SI), Y0, Y1
 	VPCMPEQW     Y1, Y0, Y1
-	VPMINUW      102(SI), Y0, Y2
+	VPMINUW      const_frontHeaderSize+96(SI), Y0, Y2
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
@@ -748,7 +1287,7 @@ avx2_step:
 	JZ           avx2_last
 	SHRQ         $0x01, R10
 	TZCNTQ       R10, R10
-	CMPW         8(SI)(R10*2), R11
+	CMPW         const_frontHeaderSize+2(SI)(R10*2), R11
 	JNE          avx2_found
 	MOVQ         R10, R11
 	IMULQ        DI, R11
@@ -812,13 +1351,13 @@ avx2_found:
 	SHLL    $0x03, DI
 	BZHIQ   DI, (R8)(BX*1), BX
 	ADDQ    BX, R9
-	MOVQ    index+56(FP), BX
+	MOVQ    index+64(FP), BX
 	SHLQ    $0x06, BX
 	ORQ     R10, BX
-	MOVQ    BX, index+56(FP)
-	DECQ    shared+64(FP)
+	MOVQ    BX, index+64(FP)
+	DECQ    shared+72(FP)
 	JZ      avx2_leaf
-	MOVBLZX 3(SI), BX
+	MOVBLZX const_payloadOffset+0(SI), BX
 	MOVQ    R10, DI
 	IMULQ   BX, DI
 	MOVQ    BX, R8
@@ -840,8 +1379,8 @@ avx2_found:
 
 avx2_entered:
 	MOVQ    d+0(FP), BX
-	MOVQ    16(BX), BX
-	CMPQ    shared+64(FP), BX
+	MOVQ    descent_coldLevels+0(BX), BX
+	CMPQ    shared+72(FP), BX
 	JG      avx2_level
 	SHRQ    $0x08, DI
 	MOVQ    $+71777214294589695, BX
@@ -888,15 +1427,15 @@ avx2_far:
 	JMP     avx2_entered
 
 avx2_leaf:
-	MOVQ SI, leaf+40(FP)
-	MOVQ R9, columns+48(FP)
-	MOVQ DX, shared+64(FP)
+	MOVQ SI, block+48(FP)
+	MOVQ R9, payload+56(FP)
+	MOVQ DX, shared+72(FP)
 	VZEROUPPER
 	RET
 
 avx2_give_up:
-	MOVQ $0x00000000, leaf+40(FP)
-	MOVQ $0x00000000, columns+48(FP)
-	MOVQ $-1, shared+64(FP)
+	MOVQ $0x00000000, block+48(FP)
+	MOVQ $0x00000000, payload+56(FP)
+	MOVQ $-1, shared+72(FP)
 	VZEROUPPER
 	RET

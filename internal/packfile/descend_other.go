@@ -6,10 +6,12 @@ import "unsafe"
 
 const hasAssembly = false
 
-func descendWords(*descent, uint64) (leaf, columns unsafe.Pointer, index int, equal bool) {
+func descendWords(*descent, int, uint64) (block, payload unsafe.Pointer, index int, equal bool) {
 	panic("unreachable")
 }
 
-func descendFront(*descent, []byte, int) (leaf, columns unsafe.Pointer, index, shared int) {
+func descendToNumber(*descent, uint64) (value uint64, found bool) { panic("unreachable") }
+
+func descendFront(*descent, int, []byte, int) (block, payload unsafe.Pointer, index, shared int) {
 	panic("unreachable")
 }

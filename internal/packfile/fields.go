@@ -1,6 +1,7 @@
 package packfile
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/offheap-go/bbtree/internal/schema"
@@ -16,7 +17,7 @@ type field struct {
 type fieldKind uint8
 
 const (
-	numberField fieldKind = iota // size bytes, at most 8, little-endian
+	numberField fieldKind = iota // size bytes (1, 2, 4 or 8), little-endian
 	bytesField                   // any number of bytes
 )
 
@@ -28,6 +29,18 @@ var zeros [255]byte
 
 func hasHeap(fields []field) bool {
 	return slices.ContainsFunc(fields, func(f field) bool { return f.kind == bytesField })
+}
+
+// numbersWidth returns the length of values whose fields are all numbers, and
+// Variable for any others.
+func numbersWidth(fields []field) (width int) {
+	if hasHeap(fields) {
+		return Variable
+	}
+	for _, f := range fields {
+		width += int(f.size)
+	}
+	return width
 }
 
 func appendFields(dst []byte, fields []field) []byte {
@@ -43,7 +56,7 @@ func readFields(src []byte) (fields []field, ok bool) {
 	}
 	for two := range slices.Chunk(src, 2) {
 		f := field{fieldKind(two[0]), two[1]}
-		if f.kind > bytesField || f.kind == numberField && f.size > 8 {
+		if f.kind > bytesField || f.kind == numberField && (f.size > 8 || bits.OnesCount8(f.size) != 1) {
 			return nil, false
 		}
 		fields = append(fields, f)
@@ -57,30 +70,45 @@ type splitter struct{ parts []part }
 // A part is a field as the writer sees it.
 type part struct {
 	field
-	name  string
-	width int // or Variable, for all that is left of the value
+	name   string
+	width  int            // or Variable
+	column *schema.Column // measures a Variable part; nil if that is all the rest
 }
 
-// maxNumberArray is the longest byte array that is stored as numbers.
-const maxNumberArray = 32
+const (
+	// maxNumberArray is the longest byte array that is stored as numbers.
+	maxNumberArray = 32
+
+	// maxSplitSize is the largest type that is split. It keeps a short codec
+	// name from asking for millions of columns.
+	maxSplitSize = 1 << 14
+)
 
 func newSplitter(types Types) (s splitter) {
-	whole := part{field: field{kind: bytesField}, width: Variable}
+	rest := part{field: field{kind: bytesField}, width: Variable}
 	values, err := schema.Parse(types.ValueCodec)
-	if err != nil || types.ValueWidth == Variable || values.Width() != types.ValueWidth {
-		return splitter{[]part{whole}}
+	if err != nil || values.Type() == nil || values.Width() > maxSplitSize {
+		return splitter{[]part{rest}}
 	}
 	for _, c := range values.Columns() {
-		if c.Width > maxNumberArray {
-			s.parts = append(s.parts, part{field{kind: bytesField}, c.Name, c.Width})
-			continue
-		}
-		for left := c.Width; left > 0; left -= 8 {
-			s.parts = append(s.parts, part{field{numberField, uint8(min(left, 8))}, c.Name, min(left, 8)})
+		switch {
+		case c.Width == Variable && c.Name == "":
+			s.parts = append(s.parts, rest)
+		case c.Width == Variable: // an empty string or slice, or no address, is one zero
+			s.parts = append(s.parts, part{field{bytesField, 1}, c.Name, Variable, &c})
+		case c.Width > maxNumberArray:
+			s.parts = append(s.parts, part{field{bytesField, uint8(min(c.Width, len(zeros)))}, c.Name, c.Width, nil})
+		default:
+			for left := c.Width; left > 0; {
+				size := min(8, 1<<(bits.Len(uint(left))-1))
+				s.parts = append(s.parts, part{field{numberField, uint8(size)}, c.Name, size, nil})
+				left -= size
+			}
 		}
 	}
 	if len(s.parts) > maxFields {
-		s.parts = append(s.parts[:maxFields-1], whole)
+		rest.name = s.parts[maxFields-1].name + "..."
+		s.parts = append(s.parts[:maxFields-1], rest)
 	}
 	return s
 }
@@ -96,11 +124,14 @@ func (s splitter) fields() []field {
 // split appends a value's fields to pieces, if it has them.
 func (s splitter) split(pieces [][]byte, value []byte) (_ [][]byte, ok bool) {
 	for _, p := range s.parts {
+		var err error
 		width := p.width
-		if width == Variable {
+		if p.column != nil {
+			width, err = p.column.Size(value)
+		} else if width == Variable {
 			width = len(value)
 		}
-		if width > len(value) {
+		if err != nil || width > len(value) {
 			return pieces, false
 		}
 		pieces, value = append(pieces, value[:width]), value[width:]

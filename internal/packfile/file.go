@@ -19,10 +19,12 @@ import (
 // one that wraps fault.ErrCorrupt when they meet damage in a lazy file.
 type File struct {
 	descent
-	firstWord uint64
-	wordKeys  bool
-	closed    atomic.Bool
-	trusted   atomic.Bool // every block has been verified
+	firstWord     uint64
+	numbersWidth  int
+	numberPerWord bool
+	wordKeys      bool
+	closed        atomic.Bool
+	trusted       atomic.Bool // every block has been verified
 	footer
 
 	data       []byte
@@ -89,8 +91,10 @@ func (f *File) start(lazy bool) error {
 			return err
 		}
 		f.descent = newDescent(f.blockOf(f.rootClaim()), f.entries)
+		f.numbersWidth = numbersWidth(f.fields)
 		if f.wordKeys = f.types.hasWordKeys(); f.wordKeys {
 			f.firstWord = toWord(f.firstKey)
+			f.numberPerWord = len(f.fields) == 1 && f.fields[0].kind == numberField
 		}
 		if lazy {
 			f.ledger.init(f.entries)

@@ -17,21 +17,20 @@ type frontBlock struct{ block }
 
 // The rest of a front-coded block's header.
 const (
-	TopOffset       = 4 // two bytes: no slot shares more than this
-	FrontHeaderSize = 6
+	topOffset       = 4 // two bytes: no slot shares more than this
+	frontHeaderSize = 6
 )
 
-func (b frontBlock) top() int     { return int(uint16(b.wordAt(TopOffset))) }
-func (b frontBlock) codes() spot  { return b.plus(FrontHeaderSize) }
-func (b frontBlock) restsAt() int { return FrontHeaderSize + b.keyColumnsSize() }
+func (b frontBlock) top() int     { return int(uint16(b.wordAt(topOffset))) }
+func (b frontBlock) codes() spot  { return b.plus(frontHeaderSize) }
+func (b frontBlock) restsAt() int { return frontHeaderSize + b.keyColumnsSize() }
 func (b frontBlock) keysEnd() int { return b.restsAt() + b.restEnd(b.slots()-1) }
 
 func (b frontBlock) code(slot int) int   { return int(b.codes().narrow(slot, b.headWidth())) }
 func (b frontBlock) shared(slot int) int { return b.top() - b.code(slot)>>8 }
 
-func (b frontBlock) restEnd(slot int) int {
-	return int(b.plus(FrontHeaderSize+b.slots()*b.headWidth()).narrow(slot, b.tailWidth()))
-}
+func (b frontBlock) restEnds() spot       { return b.plus(frontHeaderSize + b.slots()*b.headWidth()) }
+func (b frontBlock) restEnd(slot int) int { return int(b.restEnds().narrow(slot, b.tailWidth())) }
 
 func (b frontBlock) rest(slot int) []byte {
 	start := b.restEnd(slot - 1)
@@ -64,29 +63,57 @@ func (b frontBlock) advance(key []byte, slot int) []byte {
 	return append(append(key[:shared], byte(b.code(slot))), b.rest(slot)...)
 }
 
-// rebuild turns key, whose first known bytes are right, into the slot's key.
-// It reads only the earlier slots that have some of the other bytes.
-func (b frontBlock) rebuild(key []byte, known int, first []byte, slot int) []byte {
+// keyAt builds a slot's key in space. It reads only those earlier slots that
+// have some of its bytes.
+func (b frontBlock) keyAt(space, first []byte, slot int) []byte {
 	var sources uint64
-	missing := entry.MaxKey
-	for ; slot > 0 && missing > known; slot-- {
-		if shared := b.shared(slot); shared < missing {
-			sources, missing = sources|1<<slot, shared
+	codes, width, greatest := b.codes(), b.headWidth(), uint64(0)
+	for ; slot > 0; slot-- {
+		// A greater code shares less.
+		if code := codes.narrow(slot, width); code >= greatest {
+			sources, greatest = sources|1<<(slot%fanOut), (code|0xff)+1
 		}
 	}
-	if missing > known {
-		key = append(key[:0], first...)
-	}
+	key := append(space[:0], first...)
 	for ; sources != 0; sources &= sources - 1 {
 		key = b.advance(key, bits.TrailingZeros64(sources))
 	}
 	return key
 }
 
+// decodeKeys builds in space as many keys as there are ends, from a slot on.
+func (b frontBlock) decodeKeys(space []byte, keyEnds []int, slot int, first []byte) []byte {
+	// Copies of a fixed size, which may take too much, are several times as fast
+	// as exact ones for short keys.
+	type chunk = [64]byte
+	out := b.keyAt(space, first, slot)
+	keyEnds[0] = len(out)
+	top, codes, codeWidth := b.top(), b.codes(), b.headWidth()
+	ends, endWidth, rests := b.restEnds(), b.tailWidth(), b.plus(b.restsAt())
+	previous, restStart := 0, int(ends.narrow(slot, endWidth))
+	for i := 1; i < len(keyEnds); i++ {
+		code, restEnd := int(codes.narrow(slot+i, codeWidth)), int(ends.narrow(slot+i, endWidth))
+		start := len(out)
+		shared, restLen := min(max(top-code>>8, 0), start-previous), max(restEnd-restStart, 0)
+		if size := len(chunk{}); shared <= size && restLen <= size && cap(out)-start > 2*size {
+			spare := out[start:cap(out)]
+			*(*chunk)(spare) = chunk(out[previous:cap(out)])
+			spare[shared] = byte(code)
+			*(*chunk)(spare[shared+1:]) = chunk(rests.plus(restStart).bytes(size))
+			out = out[:start+shared+1+restLen]
+		} else {
+			out = append(append(out, out[previous:previous+shared]...), byte(code))
+			out = append(out, rests.plus(restStart).bytes(restLen)...)
+		}
+		keyEnds[i], previous, restStart = len(out), start, restEnd
+	}
+	return out
+}
+
 // verify checks the keys of a block with size bytes before its checksum. It is
 // given the first key, and turns that into the last.
 func (b frontBlock) verify(size int, key []byte, keyWidth int) ([]byte, error) {
-	if size < FrontHeaderSize || b.headWidth() < 2 || b.headWidth() > 3 || b.tailWidth() > 3 ||
+	if size < frontHeaderSize || b.headWidth() < 2 || b.headWidth() > 3 || b.tailWidth() > 3 ||
 		b.restsAt() > size || b.keysEnd() > size || b.restEnd(0) != 0 {
 		return key, errKeyColumns
 	}

@@ -163,7 +163,7 @@ func (m model) near(r *rand.Rand) []byte {
 func (m model) checkLookup(t testing.TB, f *File, key []byte) {
 	i, want := slices.BinarySearchFunc(m.keys, key, bytes.Compare)
 	value, found := f.Get(key, []byte("dst"))
-	if found != want || !bytes.HasPrefix(value, []byte("dst")) || found && !bytes.Equal(value[3:], m.values[i]) {
+	if found != want || f.Contains(key) != want || !bytes.HasPrefix(value, []byte("dst")) || found && !bytes.Equal(value[3:], m.values[i]) {
 		t.Fatalf("Get(%q) = %q, %v; the model has it at %d, %v", key, value, found, i, want)
 	}
 	for _, side := range []entry.Side{entry.Before, entry.After} {
@@ -194,6 +194,17 @@ func (m model) check(t testing.TB, r *rand.Rand, f *File, w *Walker) {
 	}
 	for range 20 + min(n, 500) {
 		m.checkLookup(t, f, m.near(r))
+	}
+	lanes := make([]Lane, 40)
+	for i := range lanes {
+		lanes[i].Key = m.near(r)
+	}
+	f.FindMany(lanes)
+	for i := range lanes {
+		want, present := f.Get(lanes[i].Key, nil)
+		if got, found := f.ValueIn(&lanes[i], nil); found != present || !bytes.Equal(got, want) {
+			t.Fatalf("FindMany has %q: %q, %v; Get has %q, %v", lanes[i].Key, got, found, want, present)
+		}
 	}
 	for range 3 {
 		lo, hi := entry.Gap{Key: m.near(r), Side: entry.After}, entry.Gap{Key: m.near(r), Side: entry.Before}
@@ -261,6 +272,7 @@ func TestFourLevelsWithPrefetching(t *testing.T) {
 				t.Fatalf("height %d with %d cold levels", f.Height(), f.coldLevels)
 			}
 			m.check(t, r, f, new(Walker))
+			m.check(t, r, open(t, data, true), new(Walker))
 		})
 	}
 }

@@ -30,6 +30,20 @@ func (s spot) vector() *simd.Narrow { return (*simd.Narrow)(s.p) }
 // numbers cut to width bytes, 8 at most.
 func (s spot) narrow(i, width int) uint64 { return s.wordAt(i*width) & lowBytes[width&15] }
 
+// A narrowReader reads a run of a column's elements, shifted left. It has what
+// a loop would otherwise work out for each.
+type narrowReader struct {
+	first       spot
+	stride      int
+	mask, scale uint64
+}
+
+func (s spot) reader(r run, width int, shift uint) narrowReader {
+	return narrowReader{s.plus(r.first * width), r.step() * width, lowBytes[width&15], 1 << shift}
+}
+
+func (r narrowReader) at(i int) uint64 { return r.first.wordAt(i*r.stride) & r.mask * r.scale }
+
 // lowBytes masks a word's low bytes, by how many are wanted.
 var lowBytes = func() (masks [16]uint64) {
 	for i := range masks {

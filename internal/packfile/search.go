@@ -7,27 +7,70 @@ import (
 	"github.com/offheap-go/bbtree/simd"
 )
 
-// A hit is the entry with the greatest key that is at most the one looked for.
+// A hit is the slot with the greatest key that is at most the one looked for.
 type hit struct {
-	leaf    block
-	columns column // the leaf's first
-	index   int    // in the file; -1 if every key is greater
-	equal   bool
+	block   block
+	payload spot // the block's
+	index   int  // of the slot, in its level; -1 if every key is greater
+
+	// matched is how many bytes the two keys share. Words match whole or not at
+	// all, and count as one byte.
+	matched int
 }
+
+var below = hit{index: -1, matched: -1}
 
 // Get appends the value of key to dst. It may overwrite dst's spare capacity.
 func (f *File) Get(key, dst []byte) (value []byte, found bool) {
-	var h hit
-	if !f.wordKeys {
-		h = f.findFront(key)
-	} else if len(key) == f.types.KeyWidth {
-		h = f.findWord(toWord(key))
+	if f.numberPerWord && len(key) == f.types.KeyWidth {
+		number, found := f.GetNumber(toWord(key))
+		if found {
+			dst = appendNarrow(dst, number, f.numbersWidth)
+		}
+		return dst, found
 	}
-	if h.equal {
-		dst = f.appendValue(dst, h.leaf, h.columns, h.index%fanOut)
+	return f.valueAt(f.find(key), key, dst)
+}
+
+// Contains reports whether key is present.
+func (f *File) Contains(key []byte) bool {
+	found := f.isEqual(f.find(key), key)
+	f.mustBeOpen()
+	return found
+}
+
+func (f *File) valueAt(h hit, key, dst []byte) (value []byte, found bool) {
+	if found = f.isEqual(h, key); found {
+		dst = f.appendValue(dst, h.block, column{h.payload}, h.index%fanOut)
 	}
 	f.mustBeOpen()
-	return dst, h.equal
+	return dst, found
+}
+
+func (f *File) isEqual(h hit, key []byte) bool {
+	if f.wordKeys {
+		return h.matched == 1 && len(key) == f.types.KeyWidth
+	}
+	return h.matched == len(key)
+}
+
+// HasNumbers reports whether each key has at most 8 bytes, and each value is one
+// number.
+func (f *File) HasNumbers() bool { return f.numberPerWord }
+
+// GetNumber is Get for a file that HasNumbers. The key is read as a big-endian
+// number, and the value is the low bytes of the result. The fewer instructions
+// a lookup takes, the more of the next one's cache misses overlap its own.
+func (f *File) GetNumber(key uint64) (value uint64, found bool) {
+	if f.usesAssembly() && key >= f.firstWord {
+		value, found = descendToNumber(&f.descent, key)
+	} else if h := f.findWord(key); h.matched == 1 {
+		var space [8]byte
+		f.appendValue(space[:0], h.block, column{h.payload}, h.index%fanOut)
+		value, found = le.Uint64(space[:]), true
+	}
+	f.mustBeOpen()
+	return value, found
 }
 
 // Rank returns the number of entries below the gap.
@@ -38,75 +81,92 @@ func (f *File) Rank(g entry.Gap) int {
 		}
 		return 0
 	}
-	var h hit
-	before := g.Side == entry.Before
-	if f.wordKeys {
-		// A longer key lies just after its first bytes, and a shorter one just
-		// before itself padded with zeros.
-		var padded [8]byte
-		width := f.types.KeyWidth
-		copy(padded[:], g.Key)
-		h = f.findWord(toWord(padded[:width]))
-		before = len(g.Key) < width || before && len(g.Key) == width
-	} else {
-		h = f.findFront(g.Key)
-	}
+	h := f.find(g.Key)
 	f.mustBeOpen()
-	if h.equal && before {
+	// A key too short for a word lies just before itself padded with zeros.
+	if g.Side == entry.Before && f.isEqual(h, g.Key) || f.wordKeys && h.matched == 1 && len(g.Key) < f.types.KeyWidth {
 		return h.index
 	}
 	return h.index + 1
 }
 
-func (f *File) findWord(word uint64) hit {
-	if f.entries == 0 || word < f.firstWord {
-		return hit{index: -1}
+func (f *File) find(key []byte) hit {
+	if f.wordKeys {
+		return f.findWord(f.wordOf(key))
 	}
-	if f.usesAssembly() {
-		leaf, columns, index, equal := descendWords(&f.descent, word)
-		return hit{block{spot{leaf}}, column{spot{columns}}, index, equal}
-	}
-	b, index := f.root, 0
-	for level := f.height - 1; ; level-- {
-		f.mustTrust(level, index)
-		slot, equal := wordBlock{b}.floor(word)
-		index = index<<slotBits | slot
-		if level == 0 {
-			return hit{b, f.firstColumn(b), index, equal}
-		}
-		b = f.descend(b, level, slot)
-	}
-}
-
-func (f *File) findFront(key []byte) hit {
 	matched, atMost := compareFront(f.firstKey, key)
 	if f.entries == 0 || !atMost {
-		return hit{index: -1}
+		return below
 	}
+	return f.searchFront(&f.descent, 0, key, matched)
+}
+
+// wordOf cuts or pads a key to the file's width.
+func (f *File) wordOf(key []byte) uint64 {
+	if len(key) == f.types.KeyWidth {
+		return toWord(key)
+	}
+	var padded [8]byte
+	copy(padded[:], key)
+	return toWord(padded[:f.types.KeyWidth])
+}
+
+func (f *File) findWord(word uint64) hit {
+	if f.entries == 0 || word < f.firstWord {
+		return below
+	}
+	return f.searchWords(&f.descent, 0, word)
+}
+
+// searchWords makes a descent that starts at the index-th block of its level.
+func (f *File) searchWords(d *descent, index int, word uint64) (h hit) {
+	var equal bool
 	if f.usesAssembly() {
-		if leaf, columns, index, shared := descendFront(&f.descent, key, matched); shared >= 0 {
-			return hit{block{spot{leaf}}, column{spot{columns}}, index, shared == len(key)}
+		h.block.p, h.payload.p, h.index, equal = descendWords(d, index, word)
+	} else {
+		h = hit{block: d.root, index: index}
+		for level := d.lowest + d.height - 1; ; level-- {
+			f.mustTrust(level, h.index)
+			b, slot := wordBlock{h.block}, 0
+			slot, equal = b.floor(word)
+			if h.payload, h.index = b.plus(b.keysEnd()), h.index<<slotBits|slot; level == d.lowest {
+				break
+			}
+			h.block = f.child(h, level)
 		}
 	}
-	b, index := f.root, 0
-	for level := f.height - 1; ; level-- {
-		f.mustTrust(level, index)
-		var slot int
-		slot, matched = frontBlock{b}.floor(key, matched)
-		index = index<<slotBits | slot
-		if level == 0 {
-			return hit{b, f.firstColumn(b), index, matched == len(key)}
+	if equal {
+		h.matched = 1
+	}
+	return h
+}
+
+// searchFront is searchWords for a key that shares matched bytes with the first
+// key of the block where the descent starts.
+func (f *File) searchFront(d *descent, index int, key []byte, matched int) (h hit) {
+	if f.usesAssembly() {
+		if h.block.p, h.payload.p, h.index, h.matched = descendFront(d, index, key, matched); h.matched >= 0 {
+			return h
 		}
-		b = f.descend(b, level, slot)
+	}
+	h = hit{block: d.root, index: index, matched: matched}
+	for level := d.lowest + d.height - 1; ; level-- {
+		f.mustTrust(level, h.index)
+		b, slot := frontBlock{h.block}, 0
+		slot, h.matched = b.floor(key, h.matched)
+		if h.payload, h.index = b.plus(b.keysEnd()), h.index<<slotBits|slot; level == d.lowest {
+			return h
+		}
+		h.block = f.child(h, level)
 	}
 }
 
-// descend returns the child in a slot of a branch, on its way into the cache.
-func (f *File) descend(b block, level, slot int) block {
-	p := f.childPair(b, slot)
-	child := block{b.plus(-int(p.distance))}
+// child follows a hit in a branch, and starts the child on its way into the cache.
+func (f *File) child(h hit, level int) block {
+	p := h.payload.pair(h.index%fanOut, h.block.childWidth())
+	child := block{h.block.plus(-int(p.distance))}
 	if level <= f.coldLevels {
-		simd.Prefetch(child.p, int(min(p.length, MaxPrefetch))/64+1)
+		simd.Prefetch(child.p, int(min(p.length, maxPrefetch)+2*64-2)/64)
 	}
 	return child
 }
@@ -120,7 +180,8 @@ func firstAtLeast(heads spot, width, from, slots int, x uint64) int {
 	case width == 2 && x <= math.MaxUint16:
 		return simd.FirstAtLeast(heads.vector(), from, slots, uint16(x))
 	}
-	for ; from < slots && heads.narrow(from, width) < x; from++ {
+	for from < slots && heads.narrow(from, width) < x {
+		from++
 	}
 	return from
 }

@@ -85,7 +85,7 @@ func (f *File) surveyLeaf(columns []ColumnSurvey, leaf block) {
 	} else {
 		codesSize := leaf.slots() * leaf.headWidth()
 		columns[0].add(leaf.headWidth(), codesSize)
-		columns[1].add(leaf.tailWidth(), f.keysEnd(leaf)-FrontHeaderSize-codesSize)
+		columns[1].add(leaf.tailWidth(), f.keysEnd(leaf)-frontHeaderSize-codesSize)
 	}
 	c, left := f.firstColumn(leaf), leaf.columns()
 	for i, field := range f.fields {

@@ -54,7 +54,8 @@ func (v *verifier) childClaim(c claim, slot int) claim {
 }
 
 func (f *File) childBounds(c claim, slot int) (start, end int) {
-	p := f.childPair(f.blockOf(c), slot)
+	b := f.blockOf(c)
+	p := f.payload(b).pair(slot, b.childWidth())
 	start = c.start - int(p.distance)
 	return start, start + int(p.length)
 }
@@ -124,9 +125,9 @@ func (v *verifier) verifyChildren(c claim, size int) error {
 	if b.childWidth() > maxPairWidth || b.slots()*b.childWidth() != size {
 		return errChildren
 	}
-	room := uint64(c.start - c.from)
+	children, room := v.payload(b), uint64(c.start-c.from)
 	for slot := range b.slots() {
-		p := v.childPair(b, slot)
+		p := children.pair(slot, b.childWidth())
 		if p.distance > room || p.length > p.distance {
 			return errChildren
 		}

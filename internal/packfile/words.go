@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 )
 
 // A wordBlock holds keys that are numbers, as differences from the first. The
@@ -13,18 +14,18 @@ type wordBlock struct{ block }
 
 // The rest of a word block's header.
 const (
-	HeadShiftOffset = 4
-	TailShiftOffset = 5
-	BaseOffset      = 6
-	WordHeaderSize  = 14
+	headShiftOffset = 4
+	tailShiftOffset = 5
+	baseOffset      = 6
+	wordHeaderSize  = 14
 )
 
-func (b wordBlock) headShift() uint { return uint(b.byteAt(HeadShiftOffset)) & 63 }
-func (b wordBlock) tailShift() uint { return uint(b.byteAt(TailShiftOffset)) & 63 }
-func (b wordBlock) base() uint64    { return b.wordAt(BaseOffset) }
-func (b wordBlock) heads() spot     { return b.plus(WordHeaderSize) }
-func (b wordBlock) tails() spot     { return b.plus(WordHeaderSize + b.slots()*b.headWidth()) }
-func (b wordBlock) keysEnd() int    { return WordHeaderSize + b.keyColumnsSize() }
+func (b wordBlock) headShift() uint { return uint(b.byteAt(headShiftOffset)) & 63 }
+func (b wordBlock) tailShift() uint { return uint(b.byteAt(tailShiftOffset)) & 63 }
+func (b wordBlock) base() uint64    { return b.wordAt(baseOffset) }
+func (b wordBlock) heads() spot     { return b.plus(wordHeaderSize) }
+func (b wordBlock) tails() spot     { return b.plus(wordHeaderSize + b.slots()*b.headWidth()) }
+func (b wordBlock) keysEnd() int    { return wordHeaderSize + b.keyColumnsSize() }
 
 func (b wordBlock) head(slot int) uint64 {
 	if b.headWidth() == 0 {
@@ -55,10 +56,30 @@ func (b wordBlock) floor(word uint64) (slot int, equal bool) {
 	return slot, false
 }
 
+// appendWords appends a run's keys of width bytes, as entry.Word has them.
+func (b wordBlock) appendWords(dst []int64, r run, width int) []int64 {
+	dst = slices.Grow(dst, r.len)[:len(dst)+r.len]
+	words, unused := dst[len(dst)-r.len:], uint(64-8*width)&63
+	base := b.base()<<unused ^ 1<<63
+	if b.headWidth() == 0 {
+		word, stride := base+uint64(r.first)<<b.headShift()<<unused, uint64(r.step())<<b.headShift()<<unused
+		for i := range words {
+			words[i], word = int64(word), word+stride
+		}
+		return dst
+	}
+	heads := b.heads().reader(r, b.headWidth(), b.headShift()+unused)
+	tails := b.tails().reader(r, b.tailWidth(), b.tailShift()+unused)
+	for i := range words {
+		words[i] = int64(base + heads.at(i) + tails.at(i))
+	}
+	return dst
+}
+
 // verify checks the keys of a block with size bytes before its checksum.
 func (b wordBlock) verify(size int, first []byte) error {
-	if size < WordHeaderSize || b.headWidth() > 2 || b.tailWidth() > 6 || b.keysEnd() > size ||
-		b.byteAt(HeadShiftOffset) > 63 || b.byteAt(TailShiftOffset) > 63 {
+	if size < wordHeaderSize || b.headWidth() > 2 || b.tailWidth() > 6 || b.headWidth() < 2 && b.tailWidth() > 0 || b.keysEnd() > size ||
+		b.byteAt(headShiftOffset) >= max(8*len(first), 1) || b.byteAt(tailShiftOffset) > b.byteAt(headShiftOffset) {
 		return errKeyColumns
 	}
 	if b.base() != toWord(first) || b.head(0) != 0 || b.tail(0) != 0 {

@@ -43,16 +43,17 @@ type extent struct {
 	size   int
 }
 
-// A keyList is keys back to back.
+// A keyList is up to a block's worth of keys, back to back.
 type keyList struct {
 	bytes []byte
 	n     int
 	ends  [fanOut + 1]int
 }
 
-func (l *keyList) len() int        { return l.n }
+func (l *keyList) len() int { return l.n }
+func (l *keyList) reset()   { l.bytes, l.n = l.bytes[:0], 0 }
+
 func (l *keyList) at(i int) []byte { return l.bytes[l.ends[i]:l.ends[i+1]] }
-func (l *keyList) reset()          { l.bytes, l.n = l.bytes[:0], 0 }
 
 func (l *keyList) add(key []byte) {
 	l.bytes = append(l.bytes, key...)
@@ -224,7 +225,7 @@ func (w *Writer) appendColumns(b []byte, offset int64) []byte {
 		} else {
 			b = c.appendNumbers(b, i, int(field.size))
 		}
-		b[PayloadOffset]++
+		b[payloadOffset]++
 		c.count = 0
 	}
 	if hasHeap(w.footer.fields) {
@@ -242,7 +243,7 @@ func appendChildren(b []byte, children []extent, offset int64) []byte {
 		pairs[i] = pair{uint64(offset - child.offset), uint64(child.size)}
 		width = max(width, pairs[i].width())
 	}
-	b[PayloadOffset] = byte(width)
+	b[payloadOffset] = byte(width)
 	for _, p := range pairs[:len(children)] {
 		b = appendPair(b, p, width)
 	}

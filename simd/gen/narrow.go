@@ -12,6 +12,7 @@ func init() { outputs["narrow"] = narrow }
 
 // narrow emits package simd's kernel for columns of 16-bit numbers.
 func narrow() {
+	ConstraintExpr("!purego")
 	TEXT("firstAtLeast", NOSPLIT, "func(column uintptr, from, to int, x uint16) int")
 	variants(active, "firstAtLeastGo", func(v variant) {
 		lanes := v.compareNarrow(at(param("column"), 0), 2, param("x"), atLeast)

@@ -7,7 +7,6 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/offheap-go/bbtree/internal/packfile"
 	"github.com/offheap-go/bbtree/simd"
 )
 
@@ -16,22 +15,25 @@ func init() { outputs["packed"] = packedDescents }
 // packedDescents emits the searches of a packed file from root to leaf. Like
 // their twins, they must finish in bounds if the file turns to zeros meanwhile.
 func packedDescents() {
-	TEXT("descendWords", NOSPLIT, "func(d uintptr, word uint64) (leaf, columns uintptr, index int, equal bool)")
+	ConstraintExpr("!purego")
+	TEXT("descendWords", NOSPLIT, "func(d uintptr, start int, word uint64) (block, payload uintptr, index int, equal bool)")
 	packedVariants(variant.descendPackedWords)
-	TEXT("descendFront", NOSPLIT, "func(d uintptr, key []byte, matched int) (leaf, columns uintptr, index, shared int)")
+	TEXT("descendToNumber", NOSPLIT, "func(d uintptr, word uint64) (value uint64, found bool)")
+	packedVariants(variant.descendToPackedNumber)
+	TEXT("descendFront", NOSPLIT, "func(d uintptr, start int, key []byte, matched int) (block, payload uintptr, index, shared int)")
 	packedVariants(variant.descendPackedFront)
 }
 
 func packedVariants(body func(variant)) {
 	narrower := variant(simd.AVX2)
-	CMPB(at(param("d"), packfile.DescentKernelsOffset), U8(simd.AVX512))
+	CMPB(field(param("d"), "descent_kernels"), U8(simd.AVX512))
 	JNE(narrower.label("start"))
 	body(variant(simd.AVX512))
 	mark(narrower.label("start"))
 	body(narrower)
 }
 
-func byteAt(m Mem) reg.GPVirtual {
+func loadByte(m Mem) reg.GPVirtual {
 	r := GP64()
 	MOVBLZX(m, r.As32())
 	return r
@@ -96,7 +98,8 @@ func (v variant) evenBytes(x reg.GPVirtual) {
 
 // enterChild moves block, a branch of the given level, to its child in a slot.
 func (v variant) enterChild(block, children, slot reg.GPVirtual, level Op, next LabelRef) {
-	width := byteAt(at(block, packfile.PayloadOffset))
+	const maxPrefetch = 2048
+	width := loadByte(field(block, "const_payloadOffset"))
 	pair := narrowAt(children, slot, width)
 	distance := copyOf(pair)
 	v.evenBytes(distance)
@@ -105,12 +108,12 @@ func (v variant) enterChild(block, children, slot reg.GPVirtual, level Op, next 
 	JA(v.label("far"))
 
 	mark(v.label("entered"))
-	cold := copyOf(at(param("d"), packfile.DescentColdOffset))
+	cold := copyOf(field(param("d"), "descent_coldLevels"))
 	CMPQ(level, cold)
 	JG(next)
 	SHRQ(U8(8), pair)
 	v.evenBytes(pair)
-	end, line := smallerOf(pair, packfile.MaxPrefetch), copyOf(block)
+	end, line := smallerOf(pair, maxPrefetch), copyOf(block)
 	LEAQ(indexed(block, end, 1, 63), end)
 	mark(v.label("prefetch"))
 	for i := range 4 {
@@ -131,39 +134,69 @@ func (v variant) enterChild(block, children, slot reg.GPVirtual, level Op, next 
 	JMP(v.label("entered"))
 }
 
-func (v variant) descendPackedWords() {
-	d, word, index := param("d"), param("word"), zero()
-	block, level := copyOf(at(d, packfile.DescentRootOffset)), copyOf(at(d, packfile.DescentHeightOffset))
-
-	// The leaf has its own copy of the search: there heads nearly always tie,
-	// and in a branch hardly ever.
+// reachWordLeaf searches the branches, and keeps index unless it is nil. The leaf
+// gets its own copy of the search: there heads nearly always tie, and in a
+// branch hardly ever.
+func (v variant) reachWordLeaf(word, index reg.GPVirtual) (leaf reg.GPVirtual) {
+	d := param("d")
+	block, level := copyOf(field(d, "descent_root")), copyOf(field(d, "descent_height"))
 	mark(v.label("level"))
 	DECQ(level)
 	JZ(v.label("leaf"))
-	v.floorWord("branch", block, word, index, func(payload, slot reg.GPVirtual) {
-		v.enterChild(block, payload, slot, level, v.label("level"))
-	}, nil)
-
+	v.floorWord("branch", block, word, index, nil, func(children, slot reg.GPVirtual) {
+		v.enterChild(block, children, slot, level, v.label("level"))
+	})
 	mark(v.label("leaf"))
-	equal := zero()
-	v.floorWord("leaf", block, word, index, func(payload, _ reg.GPVirtual) {
-		Store(block, Return("leaf"))
-		Store(payload, Return("columns"))
+	return block
+}
+
+func (v variant) descendPackedWords() {
+	word, index := param("word"), param("start")
+	leaf, equal := v.reachWordLeaf(word, index), zero()
+	v.floorWord("leaf", leaf, word, index, equal, func(columns, _ reg.GPVirtual) {
+		Store(leaf, Return("block"))
+		Store(columns, Return("payload"))
 		Store(index, Return("index"))
 		Store(equal.As8(), Return("equal"))
 		leave()
-	}, equal)
+	})
 }
 
-// floorWord is wordBlock.floor. It adds the slot to index and goes on with
-// then, which must not fall through. It sets equal, unless that is nil.
-func (v variant) floorWord(name string, block, word, index reg.GPVirtual, then func(payload, slot reg.GPVirtual), equal reg.GPVirtual) {
+func (v variant) descendToPackedNumber() {
+	word := param("word")
+	leaf, equal := v.reachWordLeaf(word, nil), zero()
+	v.floorWord("leaf", leaf, word, nil, equal, func(column, slot reg.GPVirtual) {
+		Store(equal.As8(), Return("found"))
+		CMPB(field(leaf, "const_payloadOffset"), U8(0))
+		JE(v.label("default"))
+		CMPB(slot.As8(), field(column, "const_columnCountOffset"))
+		JAE(v.label("default"))
+		width := loadByte(field(column, "const_columnWidthsOffset"))
+		baseWidth, base := copyOf(width), GP64()
+		SHRL(U8(4), baseWidth.As32())
+		ANDL(U8(15), width.As32())
+		BZHIQ(bitsIn(baseWidth), field(column, "const_columnHeaderSize"), base)
+		value := narrowAt(addressOf(field(column, "const_columnHeaderSize").Idx(baseWidth, 1)), slot, width)
+		SHLXQ(loadByte(field(column, "const_columnShiftOffset")), value, value)
+		ADDQ(base, value)
+		Store(value, Return("value"))
+		leave()
+
+		mark(v.label("default"))
+		Store(zero(), Return("value"))
+		leave()
+	})
+}
+
+// floorWord is wordBlock.floor. It adds the slot to index and sets equal, where
+// they are not nil, and goes on with then, which must not fall through.
+func (v variant) floorWord(name string, block, word, index, equal reg.GPVirtual, then func(payload, slot reg.GPVirtual)) {
 	label := func(part string) LabelRef { return v.label(name + "_" + part) }
-	heads := at(block, packfile.WordHeaderSize)
+	heads := field(block, "const_wordHeaderSize")
 	difference, head, slot, stored, tails := copyOf(word), GP64(), GP64(), GP64(), GP64()
-	SUBQ(at(block, packfile.BaseOffset), difference)
-	SHRXQ(byteAt(at(block, packfile.HeadShiftOffset)), difference, head)
-	slots, tailWidth := byteAt(at(block, packfile.SlotsOffset)), byteAt(at(block, packfile.TailWidthOffset))
+	SUBQ(field(block, "const_baseOffset"), difference)
+	SHRXQ(loadByte(field(block, "const_headShiftOffset")), difference, head)
+	slots, tailWidth := loadByte(field(block, "const_slotsOffset")), loadByte(field(block, "const_tailWidthOffset"))
 	search := func(width int) {
 		lanes := v.compareNarrow(heads, width, smallerOf(head, 1<<(8*width)-1), atMost)
 		BZHIQ(slots, lanes, lanes)
@@ -171,7 +204,7 @@ func (v variant) floorWord(name string, block, word, index reg.GPVirtual, then f
 		POPCNTQ(lanes, slot)
 		LEAQ(heads.Idx(slots, uint8(width)), tails)
 	}
-	CMPB(at(block, packfile.HeadWidthOffset), U8(1))
+	CMPB(field(block, "const_headWidthOffset"), U8(1))
 	JBE(label("narrow"))
 	search(2)
 	mark(label("load"))
@@ -181,8 +214,8 @@ func (v variant) floorWord(name string, block, word, index reg.GPVirtual, then f
 	CMPQ(stored, head)
 	JNE(label("found"))
 	tail, wanted := narrowAt(tails, slot, tailWidth), GP64()
-	SHLXQ(byteAt(at(block, packfile.TailShiftOffset)), tail, tail)
-	BZHIQ(byteAt(at(block, packfile.HeadShiftOffset)), difference, wanted)
+	SHLXQ(loadByte(field(block, "const_tailShiftOffset")), tail, tail)
+	BZHIQ(loadByte(field(block, "const_headShiftOffset")), difference, wanted)
 	CMPQ(tail, wanted)
 	JA(label("above"))
 	if equal != nil {
@@ -190,8 +223,10 @@ func (v variant) floorWord(name string, block, word, index reg.GPVirtual, then f
 	}
 
 	mark(label("found"))
-	SHLQ(U8(6), index)
-	ORQ(slot, index)
+	if index != nil {
+		SHLQ(U8(6), index)
+		ORQ(slot, index)
+	}
 	IMULQ(slots, tailWidth)
 	ADDQ(tailWidth, tails)
 	then(tails, slot)
@@ -231,15 +266,15 @@ func (v variant) descendPackedFront() {
 	ANDL(U32(4095), lastByte.As32())
 	CMPL(lastByte.As32(), U32(4096-stride))
 	JAE(v.label("give_up"))
-	block := copyOf(at(d, packfile.DescentRootOffset))
-	MOVQ(copyOf(at(d, packfile.DescentHeightOffset)), level)
-	MOVQ(U32(0), index)
+	block := copyOf(field(d, "descent_root"))
+	MOVQ(copyOf(field(d, "descent_height")), level)
+	MOVQ(param("start"), index)
 
 	mark(v.label("level"))
-	CMPB(at(block, packfile.HeadWidthOffset), U8(2))
+	CMPB(field(block, "const_headWidthOffset"), U8(2))
 	JNE(v.label("give_up"))
-	codes := at(block, packfile.FrontHeaderSize)
-	slots, endWidth := byteAt(at(block, packfile.SlotsOffset)), byteAt(at(block, packfile.TailWidthOffset))
+	codes := field(block, "const_frontHeaderSize")
+	slots, endWidth := loadByte(field(block, "const_slotsOffset")), loadByte(field(block, "const_tailWidthOffset"))
 	ends, rests, slot := addressOf(codes.Idx(slots, 2)), productOf(slots, endWidth), zero()
 	ADDQ(ends, rests)
 
@@ -247,12 +282,12 @@ func (v variant) descendPackedFront() {
 	CMPQ(matched, keyLen)
 	JAE(v.label("found"))
 	code := GP64()
-	MOVWLZX(at(block, packfile.TopOffset), code.As32())
+	MOVWLZX(field(block, "const_topOffset"), code.As32())
 	SUBQ(matched, code)
 	CMPQ(code, U32(255))
 	JA(v.label("outside"))
 	SHLL(U8(8), code.As32())
-	ORL(byteAt(indexed(key, matched, 1, 0)).As32(), code.As32())
+	ORL(loadByte(indexed(key, matched, 1, 0)).As32(), code.As32())
 	later := constant(-2)
 	SHLXQ(slot, later, later)
 	BZHIQ(slots, later, later)
@@ -335,14 +370,14 @@ func (v variant) descendPackedFront() {
 	v.enterChild(block, rests, slot, level, v.label("level"))
 
 	mark(v.label("leaf"))
-	Store(block, Return("leaf"))
-	Store(rests, Return("columns"))
+	Store(block, Return("block"))
+	Store(rests, Return("payload"))
 	Store(matched, Return("shared"))
 	leave()
 
 	mark(v.label("give_up"))
-	MOVQ(U32(0), resultAt("leaf"))
-	MOVQ(U32(0), resultAt("columns"))
+	MOVQ(U32(0), resultAt("block"))
+	MOVQ(U32(0), resultAt("payload"))
 	MOVQ(I32(-1), resultAt("shared"))
 	leave()
 }
