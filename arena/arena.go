@@ -131,6 +131,7 @@ func (a *Arena) close() error {
 	defer a.mu.Unlock()
 	a.closed = true
 	a.releaseAll()
+	a.linger()
 	return err
 }
 

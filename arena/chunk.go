@@ -32,6 +32,7 @@ type chunk struct {
 
 	taken         bitmap
 	saved, staged bitmap                       // see Image
+	touched       bitmap                       // saved or freed since HandBack last looked
 	full          [chunkSlots / 64 / 64]uint64 // a bit per word of taken
 	zones         [chunkZones]zone
 	used          int32
@@ -42,7 +43,6 @@ type zone struct {
 	used     int32
 	peak     int32 // the most slots in use since it last released pages
 	mapsFile bool  // it is a private mapping of an Image's file, not anonymous
-	touched  bool  // a slot was taken or freed since it was handed back to the file
 }
 
 // lowestFree returns the first free place. The chunk must not be full.
@@ -62,7 +62,7 @@ func (c *chunk) take(place uint) {
 	}
 	z := &c.zones[place/zoneSlots]
 	z.used++
-	z.peak, z.touched = max(z.peak, z.used), true
+	z.peak = max(z.peak, z.used)
 	c.used++
 }
 
@@ -70,9 +70,8 @@ func (c *chunk) put(place uint) {
 	word := place / 64
 	c.taken.clear(place)
 	c.full[word/64] &^= 1 << (word % 64)
-	z := &c.zones[place/zoneSlots]
-	z.used--
-	z.touched = true
+	c.zones[place/zoneSlots].used--
+	c.touched.set(place)
 	c.used--
 }
 
@@ -83,6 +82,19 @@ type memory struct{ regions []osmem.Region }
 func (m *memory) unmap() {
 	for _, r := range m.regions {
 		_ = r.Unmap() // nobody is left to tell
+	}
+	lingering.Store(0)
+}
+
+// lingering counts the chunks of arenas closed since a cleanup last ran.
+var lingering atomic.Int64
+
+// linger notes that a closed arena waits for the collector, which cannot see
+// that address space is running out and so is started if much of it waits.
+func (a *Arena) linger() {
+	if lingering.Add(int64(a.chunks())) > min(1024, maxChunks/8) {
+		lingering.Store(0)
+		go runtime.GC()
 	}
 }
 

@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -33,42 +34,64 @@ type Image struct {
 // OpenImage returns an arena with the first slots of file in it, all free but
 // for the first reserved ones, which are never used. Its clock starts after
 // generation.
-func OpenImage(file File, slots, reserved Slot, generation uint64, opts ...Option) (*Image, error) {
-	m := &Image{Arena: New(opts...), file: file}
+func OpenImage(file File, slots, reserved Slot, generation uint64) (*Image, error) {
+	m := &Image{Arena: New(), file: file}
 	m.generation.Store(generation + 1)
-	for int64(m.chunks())*chunkSlots < int64(max(slots, reserved)) {
-		if err := m.grow(); err != nil {
-			return nil, err
+	return m.load(slots, reserved, func(z *zone, memory []byte, offset int64) error {
+		// The first zone is read because the file's header changes under it,
+		// and a partial one because a mapping faults past the end of the file.
+		if offset == 0 || len(memory) < zoneSize || !osmem.MapsFiles {
+			_, err := file.ReadAt(memory, offset)
+			return err
 		}
-	}
-	for s := Slot(1); s < reserved; s++ {
-		m.table.chunk(0).take(uint(s))
-	}
-	for number := 0; int64(number)*zoneSlots < int64(slots); number++ {
-		if err := m.load(number, min(slots-Slot(number)*zoneSlots, zoneSlots)); err != nil {
-			_ = m.Close() // no map is attached, so it cannot fail
-			return nil, err
+		if err := osmem.MapFile(memory, file.Fd(), offset); err != nil {
+			return fmt.Errorf("%w: mapping the file: %w", fault.ErrFull, err)
 		}
+		z.mapsFile = true
+		return nil
+	})
+}
+
+// ReadImage is OpenImage for a file that can only be read once, from the end
+// of its reserved slots on. Nothing can be handed back to it.
+func ReadImage(r io.Reader, slots, reserved Slot) (*Image, error) {
+	m := &Image{Arena: New()}
+	return m.load(slots, reserved, func(_ *zone, memory []byte, offset int64) error {
+		if offset == 0 {
+			memory = memory[min(slots, reserved)*SlotSize:]
+		}
+		_, err := io.ReadFull(r, memory)
+		return err
+	})
+}
+
+// load fills one zone after another, and maps no more than it has filled.
+func (m *Image) load(slots, reserved Slot, fill func(z *zone, memory []byte, offset int64) error) (*Image, error) {
+	size, err := int64(slots)*SlotSize, m.grow()
+	for offset := int64(0); offset < size && err == nil; offset += zoneSize {
+		if offset == int64(m.chunks())*chunkSize {
+			if err = m.grow(); err != nil {
+				break
+			}
+		}
+		z, memory := m.zone(int(offset / zoneSize))
+		z.peak = zoneSlots
+		err = fill(z, memory[:min(size-offset, zoneSize)], offset)
+	}
+	if err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
+	for place := range uint(reserved) - 1 {
+		m.table.chunk(0).take(place + 1)
 	}
 	return m, nil
 }
 
-// load fills a zone from the file. The first zone is read, not mapped, because
-// the file's header changes under it; a partial one, because touching a mapping
-// past the end of the file is a fault.
-func (m *Image) load(number int, slots Slot) error {
-	z, memory := m.zone(number)
-	offset := int64(number) * zoneSize
-	z.peak = zoneSlots
-	if number == 0 || slots < zoneSlots || !osmem.MapsFiles {
-		_, err := m.file.ReadAt(memory[:slots*SlotSize], offset)
-		return err
-	}
-	if err := osmem.MapFile(memory, m.file.Fd(), offset); err != nil {
-		return fmt.Errorf("%w: mapping the file: %w", fault.ErrFull, err)
-	}
-	z.mapsFile = true
-	return nil
+// SetLimit is Limit, for once the image is loaded; 0 is no limit.
+func (m *Image) SetLimit(bytes int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.limit = bytes
 }
 
 // Claim marks a slot that came from the file as in use and saved, before the
@@ -80,7 +103,6 @@ func (m *Image) Claim(s Slot) bool {
 	}
 	m.take(s)
 	c.saved.set(place)
-	c.zones[place/zoneSlots].touched = !c.zones[place/zoneSlots].mapsFile
 	m.saved++
 	return true
 }
@@ -132,6 +154,7 @@ func (m *Image) Settle(saved bool) {
 		for word, staged := range &c.staged {
 			if staged != 0 && saved {
 				c.saved[word] |= staged
+				c.touched[word] |= staged
 				m.saved += int64(bits.OnesCount64(staged))
 			}
 		}

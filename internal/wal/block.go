@@ -61,14 +61,14 @@ func (l *Log) makeRoom() error {
 	defer l.room.Unlock()
 
 	l.mu.Lock()
-	err, ready, created, backlog := l.err, l.spare.mapped(), l.file != nil, l.backlog()
+	err, ready, created := l.err, l.spare.mapped(), l.file != nil
 	l.alert.Store(err != nil) // other writers carry on in the current block
 	l.mu.Unlock()
 	if err != nil || ready {
 		return err
 	}
 	if created {
-		err = l.config.Owner.LogGrowing(backlog)
+		err = l.config.Owner.LogGrowing()
 	} else {
 		err = l.create()
 	}
@@ -208,7 +208,7 @@ type Cut struct {
 	keep Position // later records may refer to pieces as far back as this
 }
 
-// Cut returns the end of the stream. Every gate must be closed.
+// Cut returns the end of the stream. For a checkpoint, every gate must be closed.
 func (l *Log) Cut() Cut {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -236,7 +236,5 @@ func (l *Log) Release(cut Cut) {
 func (l *Log) Backlog() int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.backlog()
+	return int64(l.end() - l.covered)
 }
-
-func (l *Log) backlog() int64 { return int64(l.end() - l.covered) }

@@ -1,5 +1,7 @@
 package wal
 
+import "github.com/offheap-go/bbtree/internal/fault"
+
 // Await returns once the record that ends at end is as durable as the log
 // promises: at once, unless every write is synced.
 func (l *Log) Await(end Position) error {
@@ -32,6 +34,28 @@ func (l *Log) syncTo(target Position) error {
 	if Position(l.synced.Load()) >= target {
 		return nil
 	}
+	if err := l.Err(); err != nil {
+		return err
+	}
+	return l.sync()
+}
+
+// Shut ends the log's use: it refuses later records with ErrClosed, and syncs
+// those before. It returns the error with which the log has failed, if any.
+func (l *Log) Shut() error {
+	l.syncing.Lock()
+	defer l.syncing.Unlock()
+	l.mu.Lock()
+	err, end := l.err, l.end()
+	_ = l.fail(fault.ErrClosed)
+	l.mu.Unlock()
+	if err != nil || Position(l.synced.Load()) >= end {
+		return err
+	}
+	return l.sync()
+}
+
+func (l *Log) sync() error {
 	end, err := l.flush()
 	if err == nil {
 		err = l.file.Sync()
@@ -43,7 +67,8 @@ func (l *Log) syncTo(target Position) error {
 		err = l.file.Write(l.header(end), int64(l.headers%headerCopies)*headerSpacing)
 	}
 	if err != nil {
-		return l.Fail(err)
+		_ = l.Fail(err)
+		return err
 	}
 	l.synced.Store(uint64(end))
 	return nil
@@ -54,8 +79,9 @@ func (l *Log) flush() (Position, error) {
 	l.views.Lock()
 	defer l.views.Unlock()
 	l.mu.Lock()
-	end, err, blocks := l.end(), l.err, [...]block{l.finished, l.current}
+	end, blocks := l.end(), [...]block{l.finished, l.current}
 	l.mu.Unlock()
+	var err error
 	for _, b := range blocks {
 		if err == nil && b.mapped() {
 			err = b.view.Flush()

@@ -44,9 +44,9 @@ var ErrRetry = errors.New("wal: no room until the next Admit")
 type Owner interface {
 	// LogCreated must commit the log's id before the first record is appended.
 	LogCreated(id ID) error
-	// LogGrowing is told of each new block, and how many bytes no checkpoint
-	// covers. It may start a checkpoint, or wait for one.
-	LogGrowing(backlog int64) error
+	// LogGrowing is told of each new block. It may start a checkpoint, or wait
+	// for one.
+	LogGrowing() error
 	// Reclaim frees the slots that only the last checkpoint holds, and reports
 	// whether there were any.
 	Reclaim() bool

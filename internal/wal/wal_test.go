@@ -23,9 +23,9 @@ const testBlock = 64 << 10
 
 type idleOwner struct{}
 
-func (idleOwner) LogCreated(ID) error    { return nil }
-func (idleOwner) LogGrowing(int64) error { return nil }
-func (idleOwner) Reclaim() bool          { return false }
+func (idleOwner) LogCreated(ID) error { return nil }
+func (idleOwner) LogGrowing() error   { return nil }
+func (idleOwner) Reclaim() bool       { return false }
 
 func newLog(t testing.TB, dir string, config Config) *Log {
 	dir, err := filepath.EvalSymlinks(dir)

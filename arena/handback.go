@@ -1,0 +1,183 @@
+package arena
+
+import (
+	"encoding/binary"
+	"iter"
+	"math/bits"
+
+	"github.com/offheap-go/bbtree/internal/osmem"
+)
+
+// busySlots is how many unsaved slots mark a zone as one that is being written.
+const busySlots = zoneSlots / 8
+
+// HandBack turns the pages that were written in memory, and have been saved
+// since, back into pages of the file's cache, which the system can evict. It
+// looks at the file's first slots only. It does nothing except on Linux.
+//
+// A page goes back only if no reader can tell: the file must hold the same
+// version word for each slot in use, and zero for each free one. Writers change
+// version words, so exclusive must run its argument with none active. It is
+// called once per zone, briefly, and ends the work by returning false.
+func (m *Image) HandBack(slots Slot, exclusive func(func()) bool) error {
+	if !osmem.ReleaseShowsFile {
+		return nil
+	}
+	h := handBack{Image: m, pageSlots: uint(osmem.PageSize() / SlotSize)}
+	for number := 1; number < int(slots/zoneSlots); number++ { // see load
+		h.number, h.first = number, Slot(number)*zoneSlots
+		if !h.choose() {
+			continue
+		}
+		if err := h.readFile(); err != nil {
+			return err
+		}
+		if !h.narrow() {
+			continue
+		}
+		if err := h.blankFreeSlots(); err != nil {
+			return err
+		}
+		if !exclusive(h.release) {
+			break
+		}
+	}
+	return nil
+}
+
+// A handBack is the work on one zone. Its offsets count slots from the zone's first.
+type handBack struct {
+	*Image
+	pageSlots uint
+	number    int
+	first     Slot
+	chosen    [zoneSlots]bool // the same for all slots of a page
+	free      [zoneSlots]bool // at some moment after the last checkpoint
+	copied    []byte          // the file's copy of the chosen pages
+}
+
+// choose picks the pages that may be private, unless the zone is busy.
+func (h *handBack) choose() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	z, _ := h.zone(h.number)
+	c, base := h.locate(h.first)
+	unsaved, touched := 0, 0
+	for word := base / 64; word < (base+zoneSlots)/64; word++ {
+		unsaved += bits.OnesCount64(c.taken[word] &^ c.saved[word])
+		touched += bits.OnesCount64(c.touched[word])
+	}
+	// An anonymous zone goes back whole or not at all, which keeps mappings few.
+	// An empty one is for Trim.
+	if z.used == 0 || touched == 0 || unsaved > busySlots || unsaved > 0 && !z.mapsFile {
+		return false
+	}
+	whole := !z.mapsFile || touched > zoneSlots/2
+	for at := uint(0); at < zoneSlots; at += h.pageSlots {
+		h.mark(at, whole || c.touched[(base+at)/64]>>(at%64)<<(64-h.pageSlots) != 0)
+	}
+	clear(c.touched[base/64 : (base+zoneSlots)/64])
+	return true
+}
+
+func (h *handBack) mark(page uint, chosen bool) {
+	for i := range h.pageSlots {
+		h.chosen[page+i] = chosen
+	}
+}
+
+// runs yields the ranges of offsets for which in holds.
+func runs(in func(offset uint) bool) iter.Seq2[uint, uint] {
+	return func(yield func(from, to uint) bool) {
+		for from, to := uint(0), uint(0); to <= zoneSlots; to++ {
+			if to == zoneSlots || !in(to) {
+				if from < to && !yield(from, to) {
+					return
+				}
+				from = to + 1
+			}
+		}
+	}
+}
+
+func (h *handBack) isChosen(offset uint) bool { return h.chosen[offset] }
+
+func (h *handBack) fileOffset(offset uint) int64 { return (int64(h.first) + int64(offset)) * SlotSize }
+
+func (h *handBack) fileVersion(offset uint) uint64 {
+	return binary.LittleEndian.Uint64(h.copied[offset*SlotSize:])
+}
+
+func (h *handBack) readFile() error {
+	if h.copied == nil {
+		h.copied = make([]byte, zoneSize)
+	}
+	for from, to := range runs(h.isChosen) {
+		if _, err := h.file.ReadAt(h.copied[from*SlotSize:to*SlotSize], h.fileOffset(from)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// narrow drops the pages on which a slot in use differs from the file, and
+// reports whether any work is left.
+func (h *handBack) narrow() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.keepIf(func(offset uint) bool {
+		h.free[offset] = true
+		return true
+	})
+}
+
+// keepIf is narrow, with a test for the free slots too.
+func (h *handBack) keepIf(freeSlotPasses func(offset uint) bool) bool {
+	z, _ := h.zone(h.number)
+	c, base := h.locate(h.first)
+	left := uint(0)
+	for offset := range uint(zoneSlots) {
+		h.free[offset] = false
+		switch place := base + offset; {
+		case !h.chosen[offset]:
+		case !c.taken.has(place) && freeSlotPasses(offset):
+		case c.saved.has(place) && h.table.version(h.first+Slot(offset)) == h.fileVersion(offset):
+		default:
+			h.mark(offset&^(h.pageSlots-1), false)
+		}
+		if (offset+1)%h.pageSlots == 0 && h.chosen[offset] {
+			left += h.pageSlots
+		}
+	}
+	return left == zoneSlots || left > 0 && z.mapsFile
+}
+
+// blankFreeSlots wipes the file's old nodes from the free slots. A stalled
+// reader would otherwise find one at the version that it remembers.
+func (h *handBack) blankFreeSlots() error {
+	for from, to := range runs(func(offset uint) bool { return h.chosen[offset] && h.free[offset] && h.fileVersion(offset) != 0 }) {
+		stale := h.copied[from*SlotSize : to*SlotSize]
+		clear(stale)
+		if err := h.file.Write(stale, h.fileOffset(from)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// release checks the chosen pages once more, with all writers out, and drops them.
+func (h *handBack) release() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.keepIf(func(offset uint) bool { return h.fileVersion(offset) == 0 }) {
+		return
+	}
+	z, memory := h.zone(h.number)
+	for from, to := range runs(h.isChosen) {
+		if to-from < zoneSlots {
+			osmem.Release(memory[from*SlotSize : to*SlotSize])
+		} else if osmem.MapFile(memory, h.file.Fd(), h.fileOffset(0)) == nil {
+			z.mapsFile = true
+		}
+	}
+}
