@@ -8,10 +8,8 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 
-	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/internal/schema/syntax"
 )
@@ -31,8 +29,7 @@ func Parse(stored string) (*Schema, error) {
 	}
 	s := &Schema{name: name}
 	if name.Type != nil {
-		b := builder{key: name.Family != syntax.Value, slices: map[*syntax.Type]*node{}}
-		if s.root, err = b.build(name.Type, false, true); err != nil {
+		if s.root, err = build(name.Type, name.Family != syntax.Value); err != nil {
 			return nil, fmt.Errorf("%w: %w", fault.ErrType, err)
 		}
 		s.cells = s.root.appendCells(nil, "")
@@ -80,75 +77,6 @@ func (s *Schema) Width() int {
 		return -1
 	}
 	return s.root.least
-}
-
-// A node is a type together with how it is encoded.
-type node struct {
-	*syntax.Type
-	leaf
-	key      bool
-	desc     bool
-	elem     *node
-	fields   []*node // beside Type.Fields
-	least    int     // the fewest bytes that an encoding takes
-	variable bool    // some take more
-}
-
-type builder struct {
-	key    bool
-	slices map[*syntax.Type]*node // so that recursive types end
-}
-
-var errHuge = fmt.Errorf("the type takes more than %d bytes", entry.MaxValue)
-
-func (b *builder) build(t *syntax.Type, desc, whole bool) (_ *node, err error) {
-	n := &node{Type: t, key: b.key, desc: desc}
-	switch t.Kind {
-	case syntax.Struct:
-		return n, b.buildFields(n)
-	case syntax.Array:
-		if n.elem, err = b.build(t.Elem, desc, false); err != nil {
-			return nil, err
-		}
-		if n.elem.least > 0 && t.Len > entry.MaxValue/n.elem.least {
-			return nil, errHuge
-		}
-		n.least, n.variable = t.Len*n.elem.least, t.Len > 0 && n.elem.variable
-	case syntax.Slice:
-		if b.key {
-			return nil, errors.New("a key cannot hold a slice other than []byte")
-		}
-		if built := b.slices[t]; built != nil {
-			return built, nil
-		}
-		b.slices[t] = n
-		n.least, n.variable = 1, true
-		n.elem, err = b.build(t.Elem, desc, false)
-	default:
-		n.leaf, err = newLeaf(t.Kind, b.key, desc, whole)
-		if err == nil {
-			n.least, n.variable = n.plan.Least(), n.plan.Width < 0
-		}
-	}
-	return n, err
-}
-
-func (b *builder) buildFields(n *node) error {
-	for _, f := range n.Fields {
-		if f.Desc && !b.key {
-			return fmt.Errorf("field %s: desc applies only to keys", f.Name)
-		}
-		field, err := b.build(f.Type, n.desc != f.Desc, false)
-		if err != nil {
-			return err
-		}
-		if n.least += field.least; n.least > entry.MaxValue {
-			return errHuge
-		}
-		n.variable = n.variable || field.variable
-		n.fields = append(n.fields, field)
-	}
-	return nil
 }
 
 // join returns the path of a field.
