@@ -19,10 +19,10 @@ import (
 // one that wraps fault.ErrCorrupt when they meet damage in a lazy file.
 type File struct {
 	descent
-	firstWord     uint64
-	numbersWidth  int
-	numberPerWord bool
+	firstWord     uint64 // the first key, if keys are words
+	numbersWidth  int    // the values' width if all their fields are numbers, else Variable
 	wordKeys      bool
+	numberPerWord bool
 	closed        atomic.Bool
 	trusted       atomic.Bool // every block has been verified
 	footer
@@ -162,9 +162,13 @@ func (f *File) Close() error {
 func (f *File) Closed() bool { return f.closed.Load() }
 
 // mustBeOpen ends every read: it vouches for the bytes that were read, and
-// keeps them mapped until then. No fence is needed before it. A processor sees
-// zeros only through a page fault, which orders it after Close.
+// keeps them mapped until then.
 func (f *File) mustBeOpen() {
+	if runtime.GOARCH != "amd64" {
+		// Neither the loads before this store nor the one after it can pass it.
+		var fence atomic.Uint32
+		fence.Store(0)
+	}
 	if f.closed.Load() {
 		panic(fault.ErrClosed)
 	}

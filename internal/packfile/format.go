@@ -15,6 +15,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"math/bits"
 
 	"github.com/offheap-go/bbtree/internal/entry"
@@ -151,7 +152,7 @@ func readFooter(data []byte) (f footer, start int, err error) {
 	switch {
 	case !f.types.validWidths() || !fieldsOK:
 		err = corrupt("footer at byte %d: impossible types", start)
-	case uint64(t.RootSize) > room || t.Entries/fanOut > room/minBlockSize || f.entries < 0 || (t.Entries == 0) != (room == 0):
+	case uint64(t.RootSize) > room || t.Entries/fanOut > room/minBlockSize || t.Entries > math.MaxInt || (t.Entries == 0) != (room == 0):
 		err = corrupt("footer at byte %d: %d entries and a root of %d bytes do not fit the file", start, t.Entries, t.RootSize)
 	case len(f.firstKey) > entry.MaxKey || f.entries > 0 && !fitsWidth(len(f.firstKey), f.types.KeyWidth):
 		err = corrupt("footer at byte %d: the first key has %d bytes", start, len(f.firstKey))
