@@ -14,6 +14,8 @@ const (
 
 // columns emits the kernels of package simd.
 func columns() {
+	ConstraintExpr("!purego")
+
 	TEXT("rank", NOSPLIT, "func(column []int64, x int64) int")
 	variants(active, "rankGo", variant.rank)
 

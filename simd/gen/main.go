@@ -9,8 +9,10 @@ package main
 //go:generate go run -tags purego . -kernels descent -out ../../internal/tree/descend_amd64.s
 
 import (
+	"bytes"
 	"flag"
 	"log"
+	"os"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
@@ -33,9 +35,22 @@ func main() {
 	if !ok {
 		log.Fatalf("no kernels are named %q", *name)
 	}
-	ConstraintExpr("!purego")
 	emit()
 	Generate()
+	if err := includeOffsets(flag.Lookup("out").Value.String()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// includeOffsets adds the header that names the offsets of Go's structs, for
+// which avo has no call.
+func includeOffsets(path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	text = bytes.Replace(text, []byte("#include"), []byte("#include \"go_asm.h\"\n#include"), 1)
+	return os.WriteFile(path, text, 0o644)
 }
 
 // A variant is the instruction set that a kernel's body is being written for.

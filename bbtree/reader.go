@@ -1,0 +1,45 @@
+package bbtree
+
+import "iter"
+
+// A Reader is any ordered map that can be read: a [Map], a [Snapshot], an
+// unsync.Map or a packed.Map. The methods are documented on [Map].
+type Reader[K, V any] interface {
+	Len() int
+	Get(k K) (V, bool)
+	Contains(k K) bool
+	View(k K, f func(encoded []byte)) bool
+	GetMany(keys []K, values []V, found []bool)
+
+	All() iter.Seq2[K, V]
+	Backward() iter.Seq2[K, V]
+	Keys() iter.Seq[K]
+	Values() iter.Seq[V]
+	Min() (K, V, bool)
+	Max() (K, V, bool)
+	Cursor() *Cursor[K, V]
+
+	Span() Span[K, V]
+	From(k K) Span[K, V]
+	Above(k K) Span[K, V]
+	To(k K) Span[K, V]
+	Below(k K) Span[K, V]
+	Range(lo, hi K) Span[K, V]
+	Prefix(p K) Span[K, V]
+	Leading(k K, fields int) Span[K, V]
+	LeadingPrefix(k K, fields int) Span[K, V]
+
+	Stats() Stats
+	Check() error
+	Close() error
+}
+
+// Stats is the size of a map. Its bytes are outside the Go heap, where neither
+// GOMEMLIMIT nor the runtime's metrics count them.
+type Stats struct {
+	Entries     int64
+	Height      int64 // levels of nodes; 0 if the map is empty
+	Snapshots   int64 // that are open
+	UsedBytes   int64 // of slots, those kept for snapshots included
+	MappedBytes int64 // address space of the whole arena, which other maps may share
+}

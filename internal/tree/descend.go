@@ -1,0 +1,202 @@
+package tree
+
+import (
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// A step is a node on the way down, and the edge taken from it.
+type step struct {
+	node    *page.Node
+	version page.Version
+	slot    arena.Slot
+	index   int32
+}
+
+// A path is the steps from the root to a leaf, indexed by level.
+type path struct {
+	top   int
+	steps [page.MaxLevels]step
+}
+
+// blank is the leaf of a tree that has no root. It never validates.
+var blank page.Node
+
+// A descent is on its way down. Each node's version is read before its parent's
+// is checked, so the node was the right one at that version. After a failed
+// check the descent goes on, harmlessly, and ends with a stale version: that
+// keeps branches out of the kernels, and serves snapshots, whose nodes may be
+// latched or obsolete and yet never change.
+type descent struct {
+	step
+	level  int
+	parent page.Guard
+	stale  bool
+}
+
+func (t *Tree) start() descent {
+	d := descent{step: step{node: &blank, version: page.Stale, slot: t.Root()}}
+	if d.slot != 0 {
+		d.node = t.node(d.slot)
+		yield()
+		d.version = d.node.Version()
+		d.level = int(d.node.Level % page.MaxLevels)
+		if t.Root() != d.slot {
+			d.version, d.stale = page.Stale, true
+		}
+	}
+	return d
+}
+
+// aim moves to a child without reading it yet.
+func (d *descent) aim(t *Tree, index int) {
+	d.parent = d.node.Guard(d.version)
+	d.slot = d.node.Edge(index).Child
+	d.node = t.node(d.slot)
+	d.level--
+}
+
+// arrive reads the version of the node that was aimed at.
+func (d *descent) arrive() {
+	yield()
+	d.version = d.node.Version()
+	if d.stale = d.stale || !d.parent.Holds(); d.stale {
+		d.version = page.Stale
+	}
+}
+
+// A target is what a descent looks for: a key, or an end of the tree.
+type target struct {
+	key  []byte
+	word int64
+	side entry.Side
+}
+
+// search returns the index in n of the first entry that is not below the target.
+func (t *Tree) search(n *page.Node, to *target) (index int, found bool) {
+	switch {
+	case to.side == entry.Start:
+		return 0, false
+	case to.side == entry.End:
+		return n.Count(), false
+	case t.layout.Kind == page.Fixed:
+		return n.SearchWord(to.word)
+	}
+	return n.Search(t.table, to.key)
+}
+
+// finish takes a descent to its leaf, and records the steps if p is not nil.
+func (t *Tree) finish(d *descent, to *target, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+	for {
+		index, found = t.search(d.node, to)
+		if d.level == 0 {
+			break
+		}
+		d.index = int32(page.ChildIndex(index, found))
+		if p != nil {
+			p.steps[d.level] = d.step
+		}
+		d.aim(t, int(d.index))
+		if d.level == 0 {
+			d.node.Prefetch()
+		}
+		d.arrive()
+	}
+	if p != nil {
+		p.steps[0] = d.step
+	}
+	yield()
+	return d.node, d.version, index, found
+}
+
+// descend is the twin of the descent kernels.
+func (t *Tree) descend(to *target, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+	d := t.start()
+	if p != nil {
+		p.top = d.level
+	}
+	return t.finish(&d, to, p)
+}
+
+func findWordGo(t *Tree, word int64, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+	return t.descend(&target{word: word, side: entry.Before}, p)
+}
+
+func findBytesGo(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+	return t.descend(&target{key: key, side: entry.Before}, p)
+}
+
+// find returns where key is or would be. Nothing is sure until Valid says so.
+func (t *Tree) find(key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+	if t.layout.Kind == page.Fixed {
+		return findWord(t, entry.Word(key), p)
+	}
+	return findBytes(t, key, p)
+}
+
+// FindWord is find in the fixed layout.
+func (t *Tree) FindWord(word int64) (leaf *page.Node, version page.Version, index int, found bool) {
+	return findWord(t, word, nil)
+}
+
+// targetOf returns the target beside a gap.
+func (t *Tree) targetOf(g entry.Gap) target {
+	to := target{key: g.Key, side: g.Side}
+	if t.layout.Kind == page.Fixed && g.Keyed() {
+		// Every stored key has the full width, so one of another length lies
+		// just below its padded self, or just above its cut self.
+		switch width := int(t.layout.KeyWidth); {
+		case len(g.Key) < width:
+			to.side = entry.Before
+		case len(g.Key) > width:
+			to.key, to.side = g.Key[:width], entry.After
+		}
+		to.word = entry.Word(to.key)
+	}
+	return to
+}
+
+// below turns the result of a search into the number of entries below the gap.
+func (to *target) below(index int, found bool) int {
+	if found && to.side == entry.After {
+		return index + 1
+	}
+	return index
+}
+
+// seek returns the leaf that holds a gap, and how many of its entries are below.
+func (t *Tree) seek(g entry.Gap, p *path) (leaf *page.Node, version page.Version, index int) {
+	to, found := t.targetOf(g), false
+	switch {
+	case !g.Keyed():
+		leaf, version, index, found = t.descend(&to, p)
+	case t.layout.Kind == page.Fixed:
+		leaf, version, index, found = findWord(t, to.word, p)
+	default:
+		leaf, version, index, found = findBytes(t, to.key, p)
+	}
+	return leaf, version, to.below(index, found)
+}
+
+// guard holds for as long as what was read from n at v is true of the tree.
+func (t *Tree) guard(n *page.Node, v page.Version) page.Guard {
+	if t.role == snapshot {
+		return page.WhileZero(&t.closed)
+	}
+	return n.Guard(v)
+}
+
+// Valid reports whether what was read from n at v may be used.
+func (t *Tree) Valid(n *page.Node, v page.Version) bool {
+	valid := t.guard(n, v).Holds()
+	t.raceAcquire()
+	return valid
+}
+
+// empty reports whether the tree has no root, and panics if it is closed.
+func (t *Tree) empty() bool {
+	root := t.Root()
+	t.MustBeOpen()
+	return root == 0
+}

@@ -1,0 +1,40 @@
+//go:build !purego && !yields
+
+package tree
+
+import (
+	"unsafe"
+
+	"github.com/offheap-go/bbtree/page"
+	"github.com/offheap-go/bbtree/simd"
+)
+
+// findWord goes from the root to a leaf in one call. Without SIMD it jumps to
+// findWordGo.
+//
+//go:noescape
+func findWord(t *Tree, word int64, p *path) (leaf *page.Node, version page.Version, index int, found bool)
+
+// findBytesSIMD is the same in the slotted layout, but gives up, with version 0,
+// at a tie with a spilled key. It reads up to overread bytes past the key.
+//
+//go:noescape
+func findBytesSIMD(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool)
+
+// The kernels index steps by this size.
+var _ [24]byte = [unsafe.Sizeof(step{})]byte{}
+
+const (
+	overread     = 64
+	smallestPage = 4096
+)
+
+func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+	lastByte := uintptr(unsafe.Pointer(unsafe.SliceData(key))) + uintptr(len(key)) - 1
+	if t.kernels != simd.Go && len(key) > 0 && lastByte%smallestPage < smallestPage-overread {
+		if leaf, version, index, found = findBytesSIMD(t, key, p); version != 0 {
+			return leaf, version, index, found
+		}
+	}
+	return findBytesGo(t, key, p)
+}

@@ -1,0 +1,93 @@
+package tree
+
+import (
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// This file has what a store needs of its trees, beyond what their users do.
+
+// A Pin is a checkpoint's snapshot. It keeps the slots that the file refers to
+// from changing or being reused, and Stats does not count it.
+type Pin struct {
+	Root    arena.Slot
+	Entries int64
+	held    *Tree
+}
+
+// PinPaused pins the entries of a paused and open tree.
+func (t *Tree) PinPaused() Pin {
+	s, err := t.SnapshotPaused()
+	if err != nil {
+		panic(err)
+	}
+	t.snapshots.Add(-1)
+	return Pin{s.Root(), s.entries(), s}
+}
+
+// Release ends the pin, if there is one.
+func (p *Pin) Release() {
+	if s := p.held; s != nil {
+		s.origin.snapshots.Add(1)
+		s.origin.release(s)
+	}
+	*p = Pin{}
+}
+
+// ShutPaused closes a paused tree, and returns its entries. It frees nothing,
+// and leaves the tree's snapshots open.
+func (t *Tree) ShutPaused() (root arena.Slot, entries int64) {
+	entries = t.entries()
+	return t.markClosed(), entries
+}
+
+// Dispose retires the entries that ShutPaused returned.
+func (t *Tree) Dispose(root arena.Slot) { t.dropSubtree(root) }
+
+// HasSnapshots reports whether a snapshot or pin of the tree is open.
+func (t *Tree) HasSnapshots() bool { return t.newestSnapshot() != nil }
+
+// CloseSnapshots closes the snapshots of a shut tree, and waits for the writers
+// that are still building chains for it.
+func (t *Tree) CloseSnapshots() {
+	t.spilling.Lock()
+	defer t.spilling.Unlock()
+	t.closeSnapshots()
+}
+
+// NewLoaderPastLimit is NewLoader for entries that the tree's store already has.
+func (t *Tree) NewLoaderPastLimit() *Loader {
+	l := t.NewLoader()
+	l.sink = (*pastLimitLoaderSink)(l)
+	return l
+}
+
+type pastLimitLoaderSink Loader
+
+func (s *pastLimitLoaderSink) Take() (arena.Slot, *page.Node, error) {
+	slot, n, err := s.t.take(true)
+	if err == nil {
+		s.taken.push(slot, n)
+	}
+	return slot, n, err
+}
+
+func (s *pastLimitLoaderSink) Done(arena.Slot, *page.Node) error { return nil }
+
+// Each calls f with every entry in order, until it fails. The bytes are valid
+// during the call.
+func (t *Tree) Each(f func(key, value []byte) error) (err error) {
+	defer RecoverClosed(&err)
+	const batch = 256
+	var w Walker
+	w.Start(t, entry.Gap{Side: entry.Start}, entry.Gap{Side: entry.End}, false, false)
+	for w.Fill(0, batch); w.Len > 0; w.Fill(w.Len, batch) {
+		for i := range w.Len {
+			if err := f(w.Key(i), w.Value(i)); err != nil {
+				return err
+			}
+		}
+	}
+	return t.Err()
+}

@@ -1,0 +1,141 @@
+package tree
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// history links an original tree to its snapshots, newest first. Each snapshot
+// lists the retired slots that it sees and no newer one does.
+type history struct {
+	mu        sync.Mutex // the original's guards the whole list
+	older     *Tree
+	newer     *Tree
+	retired   slotList
+	snapshots atomic.Int64
+}
+
+// derive returns a tree with t's entries, all of them frozen. t is paused.
+func (t *Tree) derive(r role) (*Tree, error) {
+	if err := t.Err(); err != nil {
+		return nil, err
+	}
+	d := &Tree{
+		table: t.table, kernels: t.kernels, layout: t.layout, role: r, counted: t.counted,
+		origin: t, arena: t.arena, limit: t.limit, id: t.id, length: t.entries(),
+	}
+	d.root.Store(t.root.Load())
+	d.frozen.Store(t.arena.Tick())
+	return d, nil
+}
+
+// Snapshot returns a read-only tree that keeps t's present entries until it is
+// closed. It takes constant time.
+func (t *Tree) Snapshot() (*Tree, error) {
+	t.Pause()
+	defer t.Resume()
+	return t.SnapshotPaused()
+}
+
+// SnapshotPaused is Snapshot for a caller that has paused t.
+func (t *Tree) SnapshotPaused() (*Tree, error) {
+	s, err := t.derive(snapshot)
+	if err != nil {
+		return nil, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.older, s.newer, t.older = t.older, t, s
+	if s.older != nil {
+		s.older.newer = s
+	}
+	t.frozen.Store(s.Generation())
+	t.snapshots.Add(1)
+	return s, nil
+}
+
+// Generation returns the last generation that a snapshot sees.
+func (t *Tree) Generation() uint64 { return t.frozen.Load() }
+
+// Stable calls f with a tree that has t's entries and that no other goroutine
+// changes.
+func (t *Tree) Stable(f func(*Tree) error) error {
+	if !t.shared {
+		return f(t)
+	}
+	s, err := t.Snapshot()
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return f(s)
+}
+
+func (t *Tree) keepForSnapshots(slot arena.Slot, n *page.Node) {
+	t.mu.Lock()
+	kept := t.older.keep(slot, n)
+	t.mu.Unlock()
+	if !kept {
+		t.free(slot)
+	}
+}
+
+// keep lists a retired slot if the snapshot, which may be nil, sees it.
+func (t *Tree) keep(slot arena.Slot, n *page.Node) bool {
+	if t == nil || !t.isFrozen(n) {
+		return false
+	}
+	t.retired.push(slot, n)
+	return true
+}
+
+// release closes snapshot s, and frees the slots that no other sees.
+func (t *Tree) release(s *Tree) {
+	unseen := t.unlink(s)
+	for slot := range unseen.drain(t.table) {
+		t.free(slot)
+	}
+}
+
+func (t *Tree) unlink(s *Tree) (unseen slotList) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s.Err() != nil {
+		return 0
+	}
+	s.markClosed()
+	t.snapshots.Add(-1)
+	s.newer.older = s.older
+	if s.older == nil {
+		unseen, s.retired = s.retired, 0
+	} else {
+		s.older.newer = s.newer
+	}
+	for slot, n := range s.retired.drain(t.table) {
+		if !s.older.keep(slot, n) {
+			unseen.push(slot, n)
+		}
+	}
+	s.older, s.newer = nil, nil
+	if t.older == nil {
+		t.frozen.Store(0)
+	} else {
+		t.frozen.Store(t.older.Generation())
+	}
+	return unseen
+}
+
+func (t *Tree) newestSnapshot() *Tree {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.older
+}
+
+func (t *Tree) closeSnapshots() {
+	for s := t.newestSnapshot(); s != nil; s = t.newestSnapshot() {
+		t.release(s)
+	}
+}

@@ -1,0 +1,86 @@
+package tree
+
+import (
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/wal"
+)
+
+// This file has the changes that take effect at once, by swapping the root of a
+// paused tree.
+
+// Fork returns a private, unlogged copy of a paused tree, in constant time.
+// Write to it, and Publish or Discard it before the tree resumes.
+func (t *Tree) Fork() (*Tree, error) {
+	t.raceRelease()
+	f, err := t.derive(fork)
+	if err == nil {
+		f.setRoot(f.Root())
+	}
+	return f, err
+}
+
+// Publish gives a fork's entries to its origin. It cannot fail.
+func (t *Tree) Publish() {
+	t.origin.swapRoot(t.Root(), t.entries())
+	for slot := range t.retired.drain(t.table) {
+		t.origin.retire(slot)
+	}
+}
+
+// Discard frees what was written to a fork.
+func (t *Tree) Discard() {
+	t.eachBornAfter(t.Root(), t.Generation(), func(arena.Slot) bool { return true }, t.free)
+}
+
+func (t *Tree) swapRoot(root arena.Slot, entries int64) (old arena.Slot) {
+	old = t.Root()
+	t.last.Store(0)
+	t.setRoot(root)
+	t.setEntries(entries)
+	return old
+}
+
+// Remains are the entries that a tree had before ReplacePaused.
+type Remains struct {
+	t    *Tree
+	root arena.Slot
+}
+
+// ReplacePaused makes root, whose slots the tree has taken, the root of a paused
+// and open tree. Resume, and then release the result.
+func (t *Tree) ReplacePaused(root arena.Slot, entries int64) Remains {
+	t.raceRelease()
+	t.home.Add(1) // inside the gate, so that no snapshot finds the remains half retired
+	return Remains{t, t.swapRoot(root, entries)}
+}
+
+// Release retires the remains, while other writers go on.
+func (r Remains) Release() {
+	r.t.dropSubtree(r.root)
+	r.t.home.Add(-1)
+	r.t.arena.Trim()
+}
+
+// Adopt gives a new tree the slots of a file, which the arena counts as in use.
+func (t *Tree) Adopt(root arena.Slot, entries, slots int64) {
+	t.swapRoot(root, entries)
+	t.used.Store(slots)
+}
+
+// Clear removes every entry.
+func (t *Tree) Clear() error {
+	return t.logged(nil, func(ticket wal.Ticket) (end wal.Position, err error) {
+		t.Pause()
+		if err = t.Err(); err == nil && t.log != nil {
+			end, err = t.log.Append(&wal.Record{Kind: wal.Clear, Map: t.id}, ticket)
+		}
+		if err != nil {
+			t.Resume()
+			return 0, err
+		}
+		remains := t.ReplacePaused(0, 0)
+		t.Resume()
+		remains.Release()
+		return end, nil
+	})
+}

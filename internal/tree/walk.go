@@ -1,0 +1,221 @@
+package tree
+
+import (
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// A Walker copies a range's entries out, a batch at a time. It pins nothing:
+// when its leaf has changed, it seeks past the last key that was used. It can
+// be started again, and keeps its buffers.
+type Walker struct {
+	entry.Batch
+	// Guard holds while the batch is still what the tree has after the first
+	// entry of it.
+	Guard page.Guard
+
+	t        *Tree
+	from, to entry.Gap // what is left of the range, in the order of the walk
+	backward bool
+	keysOnly bool
+
+	placed   bool
+	lo, hi   int  // the leaf's entries that are left
+	lastLeaf bool // the range ends in this leaf
+	ahead    int  // siblings prefetched
+	window   int  // siblings to prefetch
+	path     path
+}
+
+// Start readies a walk between two gaps. With keysOnly, every value is empty.
+func (w *Walker) Start(t *Tree, lo, hi entry.Gap, backward, keysOnly bool) {
+	if backward {
+		lo, hi = hi, lo
+	}
+	w.t, w.backward, w.keysOnly, w.placed = t, backward, keysOnly, false
+	w.from = entry.Gap{Key: append(w.from.Key[:0], lo.Key...), Side: lo.Side}
+	w.to = entry.Gap{Key: append(w.to.Key[:0], hi.Key...), Side: hi.Side}
+	w.KeyWidth, w.ValueWidth = int(t.layout.KeyWidth), int(t.layout.ValueWidth)
+	if keysOnly {
+		w.ValueWidth = 0
+	}
+	w.Reset()
+}
+
+// Stop lets go of the tree.
+func (w *Walker) Stop() { w.t, w.Guard = nil, page.Guard{} }
+
+// Fill replaces the batch, of which the first used entries have been used, with
+// up to most that follow them. An empty batch ends the walk.
+func (w *Walker) Fill(used, most int) {
+	if used > 0 {
+		w.pass(w.Key(used - 1))
+	}
+	w.placed = w.placed && used == w.Len
+	for tries := 0; w.reachEntries(most > 1); tries++ {
+		w.Reset()
+		if w.copyOut(min(most, w.hi-w.lo)) {
+			return
+		}
+		w.placed = false
+		backOff(tries)
+	}
+	w.Reset()
+}
+
+// Count uses up the walk and returns how many entries it had.
+func (w *Walker) Count() (count int) {
+	for w.reachEntries(true) {
+		w.Keys = w.leaf().node.Key(w.t.table, w.hi-1, w.Keys[:0])
+		if w.placed = w.valid(); w.placed {
+			w.pass(w.Keys)
+			count += w.hi - w.lo
+			w.lo = w.hi
+		}
+	}
+	return count
+}
+
+// pass moves the start of the range past key.
+func (w *Walker) pass(key []byte) {
+	w.from = entry.Gap{Key: append(w.from.Key[:0], key...), Side: entry.After}
+	if w.backward {
+		w.from.Side = entry.Before
+	}
+}
+
+func (w *Walker) leaf() *step { return &w.path.steps[0] }
+
+func (w *Walker) valid() bool { return w.t.Valid(w.leaf().node, w.leaf().version) }
+
+// reachEntries moves to a leaf that has entries left, and reports whether there
+// is one. The end of the range is validated; the entries are not.
+func (w *Walker) reachEntries(readAhead bool) bool {
+	for tries := 0; ; {
+		switch {
+		case !w.placed:
+			if w.t.empty() {
+				return false
+			}
+			backOff(tries)
+			tries++
+			_, version, index := w.t.seek(w.from, &w.path)
+			w.enterLeaf(version, index)
+			w.ahead, w.window = 0, 1
+		case w.lo < w.hi:
+			if readAhead {
+				w.readAhead()
+			}
+			return true
+		case w.lastLeaf:
+			if w.placed = w.valid(); w.placed {
+				return false
+			}
+		default:
+			w.crossLeaves()
+		}
+	}
+}
+
+// enterLeaf starts on the path's leaf, at the gap below entry index.
+func (w *Walker) enterLeaf(version page.Version, index int) {
+	t, leaf := w.t, w.leaf()
+	leaf.version, w.placed = version, true
+	w.Guard = t.guard(leaf.node, version)
+	count := leaf.node.Count()
+	to := t.targetOf(w.to)
+	end := to.below(t.search(leaf.node, &to))
+	if w.backward {
+		w.lo, w.hi, w.lastLeaf = end, min(index, count), end > 0
+	} else {
+		w.lo, w.hi, w.lastLeaf = max(index, 0), end, end < count
+	}
+}
+
+// readAhead prefetches the siblings that follow the leaf. A leaf is used up
+// sooner than the next can arrive from memory, so a walk that goes on reads
+// further ahead.
+func (w *Walker) readAhead() {
+	const farthest = 4
+	if w.lastLeaf || w.path.top == 0 {
+		return
+	}
+	parent := &w.path.steps[1]
+	w.window = min(w.window+1, farthest)
+	for ; w.ahead < w.window; w.ahead++ {
+		if i := int(parent.index) + (w.ahead+1)*w.direction(); uint(i) < uint(parent.node.Count()) {
+			w.t.node(parent.node.Edge(i).Child).Prefetch()
+		}
+	}
+}
+
+func (w *Walker) direction() int {
+	if w.backward {
+		return -1
+	}
+	return 1
+}
+
+// crossLeaves moves to the next leaf, through the lowest ancestor that has one.
+func (w *Walker) crossLeaves() {
+	t, p, left := w.t, &w.path, w.Guard
+	for level := 1; level <= p.top; level++ {
+		at := &p.steps[level]
+		next := int(at.index) + w.direction()
+		if uint(next) >= uint(at.node.Count()) {
+			if w.placed = t.Valid(at.node, at.version); !w.placed {
+				return
+			}
+			continue
+		}
+		at.index = int32(next)
+		d, nearEnd := descent{step: *at, level: level}, target{side: entry.Start}
+		if w.backward {
+			nearEnd.side = entry.End
+		}
+		d.aim(t, next)
+		d.arrive()
+		_, version, index, _ := t.finish(&d, &nearEnd, p)
+		w.enterLeaf(version, index)
+		if w.ahead--; w.ahead < 0 || level > 1 {
+			w.ahead = 0
+		}
+		w.placed = left.Holds() // or a key may have come between the two leaves
+		return
+	}
+	w.lastLeaf = true
+}
+
+// copyOut fills the batch with the leaf's next n entries, or fewer if one has a
+// spilled value, and reports whether they are valid.
+func (w *Walker) copyOut(n int) bool {
+	leaf, first := w.leaf().node, w.lo
+	if w.backward {
+		first = w.hi - 1
+	}
+	if ref := leaf.CopyOut(w.t.table, &w.Batch, first, w.direction(), n, w.keysOnly); ref.Head != 0 && w.Len == 0 {
+		return w.copySpilled(first, ref)
+	}
+	w.consume()
+	yield()
+	return w.valid()
+}
+
+func (w *Walker) consume() {
+	if w.backward {
+		w.hi -= w.Len
+	} else {
+		w.lo += w.Len
+	}
+}
+
+// copySpilled makes a batch of one entry, whose value is in a chain.
+func (w *Walker) copySpilled(index int, ref page.Ref) bool {
+	leaf := w.leaf()
+	w.Keys = leaf.node.Key(w.t.table, index, w.Keys)
+	value, found, ok := w.t.spilledValue(w.Keys, Place{leaf.node, leaf.version, index, true}, ref, w.Values)
+	w.Values = value
+	w.EndEntry()
+	w.consume()
+	return found && ok
+}

@@ -1,0 +1,5 @@
+//go:build !yields
+
+package tree
+
+func yield() {}

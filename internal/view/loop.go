@@ -1,0 +1,193 @@
+package view
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"unsafe"
+
+	"github.com/offheap-go/bbtree/internal/plan"
+)
+
+// A loop decodes a walk a run at a time, so that the function that yields is
+// small enough to be inlined, and the body of the user's loop into it.
+type loop[K, V any] struct {
+	walker
+	keys   []K
+	values []V
+
+	m          *Map[K, V]
+	wants      parts
+	at         int // where the run starts in the batch
+	most       int // entries in a batch
+	valueSpace []V
+}
+
+// parts says which halves of each entry a loop decodes.
+type parts uint8
+
+const (
+	keyPart parts = 1 << iota
+	valuePart
+)
+
+// All yields the span's entries in ascending order.
+func (s Span[K, V]) All() iter.Seq2[K, V] { return s.entries(false, keyPart|valuePart) }
+
+// Backward yields them in descending order.
+func (s Span[K, V]) Backward() iter.Seq2[K, V] { return s.entries(true, keyPart|valuePart) }
+
+func (s Span[K, V]) entries(backward bool, wants parts) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for l := s.loop(backward, wants); l != nil; {
+			keys, guard, used := l.keys, l.guard, 0
+			values := l.values[:len(keys)]
+			for used < len(keys) {
+				if !yield(keys[used], values[used]) {
+					l.release()
+					return
+				}
+				if used++; !guard.Holds() {
+					break
+				}
+			}
+			l = l.next(used)
+		}
+	}
+}
+
+// Keys yields the span's keys in ascending order.
+func (s Span[K, V]) Keys() iter.Seq[K] {
+	return func(yield func(K) bool) {
+		s.entries(false, keyPart)(func(k K, _ V) bool { return yield(k) })
+	}
+}
+
+// Values yields the span's values in the order of their keys.
+func (s Span[K, V]) Values() iter.Seq[V] {
+	return func(yield func(V) bool) {
+		s.entries(false, valuePart)(func(_ K, v V) bool { return yield(v) })
+	}
+}
+
+// Raw lends the span's encoded entries in ascending order.
+func (s Span[K, V]) Raw() iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		c := Cursor[K, V]{span: s, w: walkers.Get().(*walker)}
+		for ok := c.First(); ok && yield(c.w.batch.Key(c.at), c.w.batch.Value(c.at)); {
+			ok = c.Next()
+		}
+		c.w.release()
+	}
+}
+
+// loop returns a loop at its first run, or nil if there is none.
+func (s Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
+	if s.m == nil {
+		return nil
+	}
+	c := s.m.coders()
+	l, _ := c.loops.Get().(*loop[K, V])
+	if l == nil {
+		const runBytes = 32 << 10
+		l = new(loop[K, V])
+		l.most = min(1+runBytes/int(1+unsafe.Sizeof(l.keys[0])+unsafe.Sizeof(l.values[0])), longestBatch)
+	}
+	l.m, l.wants, l.at = s.m, wants, 0
+	s.start(&l.walker, backward, wants&valuePart == 0)
+	first := l.most
+	if !s.m.direct {
+		first = min(first, 16) // decoding costs, and the loop may not go far
+	}
+	l.fill(0, first)
+	return l.decodeRun()
+}
+
+// next returns the loop at the run after that many entries of this one, or nil.
+func (l *loop[K, V]) next(used int) *loop[K, V] {
+	l.m.mustBeOpen()
+	if l.at += used; l.at == l.batch.Len || !l.guard.Holds() {
+		l.refill(l.at, l.most)
+		l.at = 0
+	}
+	return l.decodeRun()
+}
+
+func (l *loop[K, V]) release() {
+	pool := &l.m.coders().loops
+	l.m = nil
+	l.stop()
+	pool.Put(l)
+}
+
+func (l *loop[K, V]) decodeRun() *loop[K, V] {
+	b, c := l.batch, l.m.coders()
+	count := b.Len - l.at
+	if count == 0 {
+		l.release()
+		return nil
+	}
+	if c.Keys.custom != nil || c.Values.custom != nil {
+		count = 1 // a user's Decode sees only what the loop reaches
+	}
+	l.keys = slices.Grow(l.keys[:0], count)[:count]
+	switch coder := &c.Keys; {
+	case l.wants&keyPart == 0:
+	case coder.isInteger() && len(b.Words) > 0:
+		keys, flip := l.keys, coder.flip
+		for i, word := range b.Words[l.at:][:len(keys)] {
+			setWord(&keys[i], word, flip)
+		}
+	case coder.isText():
+		cutText(l.keys, coder.shape, b.Keys, b.KeyEnds, l.at)
+	default:
+		for i := range l.keys {
+			l.keys[i] = coder.mustDecode(b.Key(l.at + i))
+		}
+	}
+	l.decodeValues(&c.Values, count)
+	return l
+}
+
+func (l *loop[K, V]) decodeValues(coder *Coder[V], count int) {
+	b := l.batch
+	if coder.shape == plan.Memory && coder.Width > 0 && len(b.Values) == b.Len*coder.Width && isAligned[V](b.Values) {
+		l.values = valuesIn[V](b.Values, b.Len)[l.at:]
+		return
+	}
+	l.valueSpace = slices.Grow(l.valueSpace[:0], count)[:count]
+	l.values = l.valueSpace
+	switch {
+	case l.wants&valuePart == 0 || coder.Width == 0:
+	case coder.isText():
+		cutText(l.values, coder.shape, b.Values, b.ValueEnds, l.at)
+	default:
+		for i := range l.values {
+			l.values[i] = coder.mustDecode(b.Value(l.at + i))
+		}
+	}
+}
+
+// textBlock is how many bytes of short strings share an allocation, and so the
+// most that keeping one of them can keep alive.
+const textBlock = 1024
+
+// cutText copies out the strings that lie end to end in all, from number first on.
+func cutText[T any](dst []T, shape plan.Shape, all []byte, ends []int, first int) {
+	start := 0
+	if first > 0 {
+		start = ends[first-1]
+	}
+	ends = ends[first:][:len(dst)]
+	for i := 0; i < len(ends); {
+		last := i
+		for last+1 < len(ends) && ends[last+1]-start <= textBlock {
+			last++
+		}
+		block := bytes.Clone(all[start:ends[last]])
+		for ; i <= last; i++ {
+			setText(&dst[i], shape, block[:ends[i]-start])
+			block, start = block[ends[i]-start:], ends[i]
+		}
+	}
+}

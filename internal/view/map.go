@@ -1,0 +1,145 @@
+// Package view is the generic logic of every face, written once: encode, call an
+// engine, decode; spans, loops and cursors. The faces are defined types over the
+// ones here.
+//
+// An engine is a tree or a packed file, never an interface, which would make
+// every key escape to the heap.
+package view
+
+import (
+	"errors"
+	"runtime"
+	"sync/atomic"
+
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/packfile"
+	"github.com/offheap-go/bbtree/internal/plan"
+	"github.com/offheap-go/bbtree/internal/tree"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// A Map is a live map, a snapshot or a packed file. The zero Map reads as empty.
+type Map[K, V any] struct {
+	tree   atomic.Pointer[tree.Tree]
+	direct bool  // integer keys and plain values in a tree's fixed layout: nothing to encode
+	flip   int64 // of the keys, if direct
+	codecs *Codecs[K, V]
+	pack   *packfile.File
+	owner  *owner
+}
+
+// An owner stands for a map's hold on its engine. Whatever can still read the
+// map keeps it reachable, and when nothing does, its cleanup closes the engine.
+type owner struct {
+	close   func() error
+	cleanup runtime.Cleanup
+	parent  *owner // of a snapshot's map
+	file    *file  // nil in memory
+}
+
+func closeTree(t *tree.Tree) { _ = t.Close() } // which cannot fail
+
+// ownerOf returns the owner of a tree in memory, or of a snapshot.
+func ownerOf(t *tree.Tree, parent *owner) *owner {
+	o := &owner{close: t.Close, parent: parent}
+	o.cleanup = runtime.AddCleanup(o, closeTree, t)
+	return o
+}
+
+// New returns an empty map in memory, or panics.
+func New[K, V any, Option ~func(*Settings)](caller string, shared bool, options []Option) *Map[K, V] {
+	settings, err := Configure(caller, MemoryMap, options)
+	Must(err)
+	m := new(Map[K, V])
+	m.init(&settings, shared)
+	return m
+}
+
+func (m *Map[K, V]) init(s *Settings, shared bool) {
+	codecs, err := NewCodecs[K, V](s)
+	Must(err)
+	config := tree.Config{Arena: s.Arena, Layout: codecs.Layout(), Limit: s.Limit, Shared: shared}
+	if config.Arena == nil {
+		config.Arena = arena.Shared()
+	}
+	t, err := tree.New(config)
+	Must(err)
+	m.attach(t, codecs, ownerOf(t, nil))
+}
+
+func (m *Map[K, V]) attach(t *tree.Tree, c *Codecs[K, V], o *owner) *Map[K, V] {
+	m.direct = c.Keys.isInteger() && c.Values.shape == plan.Memory && t.Layout().Kind == page.Fixed
+	m.flip, m.codecs, m.owner = c.Keys.flip, c, o
+	m.tree.Store(t)
+	return m
+}
+
+// Unsync gives a zero Map a tree with one writer and the default codecs.
+func (m *Map[K, V]) Unsync() *Map[K, V] {
+	if m.tree.Load() == nil {
+		m.init(&Settings{}, false)
+	}
+	return m
+}
+
+// engine returns the tree to read, if the map is not packed.
+func (m *Map[K, V]) engine() *tree.Tree {
+	if t := m.tree.Load(); t != nil {
+		return t
+	}
+	return tree.Empty
+}
+
+var errZero = errors.New("bbtree: the zero Map cannot be written; make one with New or Open")
+
+// writable returns the tree to write.
+func (m *Map[K, V]) writable() (*tree.Tree, error) {
+	t := m.tree.Load()
+	if t == nil {
+		return nil, errZero
+	}
+	return t, t.Err()
+}
+
+// coders returns the map's codecs, without writing to a zero Map.
+func (m *Map[K, V]) coders() *Codecs[K, V] {
+	if m.codecs != nil {
+		return m.codecs
+	}
+	return defaultCodecs[K, V]()
+}
+
+func defaultCodecs[K, V any]() *Codecs[K, V] {
+	codecs, err := NewCodecs[K, V](&Settings{})
+	Must(err)
+	return codecs
+}
+
+// mustBeOpen panics with ErrClosed if the map is closed.
+func (m *Map[K, V]) mustBeOpen() {
+	if m.pack != nil {
+		m.pack.Len()
+	}
+	m.engine().MustBeOpen()
+}
+
+// Snapshot returns a read-only map of m's present entries.
+func (m *Map[K, V]) Snapshot() *Map[K, V] {
+	t, err := m.writable()
+	Must(err)
+	s, err := t.Snapshot()
+	Must(err)
+	return new(Map[K, V]).attach(s, m.codecs, ownerOf(s, m.owner))
+}
+
+// Close lets go of the engine. Later calls do nothing.
+func (m *Map[K, V]) Close() error {
+	if m.pack != nil {
+		return m.pack.Close()
+	}
+	if m.tree.Swap(tree.Closed) == tree.Closed || m.owner == nil {
+		return nil
+	}
+	m.owner.cleanup.Stop()
+	return m.owner.close()
+}

@@ -1,0 +1,75 @@
+package view
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/offheap-go/bbtree/internal/plan"
+)
+
+// These accessors see through a type parameter. Each is sound only for the
+// shape of plan that it names, which its callers have checked.
+
+const signBit = math.MinInt64
+
+// memoryOf returns the bytes of a value of shape Memory.
+func memoryOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
+
+func isAligned[T any](b []byte) bool {
+	return uintptr(unsafe.Pointer(unsafe.SliceData(b)))%unsafe.Alignof(*new(T)) == 0
+}
+
+// valuesIn returns the values of shape Memory that lie end to end in b, aligned.
+func valuesIn[T any](b []byte, count int) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), count)
+}
+
+// textOf returns the bytes of a value of shape String or Bytes, for reading. A
+// slice starts as a string does.
+func textOf[T any](v *T) []byte {
+	s := *(*string)(unsafe.Pointer(v))
+	return unsafe.Slice(unsafe.StringData(s), len(s))
+}
+
+// setText gives b away to a value of shape String or Bytes.
+func setText[T any](v *T, shape plan.Shape, b []byte) {
+	switch {
+	case shape == plan.String:
+		*(*string)(unsafe.Pointer(v)) = unsafe.String(unsafe.SliceData(b), len(b))
+	case len(b) == 0:
+		*(*[]byte)(unsafe.Pointer(v)) = nil
+	default:
+		*(*[]byte)(unsafe.Pointer(v)) = b[:len(b):len(b)]
+	}
+}
+
+// wordOf returns entry.Word of the encoding of a key of shape Unsigned or Signed.
+func wordOf[T any](v *T, flip int64) int64 {
+	switch p := unsafe.Pointer(v); unsafe.Sizeof(*v) {
+	case 8:
+		return *(*int64)(p) ^ flip
+	case 4:
+		return int64(*(*uint32)(p))<<32 ^ flip
+	case 2:
+		return int64(*(*uint16)(p))<<48 ^ flip
+	default:
+		return int64(*(*uint8)(p))<<56 ^ flip
+	}
+}
+
+// setWord undoes wordOf.
+func setWord[T any](v *T, word, flip int64) {
+	switch p := unsafe.Pointer(v); unsafe.Sizeof(*v) {
+	case 8:
+		*(*int64)(p) = word ^ flip
+	case 4:
+		*(*uint32)(p) = uint32((word ^ flip) >> 32)
+	case 2:
+		*(*uint16)(p) = uint16((word ^ flip) >> 48)
+	default:
+		*(*uint8)(p) = uint8((word ^ flip) >> 56)
+	}
+}
+
+// load reads a value of shape Memory from a slot.
+func load[T any](p unsafe.Pointer) T { return *(*T)(p) }

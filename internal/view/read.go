@@ -1,0 +1,192 @@
+package view
+
+import (
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/plan"
+	"github.com/offheap-go/bbtree/internal/tree"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// Len returns the number of entries.
+func (m *Map[K, V]) Len() int {
+	if m.pack != nil {
+		return m.pack.Len()
+	}
+	defer runtime.KeepAlive(m)
+	return m.engine().Len()
+}
+
+// Get returns k's value.
+func (m *Map[K, V]) Get(k K) (V, bool) {
+	if unsafe.Sizeof(k) <= 8 && m.direct {
+		var v V
+		t := m.tree.Load()
+		leaf, version, index, found := t.FindWord(wordOf(&k, m.flip))
+		if found {
+			v = load[V](leaf.ValueAt(index, unsafe.Sizeof(v)))
+		}
+		if t.Valid(leaf, version) {
+			runtime.KeepAlive(m)
+			return v, found
+		}
+	}
+	return m.get(k)
+}
+
+func (m *Map[K, V]) get(k K) (v V, found bool) {
+	var b buffer
+	key, err := m.coders().Keys.encode(&k, &b)
+	if err != nil {
+		m.mustBeOpen()
+		return v, false // it cannot have been stored
+	}
+	v, found = m.value(key, nil)
+	b.release()
+	return v, found
+}
+
+// value reads and decodes key's value. A descent to it may have been made.
+func (m *Map[K, V]) value(key []byte, at *tree.Place) (v V, found bool) {
+	c := &m.coders().Values
+	switch {
+	case c.shape == plan.Memory:
+		if value, found := m.fetch(key, at, memoryOf(&v)[:0]); !found {
+			var none V
+			return none, false
+		} else if len(value) == c.Width {
+			copy(memoryOf(&v), value) // nothing to do, unless a torn read outgrew v
+			return v, true
+		}
+	case c.isText():
+		value, found := m.fetch(key, at, nil)
+		if found {
+			setText(&v, c.shape, value)
+		}
+		return v, found
+	}
+	var b buffer
+	if value, ok := m.fetch(key, at, b.space()); ok {
+		v, found = c.mustDecode(b.keep(value)), true
+	}
+	b.release()
+	return v, found
+}
+
+// fetch appends key's encoded value to dst.
+func (m *Map[K, V]) fetch(key []byte, at *tree.Place, dst []byte) (value []byte, found bool) {
+	if m.pack != nil {
+		return m.pack.Get(key, dst)
+	}
+	t, ok := m.engine(), false
+	if at != nil {
+		value, found, ok = t.ValueAt(key, *at, dst)
+	}
+	if !ok {
+		value, found = t.Get(key, dst)
+	}
+	runtime.KeepAlive(m)
+	return value, found
+}
+
+// Contains reports whether k is present.
+func (m *Map[K, V]) Contains(k K) (found bool) {
+	if m.direct {
+		_, found = m.Get(k)
+		return found
+	}
+	if m.pack != nil {
+		return m.View(k, func([]byte) {})
+	}
+	var b buffer
+	if key, err := m.coders().Keys.encode(&k, &b); err == nil {
+		found = m.engine().Contains(key)
+	}
+	b.release()
+	m.mustBeOpen()
+	return found
+}
+
+// View lends k's encoded value to f.
+func (m *Map[K, V]) View(k K, f func(encoded []byte)) bool {
+	var keyBuffer, b buffer
+	key, err := m.coders().Keys.encode(&k, &keyBuffer)
+	if err != nil {
+		m.mustBeOpen()
+		return false
+	}
+	value, found := m.fetch(key, nil, b.space())
+	keyBuffer.release()
+	if found {
+		f(b.keep(value))
+	}
+	b.release()
+	return found
+}
+
+// At returns the entry at an index of a counted or packed map.
+func (m *Map[K, V]) At(index int) (k K, v V, ok bool) {
+	if index < 0 || index >= m.Len() {
+		return k, v, false
+	}
+	w := walkers.Get().(*walker)
+	w.startAt(m.engine(), m.pack, index)
+	return m.first(w)
+}
+
+// Rank returns how many keys of a counted or packed map are below k.
+func (m *Map[K, V]) Rank(k K) (index int, found bool) {
+	var b buffer
+	key, err := m.coders().Keys.encode(&k, &b)
+	Must(err)
+	index = m.rank(entry.Gap{Key: key, Side: entry.Before})
+	b.release()
+	return index, m.Contains(k)
+}
+
+func (m *Map[K, V]) rank(g entry.Gap) int {
+	if m.pack != nil {
+		return m.pack.Rank(g)
+	}
+	defer runtime.KeepAlive(m)
+	return m.engine().Rank(g)
+}
+
+// Stats is bbtree.Stats.
+type Stats struct {
+	Entries, Height, Snapshots, UsedBytes, MappedBytes int64
+}
+
+// Stats returns the map's size.
+func (m *Map[K, V]) Stats() Stats {
+	if f := m.pack; f != nil {
+		return Stats{Entries: int64(f.Len()), Height: int64(f.Height()), UsedBytes: f.Size(), MappedBytes: f.Size()}
+	}
+	defer runtime.KeepAlive(m)
+	t := m.engine()
+	s := t.Stats()
+	return Stats{s.Entries, s.Height, s.Snapshots, s.Slots * page.Size, t.Arena().Stats().MappedBytes}
+}
+
+// Check verifies the engine, and that every entry decodes.
+func (m *Map[K, V]) Check() (err error) {
+	defer tree.RecoverClosed(&err)
+	if m.pack != nil {
+		err = m.pack.Check()
+	} else {
+		err = m.engine().Check()
+	}
+	if err != nil {
+		return err
+	}
+	c := m.coders()
+	for key, value := range m.Span().Raw() {
+		if _, _, err := c.decode(key, value); err != nil {
+			return fmt.Errorf("at the key encoded as %.64q: %w", key, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,182 @@
+package view
+
+import (
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/plan"
+)
+
+// A Span is a range of a map's keys. The zero Span is empty.
+type Span[K, V any] struct {
+	m      *Map[K, V]
+	lo, hi bound
+}
+
+// Span returns the span of every key.
+func (m *Map[K, V]) Span() Span[K, V] { return Span[K, V]{m: m, hi: bound{side: entry.End}} }
+
+func (m *Map[K, V]) mustOwn(s Span[K, V]) {
+	if s.m != nil && s.m != m {
+		panic("bbtree: the span belongs to another map")
+	}
+}
+
+func (s *Span[K, V]) raise(lo bound) {
+	if s.lo.side == entry.Start || lo.gap().Compare(s.lo.gap()) > 0 {
+		s.lo = lo
+	}
+}
+
+func (s *Span[K, V]) lower(hi bound) {
+	if s.hi.side == entry.End || hi.gap().Compare(s.hi.gap()) < 0 {
+		s.hi = hi
+	}
+}
+
+// beside returns the bound on one side of k.
+func (s *Span[K, V]) beside(k K, side entry.Side) bound {
+	if s.m == nil {
+		return bound{}
+	}
+	c := &s.m.coders().Keys
+	if c.shape == plan.String {
+		return bound{long: load[string](unsafe.Pointer(&k)), side: side}
+	}
+	var b buffer
+	key, err := c.encode(&k, &b)
+	Must(err)
+	beside := boundAt(key, side)
+	b.release()
+	return beside
+}
+
+// From narrows the span to keys at or above k.
+func (s Span[K, V]) From(k K) Span[K, V] {
+	s.raise(s.beside(k, entry.Before))
+	return s
+}
+
+// Above narrows the span to keys above k.
+func (s Span[K, V]) Above(k K) Span[K, V] {
+	s.raise(s.beside(k, entry.After))
+	return s
+}
+
+// To narrows the span to keys at or below k.
+func (s Span[K, V]) To(k K) Span[K, V] {
+	s.lower(s.beside(k, entry.After))
+	return s
+}
+
+// Below narrows the span to keys below k.
+func (s Span[K, V]) Below(k K) Span[K, V] {
+	s.lower(s.beside(k, entry.Before))
+	return s
+}
+
+// Range narrows the span to keys from lo up to hi.
+func (s Span[K, V]) Range(lo, hi K) Span[K, V] {
+	s.raise(s.beside(lo, entry.Before))
+	s.lower(s.beside(hi, entry.Before))
+	return s
+}
+
+// Prefix narrows the span to keys that start with p.
+func (s Span[K, V]) Prefix(p K) Span[K, V] {
+	if s.m == nil {
+		return s
+	}
+	if image := s.m.coders().Keys.image; image == nil || image.Shape != plan.String && image.Shape != plan.Bytes {
+		panic(fmt.Sprintf("bbtree: Prefix needs string or []byte keys, and these are %s", s.m.coders().Keys.Name))
+	}
+	lo := s.beside(p, entry.Before)
+	s.lower(boundAbove(lo.gap().Key))
+	s.raise(lo)
+	return s
+}
+
+// Leading narrows the span to keys whose first fields equal k's.
+func (s Span[K, V]) Leading(k K, fields int) Span[K, V] {
+	return s.leading("Leading", k, fields, false)
+}
+
+// LeadingPrefix is Leading, with the last of the fields matched as a prefix.
+func (s Span[K, V]) LeadingPrefix(k K, fields int) Span[K, V] {
+	return s.leading("LeadingPrefix", k, fields, true)
+}
+
+func (s Span[K, V]) leading(caller string, k K, fields int, lastAsPrefix bool) Span[K, V] {
+	if s.m == nil {
+		return s
+	}
+	var b buffer
+	var prefix []byte
+	var err error
+	c := &s.m.coders().Keys
+	if c.plan != nil {
+		prefix, err = c.plan.AppendLeading(b.space(), unsafe.Pointer(&k), fields, lastAsPrefix)
+	} else if leader, ok := c.custom.(plan.Leader[K]); ok {
+		prefix, err = leader.AppendLeading(b.space(), k, fields, lastAsPrefix)
+	} else {
+		err = fmt.Errorf("it needs struct keys, and these are %s", c.Name)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("bbtree: %s: %v", caller, err))
+	}
+	s.raise(boundAt(b.keep(prefix), entry.Before))
+	s.lower(boundAbove(prefix))
+	b.release()
+	return s
+}
+
+// start starts a walk of the span, which has a map.
+func (s *Span[K, V]) start(w *walker, backward, keysOnly bool) {
+	w.start(s.m.engine(), s.m.pack, s.lo.gap(), s.hi.gap(), backward, keysOnly)
+}
+
+// Min returns the span's first entry.
+func (s Span[K, V]) Min() (K, V, bool) { return s.end(false) }
+
+// Max returns the span's last entry.
+func (s Span[K, V]) Max() (K, V, bool) { return s.end(true) }
+
+func (s *Span[K, V]) end(last bool) (k K, v V, ok bool) {
+	if s.m == nil {
+		return k, v, false
+	}
+	w := walkers.Get().(*walker)
+	s.start(w, last, false)
+	return s.m.first(w)
+}
+
+// first returns the first entry of a walk, and releases the walker.
+func (m *Map[K, V]) first(w *walker) (k K, v V, ok bool) {
+	if w.fill(0, 1); w.batch.Len > 0 {
+		var err error
+		k, v, err = m.codecs.decode(w.batch.Key(0), w.batch.Value(0))
+		Must(err)
+		ok = true
+	}
+	w.release()
+	runtime.KeepAlive(m)
+	return k, v, ok
+}
+
+// Count returns the number of entries in the span.
+func (s Span[K, V]) Count() int {
+	if s.m == nil {
+		return 0
+	}
+	if s.m.pack != nil || s.m.engine().Counted() {
+		return max(s.m.rank(s.hi.gap())-s.m.rank(s.lo.gap()), 0)
+	}
+	w := walkers.Get().(*walker)
+	s.start(w, false, true)
+	count := w.tree.Count()
+	w.release()
+	runtime.KeepAlive(s.m)
+	return count
+}

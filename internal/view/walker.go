@@ -1,0 +1,92 @@
+package view
+
+import (
+	"sync"
+
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/packfile"
+	"github.com/offheap-go/bbtree/internal/tree"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// A walker copies batches of entries out of either engine.
+type walker struct {
+	batch *entry.Batch
+	guard page.Guard // holds while the batch is still what comes next
+
+	tree   tree.Walker
+	pack   packfile.Walker
+	packed bool
+	asked  int // for the last batch
+}
+
+var walkers = sync.Pool{New: func() any { return new(walker) }}
+
+// longestBatch is more than any leaf holds.
+const longestBatch = 128
+
+// never is the word of a guard that always holds.
+var never uint64
+
+func (w *walker) start(t *tree.Tree, f *packfile.File, lo, hi entry.Gap, backward, keysOnly bool) {
+	if w.choose(f); w.packed {
+		w.pack.Start(f, lo, hi, backward)
+		w.pack.KeysOnly = keysOnly
+	} else {
+		w.tree.Start(t, lo, hi, backward, keysOnly)
+	}
+}
+
+func (w *walker) startAt(t *tree.Tree, f *packfile.File, index int) {
+	if w.choose(f); w.packed {
+		w.pack.StartAt(f, index)
+	} else {
+		w.tree.StartAt(t, index)
+	}
+}
+
+func (w *walker) choose(f *packfile.File) {
+	if w.packed = f != nil; w.packed {
+		w.batch, w.guard = &w.pack.Batch, page.WhileZero(&never)
+	} else {
+		w.batch = &w.tree.Batch
+	}
+}
+
+// fill replaces the batch, whose first used entries have been used, with up to
+// most that follow them.
+func (w *walker) fill(used, most int) {
+	w.asked = most
+	if w.packed {
+		w.pack.Fill(used, most)
+	} else {
+		w.tree.Fill(used, most)
+		w.guard = w.tree.Guard
+	}
+}
+
+// refill is fill for a walk that goes on. Batches grow while they are used up,
+// and are one entry while the map keeps changing under them.
+func (w *walker) refill(used, most int) {
+	if used < w.batch.Len || !w.guard.Holds() {
+		most = 1
+	} else {
+		most = min(most, 4*w.asked)
+	}
+	w.asked = most
+	w.fill(used, most)
+}
+
+// stop lets go of the engine.
+func (w *walker) stop() {
+	if w.guard = (page.Guard{}); w.packed {
+		w.pack.Stop()
+	} else {
+		w.tree.Stop()
+	}
+}
+
+func (w *walker) release() {
+	w.stop()
+	walkers.Put(w)
+}

@@ -1,0 +1,258 @@
+package view
+
+import (
+	"fmt"
+	"iter"
+	"runtime"
+	"unsafe"
+
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/tree"
+)
+
+// Set stores v under k.
+func (m *Map[K, V]) Set(k K, v V) error {
+	if unsafe.Sizeof(k) <= 8 && m.direct && m.tree.Load().PutWord(wordOf(&k, m.flip), memoryOf(&v)) {
+		runtime.KeepAlive(m)
+		return nil
+	}
+	_, err := m.write(&k, &v)
+	return err
+}
+
+// Delete removes k.
+func (m *Map[K, V]) Delete(k K) (existed bool, err error) {
+	if unsafe.Sizeof(k) <= 8 && m.direct {
+		if existed, done := m.tree.Load().DeleteWord(wordOf(&k, m.flip)); done {
+			runtime.KeepAlive(m)
+			return existed, nil
+		}
+	}
+	return m.write(&k, nil)
+}
+
+// write sets k, or removes it if v is nil.
+func (m *Map[K, V]) write(k *K, v *V) (existed bool, err error) {
+	t, err := m.writable()
+	if err != nil {
+		return false, err
+	}
+	var b buffer
+	var c tree.Change
+	var result tree.Result
+	if c.Key, err = m.codecs.Keys.encode(k, &b); err == nil {
+		result, err = m.apply(t, c, v)
+	}
+	b.release()
+	return result.Found && result.Applied, err
+}
+
+// apply completes a change with the value at v, or makes it a removal if v is nil.
+func (m *Map[K, V]) apply(t *tree.Tree, c tree.Change, v *V) (result tree.Result, err error) {
+	var b buffer
+	if c.Remove = v == nil; !c.Remove {
+		if c.Value, err = m.codecs.Values.encode(v, &b); err != nil {
+			return result, err
+		}
+	}
+	result, err = t.Apply(&c)
+	b.release()
+	runtime.KeepAlive(m)
+	return result, err
+}
+
+// Op is bbtree.Op.
+type Op uint8
+
+// The operations.
+const (
+	Leave Op = iota
+	Put
+	Remove
+)
+
+// Update reads, calls f with nothing held, and writes if the value's bytes are
+// still those that it read.
+func (m *Map[K, V]) Update(k K, f func(old V, exists bool) (V, Op)) (now V, present bool, err error) {
+	var none V
+	t, err := m.writable()
+	if err != nil {
+		return none, false, err
+	}
+	var keyBuffer, b buffer
+	defer keyBuffer.release()
+	defer b.release()
+	key, err := m.codecs.Keys.encode(&k, &keyBuffer)
+	for result := (tree.Result{}); err == nil; {
+		c, old := tree.Change{Key: key, When: tree.IfAbsent}, none
+		if c.Expect, present, err = readForWrite(t, key, &b); present {
+			c.When = tree.IfEqual
+			old, err = m.codecs.Values.decode(c.Expect)
+		}
+		if err != nil {
+			break
+		}
+		next, op := f(old, present)
+		switch {
+		case op == Leave || op == Remove && !present:
+			return old, present, nil
+		case op == Put:
+			if result, err = m.apply(t, c, &next); result.Applied {
+				return next, true, err
+			}
+		case op == Remove:
+			if result, err = m.apply(t, c, nil); result.Applied {
+				return none, false, err
+			}
+		default:
+			err = fmt.Errorf("bbtree: Update's function returned Op %d, which is not Leave, Put or Remove", op)
+		}
+	}
+	return none, false, err
+}
+
+func readForWrite(t *tree.Tree, key []byte, b *buffer) (value []byte, found bool, err error) {
+	defer tree.RecoverClosed(&err)
+	value, found = t.Get(key, b.space())
+	return b.keep(value), found, nil
+}
+
+// Swap stores v under k, and returns what was there.
+func (m *Map[K, V]) Swap(k K, v V) (old V, existed bool, err error) { return m.exchange(k, v, Put) }
+
+// Take removes k, and returns its value.
+func (m *Map[K, V]) Take(k K) (old V, existed bool, err error) { return m.exchange(k, old, Remove) }
+
+func (m *Map[K, V]) exchange(k K, v V, op Op) (old V, existed bool, err error) {
+	_, _, err = m.Update(k, func(current V, exists bool) (V, Op) {
+		old, existed = current, exists
+		return v, op
+	})
+	if err != nil {
+		var none V
+		return none, false, err
+	}
+	return old, existed, nil
+}
+
+// GetOrSet returns k's value, which becomes v if there is none.
+func (m *Map[K, V]) GetOrSet(k K, v V) (actual V, existed bool, err error) {
+	actual, _, err = m.Update(k, func(_ V, exists bool) (V, Op) {
+		if existed = exists; exists {
+			return v, Leave
+		}
+		return v, Put
+	})
+	return actual, existed && err == nil, err
+}
+
+// PopMin removes and returns the first entry.
+func (m *Map[K, V]) PopMin() (K, V, bool, error) { return m.pop(tree.IfFirst) }
+
+// PopMax removes and returns the last entry.
+func (m *Map[K, V]) PopMax() (K, V, bool, error) { return m.pop(tree.IfLast) }
+
+// pop decodes before it removes, so that an entry that fails to is not lost.
+func (m *Map[K, V]) pop(when tree.Condition) (_ K, _ V, ok bool, err error) {
+	defer tree.RecoverClosed(&err)
+	t, err := m.writable()
+	w := walkers.Get().(*walker)
+	defer w.release()
+	for err == nil {
+		w.start(t, nil, entry.Gap{Side: entry.Start}, entry.Gap{Side: entry.End}, when == tree.IfLast, false)
+		if w.fill(0, 1); w.batch.Len == 0 {
+			break
+		}
+		c := tree.Change{Key: w.batch.Key(0), When: when, Expect: w.batch.Value(0)}
+		k, v, err := m.codecs.decode(c.Key, c.Expect)
+		var result tree.Result
+		if err == nil {
+			result, err = m.apply(t, c, nil)
+		}
+		if result.Applied {
+			return k, v, true, err
+		} else if err != nil {
+			return *new(K), *new(V), false, err
+		}
+	}
+	return *new(K), *new(V), false, err
+}
+
+// Clear removes every entry.
+func (m *Map[K, V]) Clear() error {
+	t, err := m.writable()
+	if err != nil {
+		return err
+	}
+	defer runtime.KeepAlive(m)
+	return t.Clear()
+}
+
+// Insert sets each pair. The tree notices ascending keys, and fills leaf after
+// leaf with them, without descending.
+func (m *Map[K, V]) Insert(seq iter.Seq2[K, V]) error {
+	if _, err := m.writable(); err != nil {
+		return err
+	}
+	for k, v := range seq {
+		if err := m.Set(k, v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DeleteRange removes the span's entries.
+func (m *Map[K, V]) DeleteRange(s Span[K, V]) (int, error) {
+	m.mustOwn(s)
+	t, err := m.writable()
+	if err != nil || s.m == nil {
+		return 0, err
+	}
+	defer runtime.KeepAlive(m)
+	return t.DeleteRange(s.lo.gap(), s.hi.gap())
+}
+
+// DeleteFunc removes the entries that f picks. One that changes meanwhile is
+// shown to f again.
+func (m *Map[K, V]) DeleteFunc(f func(K, V) bool) (removed int, err error) {
+	t, err := m.writable()
+	if err != nil {
+		return 0, err
+	}
+	defer m.recoverIfClosed(&err)
+	var b buffer
+	defer b.release()
+	for key, value := range m.Span().Raw() {
+		for present := true; present; {
+			k, v, err := m.codecs.decode(key, value)
+			if err != nil {
+				return removed, err
+			}
+			if !f(k, v) {
+				break
+			}
+			result, err := m.apply(t, tree.Change{Key: key, When: tree.IfEqual, Expect: value}, nil)
+			if removed -= result.Added; err == nil && !result.Applied {
+				value, present, err = readForWrite(t, key, &b)
+			}
+			if err != nil {
+				return removed, err
+			}
+			present = present && !result.Applied
+		}
+	}
+	return removed, nil
+}
+
+// recoverIfClosed is tree.RecoverClosed around a user's function, whose own
+// panics must pass.
+func (m *Map[K, V]) recoverIfClosed(err *error) {
+	if closed := m.engine().Err(); closed != nil {
+		if cause := recover(); cause == closed { //nolint:errorlint // reads panic with the sentinel itself
+			*err = closed
+		} else if cause != nil {
+			panic(cause)
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package page
+
+// A Bias says where more entries are expected, so that a split leaves the room
+// there.
+type Bias uint8
+
+// The biases.
+const (
+	Even  Bias = iota
+	Front      // keys are arriving in descending order
+	Back       // keys are arriving in ascending order
+)
+
+// Cuts divides the draft into ranges that each fit a node, and appends where
+// each ends. An empty draft has none.
+func (d *Draft) Cuts(ends []int, bias Bias) []int {
+	n := d.Len()
+	if n == 0 {
+		return ends
+	}
+	if d.Fits(0, n) {
+		return append(ends, n)
+	}
+	fewest := d.firstKey(1) // a branch needs two children
+	best := fewest
+	switch bias {
+	case Even:
+		best = d.middle()
+	case Back:
+		best = n - fewest
+	}
+	// A key that shortens the prefix swells its whole side, so the best cut
+	// may not fit where one nearer that key does.
+	for distance := range n {
+		for _, cut := range [...]int{best - distance, best + distance} {
+			if fewest <= cut && cut <= n-fewest && d.Fits(0, cut) && d.Fits(cut, n) {
+				return append(ends, cut, n)
+			}
+		}
+	}
+	for from := 0; from < n; from = ends[len(ends)-1] {
+		ends = append(ends, d.Longest(from))
+	}
+	return ends
+}
+
+// Longest returns the end of the longest range from that entry that fits a node.
+func (d *Draft) Longest(from int) int {
+	to := min(d.Len(), from+d.layout.capacity())
+	for !d.Fits(from, to) {
+		to--
+	}
+	return to
+}
+
+// middle returns the cut that leaves as many bytes on each side.
+func (d *Draft) middle() int {
+	n := d.Len()
+	if d.layout.Kind == Fixed {
+		return n / 2
+	}
+	prefixLen, half := len(d.prefix(0, n)), d.used(0, n)/2
+	cut := 0
+	for used := slottedOverhead; cut < n && used < half; cut++ {
+		used += d.items[cut].size(prefixLen)
+	}
+	return cut
+}

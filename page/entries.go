@@ -1,0 +1,168 @@
+package page
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/entry"
+)
+
+// An Entry is a key and value on their way into a node.
+type Entry struct {
+	Key      []byte // with KeyRef, its first MaxInlineKey bytes are enough
+	Value    []byte // ignored with ValueRef
+	KeyRef   Ref    // set exactly when KeySpills
+	ValueRef Ref    // set exactly when ValueSpills
+}
+
+// An Edge is the value of a branch's entry.
+type Edge struct {
+	Child   arena.Slot
+	Entries uint32 // in the child's subtree, if the tree keeps counts
+}
+
+// EdgeSize is the bytes that an edge takes.
+const EdgeSize = 8
+
+// Bytes returns the edge as it is stored.
+func (e Edge) Bytes() (b [EdgeSize]byte) {
+	binary.LittleEndian.PutUint64(b[:], uint64(e.Child)|uint64(e.Entries)<<32)
+	return b
+}
+
+func edgeFrom(b []byte) Edge {
+	both := binary.LittleEndian.Uint64(b)
+	return Edge{arena.Slot(both), uint32(both >> 32)}
+}
+
+// Count returns the number of entries.
+func (n *Node) Count() int {
+	if n.Kind == Fixed {
+		return min(int(n.count), maxFixedEntries)
+	}
+	return min(int(n.count), Lanes)
+}
+
+// Search returns the index of the first entry that is not below key, and
+// whether it equals key. In the fixed layout, key must have the full width.
+func (n *Node) Search(table *arena.Table, key []byte) (index int, found bool) {
+	if n.Kind == Fixed {
+		return n.SearchWord(entry.Word(key))
+	}
+	return n.searchSlotted(table, key)
+}
+
+// EndsBelow reports whether key is above every key of a leaf.
+func (n *Node) EndsBelow(table *arena.Table, key []byte) bool {
+	index, _ := n.Search(table, key)
+	return index == n.Count()
+}
+
+// ChildIndex turns the result of searching a branch into the edge to follow.
+func ChildIndex(index int, found bool) int {
+	if found {
+		return index
+	}
+	return max(index-1, 0)
+}
+
+// Key appends the key of entry i to dst.
+func (n *Node) Key(table *arena.Table, i int, dst []byte) []byte {
+	if n.Kind == Fixed {
+		return entry.AppendWord(dst, n.Summary(i), int(n.keyWidth))
+	}
+	if ref := n.KeyRef(i); ref.Head != 0 {
+		return ref.Append(table, dst)
+	}
+	return n.appendInlineKey(dst, i)
+}
+
+// Summary returns the summary of entry i.
+func (n *Node) Summary(i int) int64 { return n.summaries[min(uint(i), maxFixedEntries)] }
+
+// Value returns the value of entry i in place, or else the chain that holds it.
+func (n *Node) Value(i int) ([]byte, Ref) {
+	if n.Kind == Fixed {
+		return n.Values(i, i+1), Ref{}
+	}
+	return n.slottedValue(i)
+}
+
+// edge returns edge i of a branch in place. It may be unaligned, which the
+// supported processors allow.
+func (n *Node) edge(i int) *Edge {
+	at := FixedEdgesAt + EdgeSize*uint(i)
+	if n.Kind != Fixed {
+		at = uint(n.offsets(int(n.count))[(i+1)&63]) - EdgeSize
+	}
+	return (*Edge)(unsafe.Add(unsafe.Pointer(n), min(at, Size-EdgeSize)))
+}
+
+// Edge returns edge i of a branch.
+func (n *Node) Edge(i int) Edge { return *n.edge(i) }
+
+// SetEdge replaces edge i of a branch.
+func (n *Node) SetEdge(i int, e Edge) { *n.edge(i) = e }
+
+// AddEntries adjusts the count on edge i of a branch, and returns the child.
+func (n *Node) AddEntries(i, delta int) arena.Slot {
+	edge := n.edge(i)
+	edge.Entries += uint32(delta)
+	return edge.Child
+}
+
+// Accepts reports whether Put can place e at i without rebuilding the node.
+func (n *Node) Accepts(i int, replace bool, e *Entry) bool {
+	if n.Kind == Fixed {
+		return replace || n.HasRoom()
+	}
+	return n.acceptsSlotted(i, replace, e)
+}
+
+// Put inserts e before entry i, or replaces that entry. Accepts must agree.
+func (n *Node) Put(i int, replace bool, e *Entry) {
+	switch {
+	case n.Kind != Fixed:
+		n.putSlotted(i, replace, e)
+	case replace:
+		n.summaries[i] = entry.Word(e.Key)
+		copy(n.Values(i, i+1), e.Value)
+	default:
+		n.InsertWord(i, entry.Word(e.Key), e.Value)
+	}
+}
+
+// Remove takes out the entries from i up to j. Their chains stay.
+func (n *Node) Remove(i, j int) {
+	if n.Kind == Fixed {
+		n.removeFixed(i, j)
+	} else {
+		n.removeSlotted(i, j)
+	}
+}
+
+// Used returns how many of the slot's bytes are taken, the header included.
+func (n *Node) Used() int {
+	if n.Kind == Fixed {
+		return HeaderSize + n.Count()*(8+int(n.valueWidth))
+	}
+	count := n.Count()
+	return int(n.offsets(count)[count] & OffsetMask)
+}
+
+// SparseWithout reports whether n, less the entries from i up to j, should be
+// merged with a neighbour.
+func (n *Node) SparseWithout(i, j int) bool {
+	left := int(n.count) - (j - i)
+	if n.Kind == Fixed {
+		return sparse(n.Level, left, HeaderSize+left*(8+int(n.valueWidth)))
+	}
+	return sparse(n.Level, left, n.Used()-n.slottedBytes(i, j))
+}
+
+// sparse is the rule for merging: under a quarter full, or a branch that makes
+// no choice. The halves of a split are then far from merging again.
+func sparse(level uint8, count, used int) bool {
+	return used < Size/4 || count <= min(int(level), 1)
+}

@@ -1,0 +1,99 @@
+package page
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/offheap-go/bbtree/internal/entry"
+)
+
+// ValidateVersion checks that a slot read from a file is live and unlatched.
+func (n *Node) ValidateVersion() error {
+	if v := n.version; v&stateMask != live || v < oneChange || v > maxVersion {
+		return fmt.Errorf("version word %#x is not that of a live slot", v)
+	}
+	return nil
+}
+
+// Validate checks that n is a well-formed node of a map with that layout, so
+// that editing it is safe. The order of slotted keys is left to the caller,
+// since it takes their chains.
+func (n *Node) Validate(layout Layout, level int) error {
+	layout = layout.AtLevel(level)
+	switch {
+	case n.Layout() != layout || n.valuesAt != layout.valuesAt():
+		return fmt.Errorf("the layout is %v, not %v", n.Layout(), layout)
+	case int(n.Level) != level || level >= MaxLevels:
+		return fmt.Errorf("the level is %d, not %d", n.Level, level)
+	case int(n.count) > layout.capacity():
+		return fmt.Errorf("%d entries, where %d fit", n.count, layout.capacity())
+	case level > 0 && (n.count == 0 || n.summaries[0] != least):
+		return errors.New("the branch lacks its first edge")
+	case layout.Kind == Fixed:
+		return n.validateFixed()
+	}
+	return n.validateSlotted()
+}
+
+func (n *Node) validateFixed() error {
+	words, bits := n.Words(), int64(0)
+	for i, word := range words {
+		if i > 0 && word <= words[i-1] {
+			return fmt.Errorf("key %d is not above the one before", i)
+		}
+		bits |= word ^ least
+	}
+	if bits<<(8*n.keyWidth) != 0 {
+		return fmt.Errorf("a key is wider than %d bytes", n.keyWidth)
+	}
+	return nil
+}
+
+func (n *Node) validateSlotted() error {
+	count := int(n.count)
+	offsets := n.offsets(count)
+	if n.prefixLen > maxPrefix || int(offsets[0]) != slottedOverhead+EntryOverhead*count+int(n.prefixLen) {
+		return fmt.Errorf("a prefix of %d bytes does not end at byte %d", n.prefixLen, offsets[0])
+	}
+	for i := range count {
+		if err := n.validateCell(i, int(offsets[i]&^spilledValue), int(offsets[i+1]&^spilledValue)); err != nil {
+			return fmt.Errorf("entry %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func (n *Node) validateCell(i, start, end int) error {
+	summary := n.summaries[i]
+	suffixLen, valueLen := int(uint8(summary)), end-start-tailLen(summary)
+	keyLen := int(n.prefixLen) + suffixLen
+	if end > Size || valueLen < 0 {
+		return fmt.Errorf("its cell runs from byte %d to %d", start, end)
+	}
+	if suffixLen == SpilledKey {
+		ref := refFrom(n.tail(i))
+		if ref.Head == 0 || ref.Len > entry.MaxKey || !KeySpills(int(ref.Len)) {
+			return fmt.Errorf("a spilled key of %d bytes at slot %d", ref.Len, ref.Head)
+		}
+	} else if KeySpills(keyLen) || suffixLen < SummaryBytes && (summary^least)&^0xff<<(8*suffixLen) != 0 {
+		return fmt.Errorf("summary %#x does not fit a key of %d bytes", uint64(summary^least), keyLen)
+	}
+	spilled := n.offsets(int(n.count))[i+1]&spilledValue != 0
+	_, ref := n.slottedValue(i)
+	switch {
+	case n.Level > 0 && (spilled || valueLen != EdgeSize):
+		return errors.New("its value is not an edge")
+	case spilled && (valueLen != refSize || ref.Head == 0 || ref.Len == 0 || ref.Len > entry.MaxValue):
+		return fmt.Errorf("a spilled value of %d bytes at slot %d", ref.Len, ref.Head)
+	case ValueSpills(keyLen, valueLen):
+		return fmt.Errorf("a value of %d bytes is too long to be inline", valueLen)
+	}
+	return nil
+}
+
+// MatchesKey reports whether the prefix and summary of slotted entry i are
+// those of key, as read from its chain.
+func (n *Node) MatchesKey(i int, key []byte) bool {
+	prefix := n.Prefix()
+	return SharedLen(prefix, key) == len(prefix) && n.Summary(i) == summarize(key[len(prefix):], KeySpills(len(key)))
+}
