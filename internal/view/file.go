@@ -90,8 +90,10 @@ func (m *Map[K, V]) Restore(r io.Reader) error {
 func (m *Map[K, V]) WriteTo(w io.Writer) (int64, error) {
 	defer runtime.KeepAlive(m)
 	part := store.Part{Name: store.DefaultName, Type: m.coders().storedType(), Tree: m.engine()}
-	if m.owner != nil && m.owner.parent.file != nil {
-		part.Name = m.owner.parent.file.entry.Name
+	for o := m.owner; o != nil; o = o.parent {
+		if o.file != nil {
+			part.Name = o.file.entry.Name
+		}
 	}
 	return store.WriteTo(w, []store.Part{part})
 }

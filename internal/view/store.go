@@ -107,11 +107,6 @@ func (m *Map[K, V]) SnapshotIn(s *StoreSnapshot) *Map[K, V] {
 	if i < 0 {
 		panic(errNotInSnapshot)
 	}
-	// The tree is the store snapshot's to close. Its owner is kept reachable.
-	keep := s.owner
-	release := func() error {
-		runtime.KeepAlive(keep)
-		return nil
-	}
-	return new(Map[K, V]).attach(s.parts[i].Tree, m.codecs, &owner{close: release, parent: m.owner})
+	leaveOpen := func() error { return nil } // the tree is the store snapshot's to close
+	return new(Map[K, V]).attach(s.parts[i].Tree, m.codecs, &owner{close: leaveOpen, parent: s.owner, file: m.owner.file})
 }

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/offheap-go/bbtree/internal/disk"
+	"github.com/offheap-go/bbtree/internal/disk/disksim"
+)
+
+const fileName = "store.bbt"
+
+func TestWorkloadMatchesItsModel(t *testing.T) {
+	for seed := range uint64(scaled(1, 3, 40)) {
+		w := newWorkload(filepath.Join(t.TempDir(), fileName), seed, tiny)
+		for range 20 {
+			check(t, w.run(200))
+			if s := w.store; s != nil {
+				if got, err := fingerprintOf(s); err != nil || got != w.model.fingerprint() {
+					t.Fatalf("seed %d: the store differs from its model: %v", seed, err)
+				}
+				checkNoLeak(t, s)
+			}
+		}
+		check(t, w.close())
+		if got, err := fingerprintAt(w.path, Options{ReadOnly: true}); err != nil || got != w.model.fingerprint() {
+			t.Fatalf("seed %d: the file differs from its model: %v", seed, err)
+		}
+	}
+}
+
+// checkNoLeak checks that after a checkpoint, every slot in use is in the file's trees.
+func checkNoLeak(t *testing.T, s *Store) {
+	t.Helper()
+	check(t, s.checkpointNow())
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	c := must(LoadCheckpoint(s.file, s.committed))
+	defer c.Close()
+	must(c.Verify())
+	if used, live := s.image.Stats().UsedBytes, c.image.Stats().UsedBytes; used != live || s.image.Unsaved() != 0 {
+		t.Fatalf("%d bytes in use, %d of them unsaved, and %d in the file", used, s.image.Unsaved(), live)
+	}
+}
+
+// A cutter cuts the power before changes to the disk, and opens what is left.
+type cutter struct {
+	t       *testing.T
+	random  *rand.Rand
+	scratch string
+	images  int
+}
+
+// cut checks that an image opens to one of the allowed states. Some images have
+// the power cut again, at each step of their recovery.
+func (c *cutter) cut(d *disksim.Disk, allowed func() []fingerprint, depth int) error {
+	image := must(d.PowerCut(c.random))
+	states := allowed()
+	dir := filepath.Join(c.scratch, fmt.Sprint(depth))
+	if err := image.Write(dir); err != nil {
+		return err
+	}
+	again := depth == 0 && c.random.IntN(16) == 0
+	nested := must(disksim.Watch(dir, func(d *disksim.Disk, _ disk.Op, _ string) error {
+		if !again {
+			return nil
+		}
+		return c.cut(d, func() []fingerprint { return states }, depth+1)
+	}))
+	defer nested.Stop()
+	c.images++
+	got, err := fingerprintAt(filepath.Join(dir, fileName), Options{})
+	if err == nil && !slices.Contains(states, got) {
+		err = errors.New("its content is no state of the history since the last sync")
+	}
+	if err != nil {
+		c.t.Errorf("crash image %d: %v", c.images, err)
+	}
+	return err
+}
+
+func TestPowerCuts(t *testing.T) {
+	c := cutter{t: t, random: rand.New(rand.NewPCG(1, 2)), scratch: t.TempDir()}
+	for seed := uint64(0); c.images < scaled(50, 400, 12_000); seed++ {
+		dir, options := t.TempDir(), tiny
+		options.SyncAlways = seed%4 == 3
+		w := newWorkload(filepath.Join(dir, fileName), seed, options)
+		d := must(disksim.Watch(dir, func(d *disksim.Disk, op disk.Op, _ string) error {
+			if op == disk.OpWrite && c.random.IntN(16) > 0 {
+				return nil // the next sync's images cover these too
+			}
+			synced := w.syncedState()
+			return c.cut(d, func() []fingerprint { return w.since(synced) }, 0)
+		}))
+		err := errors.Join(w.run(scaled(300, 700, 1500)), w.close())
+		d.Stop()
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+	t.Logf("%d crash images", c.images)
+}
+
+func (w *workload) syncedState() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.synced
+}
+
+// TestFailingDisk fails each change to the disk in turn: once, or from then on.
+func TestFailingDisk(t *testing.T) {
+	const steps = 450
+	failures, stride := 0, scaled(23, 7, 1)
+	for seed := range uint64(scaled(1, 1, 4)) {
+		for target, reached := 0, true; reached; target += stride {
+			for _, cause := range []error{syscall.ENOSPC, syscall.EIO} {
+				lasting := errors.Is(cause, syscall.ENOSPC) || target%3 == 0
+				if reached = failOnce(t, seed, steps, target, cause, lasting); reached {
+					failures++
+				}
+			}
+		}
+	}
+	t.Logf("%d failures injected", failures)
+}
+
+func failOnce(t *testing.T, seed uint64, steps, target int, cause error, lasting bool) (reached bool) {
+	dir := t.TempDir()
+	defer os.RemoveAll(dir)
+	w := newWorkload(filepath.Join(dir, fileName), seed, tiny)
+	changes, syncFailed := 0, false
+	d := must(disksim.Watch(dir, func(_ *disksim.Disk, op disk.Op, _ string) error {
+		if changes++; changes == target+1 || lasting && changes > target {
+			syncFailed = syncFailed || op == disk.OpSync
+			return cause
+		}
+		return nil
+	}))
+	fail := func(format string, args ...any) {
+		t.Helper()
+		t.Fatalf("seed %d, %v at change %d: %s", seed, cause, target, fmt.Sprintf(format, args...))
+	}
+	if err := w.run(steps); err != nil && !errors.Is(err, cause) {
+		fail("the error is %v", err)
+	}
+	states := w.since(w.returned)
+	if w.store != nil {
+		if got, err := fingerprintOf(w.store); err != nil || !slices.Contains(states, got) {
+			fail("reads do not go on: %v", err)
+		}
+	}
+	stillOpen := w.store != nil
+	err := w.close()
+	d.Stop()
+	if stillOpen && syncFailed && !errors.Is(err, cause) {
+		fail("after a failed sync, Close returns %v", err)
+	}
+
+	// Neither closing nor a power cut may lose what had returned, or was synced.
+	cut := must(d.PowerCut(rand.New(rand.NewPCG(seed, uint64(target)))))
+	if got, err := fingerprintAt(w.path, Options{}); err != nil || !slices.Contains(states, got) {
+		fail("a write that had returned is lost: %v", err)
+	}
+	check(t, cut.Write(dir))
+	if got, err := fingerprintAt(w.path, Options{}); err != nil || !slices.Contains(w.since(w.synced), got) {
+		fail("a synced write is lost: %v", err)
+	}
+	return changes > target
+}
