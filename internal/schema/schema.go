@@ -79,6 +79,15 @@ func (s *Schema) Width() int {
 	return s.root.least
 }
 
+// Least returns the fewest bytes that an encoding takes, or 0 if that is
+// unknown. There are no more Columns than that, or one for a bare string.
+func (s *Schema) Least() int {
+	if s.root == nil {
+		return 0
+	}
+	return s.root.least
+}
+
 // join returns the path of a field.
 func join(path, field string) string {
 	if path == "" {

@@ -120,5 +120,8 @@ func TestColumns(t *testing.T) {
 	check(s, encoded, "@0+4=4 be")
 	s, encoded = encode(codec.Value, varying{Text: "abc", Tags: []string{"d", ""}})
 	check(s, encoded, "OK@0+1=1 le, Text@1+-1=4, Tags@-1+-1=4, N@-1+4=4 le")
+	if s.Width() != -1 || s.Least() != 7 {
+		t.Errorf("Width = %d and Least = %d, want -1 and 7", s.Width(), s.Least())
+	}
 	check(must(Parse("json")), nil, "")
 }
