@@ -46,6 +46,9 @@ func packedSamples(t testing.TB) (samples []packedSample) {
 		{packfile.Types{KeyWidth: -1, ValueCodec: "value uint8", ValueWidth: 1}, 5, func(i int) (_, _ []byte) {
 			return []byte(strings.Repeat("k", min(i, 1)*300+i)), []byte{1}
 		}},
+		{packfile.Types{KeyWidth: -1, ValueCodec: "value struct{}"}, 16*64 - 60, func(i int) (_, _ []byte) {
+			return []byte{'k', byte(i >> 8), byte(i)}, nil
+		}},
 		{packfile.Types{KeyWidth: 9, ValueCodec: "value [33]byte", ValueWidth: 33}, 5, func(i int) (_, _ []byte) {
 			return append(word(i), 0), append(make([]byte, 32), byte(i%2))
 		}},
@@ -165,7 +168,10 @@ func TestPackedReaderWithRepairedChecksums(t *testing.T) {
 		if testing.Short() || len(sample.data) > 1500 {
 			stride = 7
 		}
-		for i := 0; i < len(sample.data); i += stride {
+		for i := 0; i < len(sample.data); i++ {
+			if i%stride != 0 && i < len(sample.data)-800 { // the root is near the end
+				continue
+			}
 			old := sample.data[i]
 			for _, spoiled := range []byte{old + 1, old - 1, old ^ 0x10, 0, 0xff} {
 				data := slices.Clone(sample.data)

@@ -1042,7 +1042,7 @@ avx2_leaf_counting:
 	JMP     avx2_leaf_compare
 
 // func descendFront(d uintptr, start int, key []byte, matched int) (block uintptr, payload uintptr, index int, shared int)
-// Requires: AVX, AVX2, AVX512BW, BMI, BMI2, CMOV, MMX+
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·descendFront(SB), NOSPLIT, $0-80
 	MOVQ d+0(FP), AX
 	CMPB descent_kernels+0(AX), $0x03
@@ -1062,15 +1062,73 @@ TEXT ·descendFront(SB), NOSPLIT, $0-80
 	MOVQ BX, index+64(FP)
 
 avx512_level:
-	CMPB    const_headWidthOffset+0(SI), $0x02
-	JNE     avx512_give_up
-	MOVBLZX const_slotsOffset+0(SI), BX
-	MOVBLZX const_tailWidthOffset+0(SI), DI
-	LEAQ    const_frontHeaderSize+0(SI)(BX*2), R8
-	MOVQ    BX, R9
-	IMULQ   DI, R9
-	XORL    R10, R10
-	ADDQ    R8, R9
+	CMPB         const_headWidthOffset+0(SI), $0x02
+	JNE          avx512_give_up
+	MOVBLZX      const_slotsOffset+0(SI), BX
+	MOVBLZX      const_tailWidthOffset+0(SI), DI
+	LEAQ         const_frontHeaderSize+0(SI)(BX*2), R8
+	MOVQ         BX, R9
+	IMULQ        DI, R9
+	XORL         R10, R10
+	ADDQ         R8, R9
+	LEAQ         -1(BX), R11
+	IMULQ        DI, R11
+	MOVQ         DI, R12
+	SHLL         $0x03, R12
+	BZHIQ        R12, (R8)(R11*1), R11
+	ADDQ         R9, R11
+	MOVQ         R11, payload+56(FP)
+	MOVWLZX      const_prefixOffset+0(SI), R12
+	DECQ         R12
+	JL           avx512_step
+	LEAQ         512(R11), R13
+	MOVQ         R13, payload+56(FP)
+	CMPQ         DX, R12
+	JB           avx512_last
+	MOVQ         CX, R13
+	SUBQ         R12, R13
+	MOVQ         $+7, R14
+	CMPQ         R13, R14
+	CMOVQCS      R13, R14
+	MOVQ         R14, R13
+	SHLL         $0x03, R13
+	BZHIQ        R13, (AX)(R12*1), R13
+	BSWAPQ       R13
+	BTSQ         $0x3f, R14
+	XORQ         R14, R13
+	VPBROADCASTQ R13, Z0
+	VPCMPGTQ     (R11), Z0, K1
+	VPCMPGTQ     64(R11), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPGTQ     128(R11), Z0, K2
+	VPCMPGTQ     192(R11), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPGTQ     256(R11), Z0, K2
+	VPCMPGTQ     320(R11), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPGTQ     384(R11), Z0, K3
+	VPCMPGTQ     448(R11), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R14
+	POPCNTQ      R14, R14
+	TESTQ        R14, R14
+	JZ           avx512_step
+	LEAQ         -1(R14), R10
+	MOVQ         (R11)(R10*8), R15
+	MOVQ         R15, DX
+	XORQ         R13, DX
+	BSWAPQ       DX
+	TZCNTQ       DX, DX
+	SHRL         $0x03, DX
+	ANDL         $0x07, R15
+	CMPQ         R15, DX
+	CMOVQCS      R15, DX
+	ADDQ         R12, DX
+	CMPQ         (R11)(R14*8), R13
+	JNE          avx512_found
 
 avx512_step:
 	CMPQ         DX, CX
@@ -1153,28 +1211,24 @@ avx512_last:
 	ANDL $0x3f, R10
 
 avx512_found:
-	DECQ    BX
-	IMULQ   DI, BX
-	SHLL    $0x03, DI
-	BZHIQ   DI, (R8)(BX*1), BX
-	ADDQ    BX, R9
 	MOVQ    index+64(FP), BX
 	SHLQ    $0x06, BX
 	ORQ     R10, BX
 	MOVQ    BX, index+64(FP)
 	DECQ    shared+72(FP)
 	JZ      avx512_leaf
-	MOVBLZX const_payloadOffset+0(SI), BX
-	MOVQ    R10, DI
-	IMULQ   BX, DI
-	MOVQ    BX, R8
-	SHLL    $0x03, R8
-	BZHIQ   R8, (R9)(DI*1), DI
-	MOVQ    DI, R8
+	MOVQ    payload+56(FP), BX
+	MOVBLZX const_payloadOffset+0(SI), DI
+	MOVQ    R10, R8
+	IMULQ   DI, R8
+	MOVQ    DI, R9
+	SHLL    $0x03, R9
+	BZHIQ   R9, (BX)(R8*1), R8
+	MOVQ    R8, R9
 	MOVQ    $+71777214294589695, R11
-	PEXTQ   R11, R8, R8
-	SUBQ    R8, SI
-	CMPQ    BX, $0x08
+	PEXTQ   R11, R9, R9
+	SUBQ    R9, SI
+	CMPQ    DI, $0x08
 	JA      avx512_far
 
 avx512_entered:
@@ -1182,12 +1236,12 @@ avx512_entered:
 	MOVQ    descent_coldLevels+0(BX), BX
 	CMPQ    shared+72(FP), BX
 	JG      avx512_level
-	SHRQ    $0x08, DI
+	SHRQ    $0x08, R8
 	MOVQ    $+71777214294589695, BX
-	PEXTQ   BX, DI, DI
+	PEXTQ   BX, R8, R8
 	MOVQ    $+2048, BX
-	CMPQ    DI, BX
-	CMOVQCS DI, BX
+	CMPQ    R8, BX
+	CMOVQCS R8, BX
 	MOVQ    SI, DI
 	LEAQ    63(SI)(BX*1), BX
 
@@ -1202,19 +1256,18 @@ avx512_prefetch:
 	JMP        avx512_level
 
 avx512_far:
-	IMULQ BX, R10
-	SUBQ  $0x08, BX
-	SHLL  $0x03, BX
-	BZHIQ BX, 8(R9)(R10*1), R8
+	IMULQ DI, R10
+	SUBQ  $0x08, DI
+	SHLL  $0x03, DI
+	BZHIQ DI, 8(BX)(R10*1), R9
 	MOVQ  $+71777214294589695, BX
-	PEXTQ BX, R8, R8
-	SHLQ  $0x20, R8
-	SUBQ  R8, SI
+	PEXTQ BX, R9, R9
+	SHLQ  $0x20, R9
+	SUBQ  R9, SI
 	JMP   avx512_entered
 
 avx512_leaf:
 	MOVQ SI, block+48(FP)
-	MOVQ R9, payload+56(FP)
 	MOVQ DX, shared+72(FP)
 	VZEROUPPER
 	RET
@@ -1242,15 +1295,94 @@ avx2_start:
 	MOVQ BX, index+64(FP)
 
 avx2_level:
-	CMPB    const_headWidthOffset+0(SI), $0x02
-	JNE     avx2_give_up
-	MOVBLZX const_slotsOffset+0(SI), BX
-	MOVBLZX const_tailWidthOffset+0(SI), DI
-	LEAQ    const_frontHeaderSize+0(SI)(BX*2), R8
-	MOVQ    BX, R9
-	IMULQ   DI, R9
-	XORL    R10, R10
-	ADDQ    R8, R9
+	CMPB         const_headWidthOffset+0(SI), $0x02
+	JNE          avx2_give_up
+	MOVBLZX      const_slotsOffset+0(SI), BX
+	MOVBLZX      const_tailWidthOffset+0(SI), DI
+	LEAQ         const_frontHeaderSize+0(SI)(BX*2), R8
+	MOVQ         BX, R9
+	IMULQ        DI, R9
+	XORL         R10, R10
+	ADDQ         R8, R9
+	LEAQ         -1(BX), R11
+	IMULQ        DI, R11
+	MOVQ         DI, R12
+	SHLL         $0x03, R12
+	BZHIQ        R12, (R8)(R11*1), R11
+	ADDQ         R9, R11
+	MOVQ         R11, payload+56(FP)
+	MOVWLZX      const_prefixOffset+0(SI), R12
+	DECQ         R12
+	JL           avx2_step
+	LEAQ         512(R11), R13
+	MOVQ         R13, payload+56(FP)
+	CMPQ         DX, R12
+	JB           avx2_last
+	MOVQ         CX, R13
+	SUBQ         R12, R13
+	MOVQ         $+7, R14
+	CMPQ         R13, R14
+	CMOVQCS      R13, R14
+	MOVQ         R14, R13
+	SHLL         $0x03, R13
+	BZHIQ        R13, (AX)(R12*1), R13
+	BSWAPQ       R13
+	BTSQ         $0x3f, R14
+	XORQ         R14, R13
+	VMOVQ        R13, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (R11), Y0, Y1
+	VPCMPGTQ     32(R11), Y0, Y2
+	VPADDQ       Y1, Y2, Y1
+	VPCMPGTQ     64(R11), Y0, Y2
+	VPCMPGTQ     96(R11), Y0, Y3
+	VPADDQ       Y2, Y3, Y2
+	VPADDQ       Y1, Y2, Y1
+	VPCMPGTQ     128(R11), Y0, Y2
+	VPCMPGTQ     160(R11), Y0, Y3
+	VPADDQ       Y2, Y3, Y2
+	VPCMPGTQ     192(R11), Y0, Y3
+	VPCMPGTQ     224(R11), Y0, Y4
+	VPADDQ       Y3, Y4, Y3
+	VPADDQ       Y2, Y3, Y2
+	VPADDQ       Y1, Y2, Y1
+	VPCMPGTQ     256(R11), Y0, Y2
+	VPCMPGTQ     288(R11), Y0, Y3
+	VPADDQ       Y2, Y3, Y2
+	VPCMPGTQ     320(R11), Y0, Y3
+	VPCMPGTQ     352(R11), Y0, Y4
+	VPADDQ       Y3, Y4, Y3
+	VPADDQ       Y2, Y3, Y2
+	VPCMPGTQ     384(R11), Y0, Y3
+	VPCMPGTQ     416(R11), Y0, Y4
+	VPADDQ       Y3, Y4, Y3
+	VPCMPGTQ     448(R11), Y0, Y4
+	VPCMPGTQ     480(R11), Y0, Y0
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y3, Y0, Y0
+	VPADDQ       Y2, Y0, Y0
+	VPADDQ       Y1, Y0, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPADDQ       X0, X1, X1
+	VPSHUFD      $0x0e, X1, X0
+	VPADDQ       X0, X1, X1
+	VMOVQ        X1, R14
+	NEGQ         R14
+	TESTQ        R14, R14
+	JZ           avx2_step
+	LEAQ         -1(R14), R10
+	MOVQ         (R11)(R10*8), R15
+	MOVQ         R15, DX
+	XORQ         R13, DX
+	BSWAPQ       DX
+	TZCNTQ       DX, DX
+	SHRL         $0x03, DX
+	ANDL         $0x07, R15
+	CMPQ         R15, DX
+	CMOVQCS      R15, DX
+	ADDQ         R12, DX
+	CMPQ         (R11)(R14*8), R13
+	JNE          avx2_found
 
 avx2_step:
 	CMPQ         DX, CX
@@ -1346,35 +1478,31 @@ avx2_last:
 	ANDL $0x3f, R10
 
 avx2_found:
-	DECQ    BX
-	IMULQ   DI, BX
-	SHLL    $0x03, DI
-	BZHIQ   DI, (R8)(BX*1), BX
-	ADDQ    BX, R9
 	MOVQ    index+64(FP), BX
 	SHLQ    $0x06, BX
 	ORQ     R10, BX
 	MOVQ    BX, index+64(FP)
 	DECQ    shared+72(FP)
 	JZ      avx2_leaf
-	MOVBLZX const_payloadOffset+0(SI), BX
-	MOVQ    R10, DI
-	IMULQ   BX, DI
-	MOVQ    BX, R8
-	SHLL    $0x03, R8
-	BZHIQ   R8, (R9)(DI*1), DI
-	MOVQ    DI, R8
+	MOVQ    payload+56(FP), BX
+	MOVBLZX const_payloadOffset+0(SI), DI
+	MOVQ    R10, R8
+	IMULQ   DI, R8
+	MOVQ    DI, R9
+	SHLL    $0x03, R9
+	BZHIQ   R9, (BX)(R8*1), R8
+	MOVQ    R8, R9
 	MOVQ    $+71777214294589695, R11
-	ANDQ    R11, R8
-	MOVQ    R8, R11
+	ANDQ    R11, R9
+	MOVQ    R9, R11
 	SHRQ    $0x08, R11
-	ORQ     R11, R8
-	MOVWLZX R8, R11
-	SHRQ    $0x20, R8
-	SHLL    $0x10, R8
-	ORQ     R11, R8
-	SUBQ    R8, SI
-	CMPQ    BX, $0x08
+	ORQ     R11, R9
+	MOVWLZX R9, R11
+	SHRQ    $0x20, R9
+	SHLL    $0x10, R9
+	ORQ     R11, R9
+	SUBQ    R9, SI
+	CMPQ    DI, $0x08
 	JA      avx2_far
 
 avx2_entered:
@@ -1382,19 +1510,19 @@ avx2_entered:
 	MOVQ    descent_coldLevels+0(BX), BX
 	CMPQ    shared+72(FP), BX
 	JG      avx2_level
-	SHRQ    $0x08, DI
+	SHRQ    $0x08, R8
 	MOVQ    $+71777214294589695, BX
-	ANDQ    BX, DI
-	MOVQ    DI, BX
+	ANDQ    BX, R8
+	MOVQ    R8, BX
 	SHRQ    $0x08, BX
-	ORQ     BX, DI
-	MOVWLZX DI, BX
-	SHRQ    $0x20, DI
-	SHLL    $0x10, DI
-	ORQ     BX, DI
+	ORQ     BX, R8
+	MOVWLZX R8, BX
+	SHRQ    $0x20, R8
+	SHLL    $0x10, R8
+	ORQ     BX, R8
 	MOVQ    $+2048, BX
-	CMPQ    DI, BX
-	CMOVQCS DI, BX
+	CMPQ    R8, BX
+	CMOVQCS R8, BX
 	MOVQ    SI, DI
 	LEAQ    63(SI)(BX*1), BX
 
@@ -1409,26 +1537,25 @@ avx2_prefetch:
 	JMP        avx2_level
 
 avx2_far:
-	IMULQ   BX, R10
-	SUBQ    $0x08, BX
-	SHLL    $0x03, BX
-	BZHIQ   BX, 8(R9)(R10*1), R8
+	IMULQ   DI, R10
+	SUBQ    $0x08, DI
+	SHLL    $0x03, DI
+	BZHIQ   DI, 8(BX)(R10*1), R9
 	MOVQ    $+71777214294589695, BX
-	ANDQ    BX, R8
-	MOVQ    R8, BX
+	ANDQ    BX, R9
+	MOVQ    R9, BX
 	SHRQ    $0x08, BX
-	ORQ     BX, R8
-	MOVWLZX R8, BX
-	SHRQ    $0x20, R8
-	SHLL    $0x10, R8
-	ORQ     BX, R8
-	SHLQ    $0x20, R8
-	SUBQ    R8, SI
+	ORQ     BX, R9
+	MOVWLZX R9, BX
+	SHRQ    $0x20, R9
+	SHLL    $0x10, R9
+	ORQ     BX, R9
+	SHLQ    $0x20, R9
+	SUBQ    R9, SI
 	JMP     avx2_entered
 
 avx2_leaf:
 	MOVQ SI, block+48(FP)
-	MOVQ R9, payload+56(FP)
 	MOVQ DX, shared+72(FP)
 	VZEROUPPER
 	RET

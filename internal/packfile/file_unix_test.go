@@ -40,7 +40,7 @@ func TestLazyReadsFewPages(t *testing.T) {
 		data := denseFile(t, entries)
 		pages, err := mmap.MapRegion(nil, len(data), mmap.RDWR, mmap.ANON, 0)
 		must(t, err)
-		defer pages.Unmap()
+		t.Cleanup(func() { _ = pages.Unmap() })
 		copy(pages, data)
 		must(t, unix.Mprotect(pages, unix.PROT_NONE))
 		allow := func(start, end int) {
@@ -106,7 +106,7 @@ func TestFarChildren(t *testing.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	defer pages.Unmap()
+	t.Cleanup(func() { _ = pages.Unmap() })
 	eachLevel(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(16, 16))
 		for _, keys := range []keyShape{keyShapes[3], keyShapes[12]} {

@@ -18,13 +18,21 @@ type frontBlock struct{ block }
 // The rest of a front-coded block's header.
 const (
 	topOffset       = 4 // two bytes: no slot shares more than this
-	frontHeaderSize = 6
+	prefixOffset    = 6 // two bytes: 0, or 1 more than the length of the summaries' prefix
+	frontHeaderSize = 8
 )
 
-func (b frontBlock) top() int     { return int(uint16(b.wordAt(topOffset))) }
-func (b frontBlock) codes() spot  { return b.plus(frontHeaderSize) }
-func (b frontBlock) restsAt() int { return frontHeaderSize + b.keyColumnsSize() }
-func (b frontBlock) keysEnd() int { return b.restsAt() + b.restEnd(b.slots()-1) }
+func (b frontBlock) top() int      { return int(uint16(b.wordAt(topOffset))) }
+func (b frontBlock) codes() spot   { return b.plus(frontHeaderSize) }
+func (b frontBlock) restsAt() int  { return frontHeaderSize + b.keyColumnsSize() }
+func (b frontBlock) restsEnd() int { return b.restsAt() + b.restEnd(b.slots()-1) }
+
+func (b frontBlock) keysEnd() int {
+	if b.prefix() >= 0 {
+		return b.restsEnd() + summariesSize
+	}
+	return b.restsEnd()
+}
 
 func (b frontBlock) code(slot int) int   { return int(b.codes().narrow(slot, b.headWidth())) }
 func (b frontBlock) shared(slot int) int { return b.top() - b.code(slot)>>8 }
@@ -41,7 +49,8 @@ func (b frontBlock) rest(slot int) []byte {
 // two share. The first key must be at most key, and share matched bytes with
 // it. Keys are equal when they share the whole of key.
 func (b frontBlock) floor(key []byte, matched int) (slot, shared int) {
-	for matched < len(key) && matched <= b.top() {
+	slot, matched, done := b.skipAhead(key, matched)
+	for !done && matched < len(key) && matched <= b.top() {
 		code := (b.top()-matched)<<8 | int(key[matched])
 		next := firstAtLeast(b.codes(), b.headWidth(), slot+1, b.slots(), uint64(code))
 		if next >= b.slots() || b.code(next) != code {
@@ -117,6 +126,10 @@ func (b frontBlock) verify(size int, key []byte, keyWidth int) ([]byte, error) {
 		b.restsAt() > size || b.keysEnd() > size || b.restEnd(0) != 0 {
 		return key, errKeyColumns
 	}
+	summarised := b.prefix() >= 0
+	if summarised && (!b.summarises(0, key) || !b.hasSummaryPadding()) {
+		return key, errSummaries
+	}
 	restsSize := b.restEnd(b.slots() - 1)
 	for slot := 1; slot < b.slots(); slot++ {
 		shared, start, end := b.shared(slot), b.restEnd(slot-1), b.restEnd(slot)
@@ -127,7 +140,9 @@ func (b frontBlock) verify(size int, key []byte, keyWidth int) ([]byte, error) {
 		if shared < 0 || shared > len(key) || shared < len(key) && byte(b.code(slot)) <= key[shared] {
 			return key, errKeyOrder
 		}
-		key = b.advance(key, slot)
+		if key = b.advance(key, slot); summarised && (shared < b.prefix() || !b.summarises(slot, key)) {
+			return key, errSummaries
+		}
 	}
 	return key, nil
 }
@@ -150,6 +165,7 @@ func appendFrontKeys(dst []byte, keys *keyList) []byte {
 
 	dst = append(dst, byte(n), byte(codeWidth), byte(endWidth), 0)
 	dst = le.AppendUint16(dst, uint16(top))
+	dst = le.AppendUint16(dst, 0)
 	dst = appendNarrow(dst, 0, codeWidth)
 	for i := 1; i < n; i++ {
 		dst = appendNarrow(dst, uint64(top-shared[i])<<8|uint64(keys.at(i)[shared[i]]), codeWidth)

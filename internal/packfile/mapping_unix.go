@@ -23,6 +23,6 @@ func mapFile(file *os.File, size int) (*mapping, error) {
 func (m *mapping) expectFullRead() { osmem.PreferHuge(m.data) }
 
 // release lets go of the file, and leaves its addresses readable.
-func (m *mapping) release() error { return osmem.Reset(m.data) }
+func (m *mapping) release() error { return osmem.Blank(m.data) }
 
 func (m *mapping) unmap() { _ = m.data.Unmap() } // nobody is left to tell

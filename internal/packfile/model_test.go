@@ -182,8 +182,10 @@ func (m model) checkWalk(t testing.TB, w *Walker, i, n, step int) {
 		clear(w.Key) // they are the caller's to spoil
 		clear(w.Value)
 	}
-	if w.Next() || w.Next() {
-		t.Fatalf("walking by %d went past the end, to %q", step, w.Key)
+	for range 2 {
+		if w.Next() {
+			t.Fatalf("walking by %d went past the end, to %q", step, w.Key)
+		}
 	}
 }
 

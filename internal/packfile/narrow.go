@@ -26,6 +26,9 @@ func (s spot) wordAt(n int) uint64 { return le.Uint64((*[8]byte)(unsafe.Add(s.p,
 // vector returns a column of two-byte elements, with whatever follows it.
 func (s spot) vector() *simd.Narrow { return (*simd.Narrow)(s.p) }
 
+// int64s need not be aligned, so they are only for CPUs that have kernels.
+func (s spot) int64s(n int) []int64 { return unsafe.Slice((*int64)(s.p), n) }
+
 // narrow returns element i of a column whose elements are little-endian
 // numbers cut to width bytes, 8 at most.
 func (s spot) narrow(i, width int) uint64 { return s.wordAt(i*width) & lowBytes[width&15] }

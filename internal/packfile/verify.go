@@ -20,6 +20,7 @@ type claim struct {
 var (
 	errKeyColumns = errors.New("its key columns do not fit it")
 	errKeyOrder   = errors.New("its keys are out of order")
+	errSummaries  = errors.New("its summaries are not those of its keys")
 	errChildren   = errors.New("its children do not fill the space before it")
 )
 

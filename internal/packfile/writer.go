@@ -195,8 +195,8 @@ func (w *Writer) finishBlock(height int) {
 	b := w.space[:0]
 	if w.footer.types.hasWordKeys() {
 		b = appendWordKeys(b, &l.keys)
-	} else {
-		b = appendFrontKeys(b, &l.keys)
+	} else if b = appendFrontKeys(b, &l.keys); height > 0 {
+		b = appendSummaries(b, &l.keys, height)
 	}
 	if height == 0 {
 		b = w.appendColumns(b, offset)

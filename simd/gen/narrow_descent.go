@@ -254,8 +254,80 @@ func (v variant) floorWord(name string, block, word, index, equal reg.GPVirtual,
 	JMP(label("compare"))
 }
 
+// skipAhead is frontBlock.skipAhead. It ends at the label for the next step of
+// the search, or at the one for its end.
+func (v variant) skipAhead(block, summaries, key, keyLen, slot, matched reg.GPVirtual) {
+	const summaryBytes, summariesSize = 7, 8 * blockLanes
+	prefix := GP64()
+	MOVWLZX(field(block, "const_prefixOffset"), prefix.As32())
+	DECQ(prefix)
+	JL(v.label("step"))
+	MOVQ(addressOf(at(summaries, summariesSize)), resultAt("payload"))
+	CMPQ(matched, prefix)
+	JB(v.label("last"))
+
+	left, wanted := copyOf(keyLen), GP64()
+	SUBQ(prefix, left)
+	taken := smallerOf(left, summaryBytes)
+	BZHIQ(bitsIn(taken), indexed(key, prefix, 1, 0), wanted)
+	BSWAPQ(wanted)
+	BTSQ(U8(63), taken)
+	XORQ(taken, wanted)
+	below := v.countBelow(summaries, wanted)
+	TESTQ(below, below)
+	JZ(v.label("step"))
+	LEAQ(at(below, -1), slot)
+
+	nearest := copyOf(indexed(summaries, slot, 8, 0))
+	MOVQ(nearest, matched)
+	XORQ(wanted, matched)
+	BSWAPQ(matched)
+	TZCNTQ(matched, matched)
+	SHRL(U8(3), matched.As32())
+	ANDL(U8(summaryBytes), nearest.As32())
+	CMPQ(nearest, matched)
+	CMOVQCS(nearest, matched)
+	ADDQ(prefix, matched)
+	// Past the last summary lie other bytes. If they match, the step is harmless.
+	CMPQ(indexed(summaries, below, 8, 0), wanted)
+	JNE(v.label("found"))
+}
+
+// countBelow counts the elements below x in a column of 64 words.
+func (v variant) countBelow(column, x reg.GPVirtual) reg.GPVirtual {
+	target := v.broadcast(x)
+	if v.wide() {
+		count := joinMasks(func(i int) reg.OpmaskVirtual {
+			below := K()
+			VPCMPGTQ(at(column, 64*i), target, below)
+			return below
+		})
+		POPCNTQ(count, count)
+		return count
+	}
+	var sum func(first, n int) reg.VecVirtual
+	sum = func(first, n int) reg.VecVirtual {
+		y := YMM()
+		if n == 1 {
+			VPCMPGTQ(at(column, 32*first), target, y)
+		} else {
+			VPADDQ(sum(first, n/2), sum(first+n/2, n/2), y)
+		}
+		return y
+	}
+	all, count := sum(0, blockLanes/4), GP64()
+	sums := all.AsX()
+	VEXTRACTI128(U8(1), all, target.AsX())
+	VPADDQ(target.AsX(), sums, sums)
+	VPSHUFD(U8(0b1110), sums, target.AsX())
+	VPADDQ(target.AsX(), sums, sums)
+	VMOVQ(sums, count)
+	NEGQ(count)
+	return count
+}
+
 // descendPackedFront runs frontBlock.floor at each level. Registers are short,
-// so the index and the level wait in the places of two results.
+// so the index, the payload and the level wait in the places of results.
 func (v variant) descendPackedFront() {
 	const stride = 32 // bytes of a key that are compared at once
 	index, level := resultAt("index"), resultAt("shared")
@@ -277,6 +349,10 @@ func (v variant) descendPackedFront() {
 	slots, endWidth := loadByte(field(block, "const_slotsOffset")), loadByte(field(block, "const_tailWidthOffset"))
 	ends, rests, slot := addressOf(codes.Idx(slots, 2)), productOf(slots, endWidth), zero()
 	ADDQ(ends, rests)
+	payload := narrowAt(ends, addressOf(at(slots, -1)), endWidth)
+	ADDQ(rests, payload)
+	MOVQ(payload, resultAt("payload"))
+	v.skipAhead(block, payload, key, keyLen, slot, matched)
 
 	mark(v.label("step"))
 	CMPQ(matched, keyLen)
@@ -359,19 +435,16 @@ func (v variant) descendPackedFront() {
 	ANDL(U8(63), slot.As32())
 
 	mark(v.label("found"))
-	DECQ(slots)
-	ADDQ(narrowAt(ends, slots, endWidth), rests)
 	path := copyOf(index)
 	SHLQ(U8(6), path)
 	ORQ(slot, path)
 	MOVQ(path, index)
 	DECQ(level)
 	JZ(v.label("leaf"))
-	v.enterChild(block, rests, slot, level, v.label("level"))
+	v.enterChild(block, copyOf(resultAt("payload")), slot, level, v.label("level"))
 
 	mark(v.label("leaf"))
 	Store(block, Return("block"))
-	Store(rests, Return("payload"))
 	Store(matched, Return("shared"))
 	leave()
 
