@@ -2,6 +2,7 @@
 
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // func firstAtLeast(column uintptr, from int, to int, x uint16) int

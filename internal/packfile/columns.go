@@ -52,6 +52,13 @@ func (c column) pair(slot int) pair {
 
 // appendValue appends the value in a slot of a leaf, whose columns start at c.
 func (f *File) appendValue(dst []byte, leaf block, c column, slot int) []byte {
+	if f.converter != nil {
+		return f.appendConverted(dst, leaf, c, slot)
+	}
+	return f.appendStored(dst, leaf, c, slot)
+}
+
+func (f *File) appendStored(dst []byte, leaf block, c column, slot int) []byte {
 	left := leaf.columns()
 	for i, field := range f.fields {
 		present := left > 0 && c.field() == i

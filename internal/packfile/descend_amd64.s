@@ -685,6 +685,8 @@ avx512_leaf_found:
 	IMULQ   R9, R10
 	ADDQ    R10, R8
 	MOVB    CL, found+24(FP)
+	TESTB   CL, CL
+	JZ      avx512_default
 	CMPB    const_payloadOffset+0(DX), $0x00
 	JE      avx512_default
 	CMPB    SI, const_columnCountOffset+0(R8)
@@ -974,6 +976,8 @@ avx2_leaf_found:
 	IMULQ   R9, R10
 	ADDQ    R10, R8
 	MOVB    CL, found+24(FP)
+	TESTB   CL, CL
+	JZ      avx2_default
 	CMPB    const_payloadOffset+0(DX), $0x00
 	JE      avx2_default
 	CMPB    SI, const_columnCountOffset+0(R8)

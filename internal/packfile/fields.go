@@ -87,7 +87,7 @@ const (
 func newSplitter(types Types) (s splitter) {
 	rest := part{field: field{kind: bytesField}, width: Variable}
 	values, err := schema.Parse(types.ValueCodec)
-	if err != nil || values.Type() == nil || values.Width() > maxSplitSize {
+	if err != nil || values.Type() == nil || values.Least() > maxSplitSize {
 		return splitter{[]part{rest}}
 	}
 	for _, c := range values.Columns() {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/internal/osmem"
+	"github.com/offheap-go/bbtree/internal/schema"
+	"github.com/offheap-go/bbtree/page"
 )
 
 // A File is an open packed file. Its methods may be called concurrently.
@@ -18,13 +20,14 @@ import (
 // Reads panic with an error that wraps fault.ErrClosed after Close, and with
 // one that wraps fault.ErrCorrupt when they meet damage in a lazy file.
 type File struct {
+	closed uint64 // first, for its alignment
 	descent
 	firstWord     uint64 // the first key, if keys are words
 	numbersWidth  int    // the values' width if all their fields are numbers, else Variable
 	wordKeys      bool
 	numberPerWord bool
-	closed        atomic.Bool
-	trusted       atomic.Bool // every block has been verified
+	converter     *schema.Converter // nil unless values have gained fields
+	trusted       atomic.Bool       // every block has been verified
 	footer
 
 	data       []byte
@@ -145,13 +148,16 @@ func (f *File) Check() error {
 		if _, _, err := readFooter(f.data); err != nil {
 			return err
 		}
-		return f.verifyAll()
+		if err := f.verifyAll(); err != nil || f.converter == nil {
+			return err
+		}
+		return f.checkConversions()
 	})
 }
 
 // Close lets go of the file. Further calls do nothing.
 func (f *File) Close() error {
-	if f.closed.Swap(true) || f.mapping == nil {
+	if atomic.SwapUint64(&f.closed, 1) != 0 || f.mapping == nil {
 		return nil
 	}
 	defer runtime.KeepAlive(f)
@@ -159,17 +165,15 @@ func (f *File) Close() error {
 }
 
 // Closed reports whether Close has been called.
-func (f *File) Closed() bool { return f.closed.Load() }
+func (f *File) Closed() bool { return !f.Guard().Holds() }
+
+// Guard holds until Close.
+func (f *File) Guard() page.Guard { return page.WhileZero(&f.closed) }
 
 // mustBeOpen ends every read: it vouches for the bytes that were read, and
 // keeps them mapped until then.
 func (f *File) mustBeOpen() {
-	if runtime.GOARCH != "amd64" {
-		// Neither the loads before this store nor the one after it can pass it.
-		var fence atomic.Uint32
-		fence.Store(0)
-	}
-	if f.closed.Load() {
+	if f.Closed() {
 		panic(fault.ErrClosed)
 	}
 }

@@ -59,7 +59,7 @@ func (f *File) isEqual(h hit, key []byte) bool {
 func (f *File) HasNumbers() bool { return f.numberPerWord }
 
 // GetNumber is Get for a file that HasNumbers. The key is read as a big-endian
-// number, and the value is the low bytes of the result. The fewer instructions
+// number, and the value is the low bytes of the result, or 0. The fewer instructions
 // a lookup takes, the more of the next one's cache misses overlap its own.
 func (f *File) GetNumber(key uint64) (value uint64, found bool) {
 	if f.usesAssembly() && key >= f.firstWord {

@@ -20,12 +20,13 @@ import (
 
 // A Map is a live map, a snapshot or a packed file. The zero Map reads as empty.
 type Map[K, V any] struct {
-	tree   atomic.Pointer[tree.Tree]
-	direct bool  // integer keys and plain values in a tree's fixed layout: nothing to encode
-	flip   int64 // of the keys, if direct
-	codecs *Codecs[K, V]
-	pack   *packfile.File
-	owner  *owner
+	tree    atomic.Pointer[tree.Tree]
+	direct  bool  // integer keys and plain values in a tree's fixed layout: nothing to encode
+	numbers bool  // integer keys and values that are one number, in a packed file
+	flip    int64 // of the keys, if direct or numbers
+	codecs  *Codecs[K, V]
+	pack    *packfile.File
+	owner   *owner
 }
 
 // An owner stands for a map's hold on its engine. Whatever can still read the

@@ -34,6 +34,10 @@ func (m *Map[K, V]) Get(k K) (V, bool) {
 			return v, found
 		}
 	}
+	if unsafe.Sizeof(k) <= 8 && unsafe.Sizeof(*new(V)) <= 8 && m.numbers {
+		number, found := m.pack.GetNumber(numberOf(&k, m.flip))
+		return load[V](unsafe.Pointer(&number)), found
+	}
 	return m.get(k)
 }
 
@@ -94,15 +98,14 @@ func (m *Map[K, V]) fetch(key []byte, at *tree.Place, dst []byte) (value []byte,
 
 // Contains reports whether k is present.
 func (m *Map[K, V]) Contains(k K) (found bool) {
-	if m.direct {
+	if m.direct || m.numbers {
 		_, found = m.Get(k)
 		return found
 	}
-	if m.pack != nil {
-		return m.View(k, func([]byte) {})
-	}
 	var b buffer
-	if key, err := m.coders().Keys.encode(&k, &b); err == nil {
+	if key, err := m.coders().Keys.encode(&k, &b); err == nil && m.pack != nil {
+		found = m.pack.Contains(key)
+	} else if err == nil {
 		found = m.engine().Contains(key)
 	}
 	b.release()

@@ -25,9 +25,6 @@ var walkers = sync.Pool{New: func() any { return new(walker) }}
 // longestBatch is more than any leaf holds.
 const longestBatch = 128
 
-// never is the word of a guard that always holds.
-var never uint64
-
 func (w *walker) start(t *tree.Tree, f *packfile.File, lo, hi entry.Gap, backward, keysOnly bool) {
 	if w.choose(f); w.packed {
 		w.pack.Start(f, lo, hi, backward)
@@ -47,7 +44,7 @@ func (w *walker) startAt(t *tree.Tree, f *packfile.File, index int) {
 
 func (w *walker) choose(f *packfile.File) {
 	if w.packed = f != nil; w.packed {
-		w.batch, w.guard = &w.pack.Batch, page.WhileZero(&never)
+		w.batch, w.guard = &w.pack.Batch, f.Guard()
 	} else {
 		w.batch = &w.tree.Batch
 	}

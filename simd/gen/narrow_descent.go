@@ -167,6 +167,8 @@ func (v variant) descendToPackedNumber() {
 	leaf, equal := v.reachWordLeaf(word, nil), zero()
 	v.floorWord("leaf", leaf, word, nil, equal, func(column, slot reg.GPVirtual) {
 		Store(equal.As8(), Return("found"))
+		TESTB(equal.As8(), equal.As8())
+		JZ(v.label("default"))
 		CMPB(field(leaf, "const_payloadOffset"), U8(0))
 		JE(v.label("default"))
 		CMPB(slot.As8(), field(column, "const_columnCountOffset"))

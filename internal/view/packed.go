@@ -1,0 +1,134 @@
+package view
+
+import (
+	"errors"
+	"io"
+	"sync"
+	"unsafe"
+
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/packfile"
+	"github.com/offheap-go/bbtree/internal/plan"
+	"github.com/offheap-go/bbtree/internal/tree"
+)
+
+// OpenPacked returns the map in the packed file that open opens.
+func OpenPacked[K, V any, Option ~func(*Settings)](caller string, options []Option, open func(lazy bool) (*packfile.File, error)) (*Map[K, V], error) {
+	settings, err := Configure(caller, PackedMap, options)
+	if err != nil {
+		return nil, err
+	}
+	c, err := NewCodecs[K, V](&settings)
+	if err != nil {
+		return nil, err
+	}
+	f, err := open(settings.Lazy)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.ReadAs(c.packedTypes()); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	numbers := c.Keys.isInteger() && c.Values.shape == plan.Memory && f.HasNumbers()
+	return &Map[K, V]{numbers: numbers, flip: c.Keys.flip, codecs: c, pack: f}, nil
+}
+
+func (c *Codecs[K, V]) packedTypes() packfile.Types {
+	return packfile.Types{KeyCodec: c.Keys.Name, ValueCodec: c.Values.Name, KeyWidth: c.Keys.Width, ValueWidth: c.Values.Width}
+}
+
+// numberOf returns the encoding of an integer key, as a big-endian number.
+func numberOf[K any](k *K, flip int64) uint64 {
+	return uint64(wordOf(k, flip)^signBit) >> ((64 - 8*unsafe.Sizeof(*k)) & 63)
+}
+
+// A packedConvoy is the keys that search a packed file together.
+type packedConvoy struct {
+	lanes [tree.MaxLanes]packfile.Lane
+	keys  [tree.MaxLanes][]byte // space for their encodings
+	value []byte
+}
+
+var packedConvoys = sync.Pool{New: func() any { return new(packedConvoy) }}
+
+// getManyPacked is GetMany for a packed file, whose key codec cannot fail.
+func (m *Map[K, V]) getManyPacked(keys []K, values []V, found []bool) {
+	c, coders := packedConvoys.Get().(*packedConvoy), m.codecs
+	for len(keys) > 0 {
+		lanes := c.lanes[:min(len(keys), len(c.lanes))]
+		for i := range lanes {
+			if coders.Keys.isInteger() {
+				c.keys[i] = entry.AppendWord(c.keys[i][:0], wordOf(&keys[i], m.flip), coders.Keys.Width)
+			} else {
+				c.keys[i], _ = coders.Keys.Append(c.keys[i][:0], &keys[i])
+			}
+			lanes[i].Key = c.keys[i]
+		}
+		m.pack.FindMany(lanes)
+		for i := range lanes {
+			var v V
+			if c.value, found[i] = m.pack.ValueIn(&lanes[i], c.value[:0]); found[i] {
+				v = coders.Values.mustDecode(c.value)
+			}
+			values[i] = v
+		}
+		keys, values, found = keys[len(lanes):], values[len(lanes):], found[len(lanes):]
+	}
+	clear(c.lanes[:]) // they point into the file
+	packedConvoys.Put(c)
+}
+
+// A Writer encodes entries into a packed file.
+type Writer[K, V any] struct {
+	codecs *Codecs[K, V]
+	file   *packfile.Writer
+}
+
+// NewWriter starts a packed file.
+func NewWriter[K, V any, Option ~func(*Settings)](to io.Writer, options []Option) (*Writer[K, V], error) {
+	if to == nil {
+		return nil, errors.New("bbtree: packed.NewWriter was given a nil writer")
+	}
+	settings, err := Configure("packed.NewWriter", PackedWriter, options)
+	if err != nil {
+		return nil, err
+	}
+	c, err := NewCodecs[K, V](&settings)
+	if err != nil {
+		return nil, err
+	}
+	file, err := packfile.NewWriter(to, c.packedTypes())
+	if err != nil {
+		return nil, err
+	}
+	return &Writer[K, V]{c, file}, nil
+}
+
+var errZeroWriter = errors.New("bbtree: the zero packed.Writer cannot be used; make one with NewWriter")
+
+// Add appends an entry.
+func (w *Writer[K, V]) Add(k K, v V) error {
+	if w.file == nil {
+		return errZeroWriter
+	}
+	var keyBuffer, valueBuffer buffer
+	defer keyBuffer.release()
+	defer valueBuffer.release()
+	key, err := w.codecs.Keys.encode(&k, &keyBuffer)
+	if err != nil {
+		return err
+	}
+	value, err := w.codecs.Values.encode(&v, &valueBuffer)
+	if err != nil {
+		return err
+	}
+	return w.file.Add(key, value)
+}
+
+// Close finishes the file.
+func (w *Writer[K, V]) Close() error {
+	if w.file == nil {
+		return errZeroWriter
+	}
+	return w.file.Close()
+}
