@@ -128,3 +128,23 @@ func (n *Node) Chains(i, j int) iter.Seq[Ref] {
 		}
 	}
 }
+
+// ReplaceChains puts, in place of each chain that n owns, what replace returns
+// for it. It stops at the first error.
+func (n *Node) ReplaceChains(replace func(Ref) (Ref, error)) (err error) {
+	offsets := n.offsets(int(n.count))
+	relink := func(stored []byte) {
+		var ref Ref
+		ref, err = replace(refFrom(stored))
+		ref.put(stored)
+	}
+	for i := 0; n.Kind == Slotted && err == nil && i < n.Count(); i++ {
+		if uint8(n.summaries[i]) == SpilledKey {
+			relink(n.tail(i))
+		}
+		if end := offsets[i+1]; err == nil && end&spilledValue != 0 {
+			relink(n.Bytes()[end&OffsetMask-refSize:])
+		}
+	}
+	return err
+}

@@ -44,17 +44,20 @@ func (d *Draft) Len() int { return len(d.words) + len(d.items) }
 func (d *Draft) Level() int { return d.level }
 
 // Load inserts all of n's entries before entry at.
-func (d *Draft) Load(table *arena.Table, at int, n *Node) {
-	count := n.Count()
+func (d *Draft) Load(table *arena.Table, at int, n *Node) { d.LoadRange(table, at, n, 0, n.Count()) }
+
+// LoadRange inserts n's entries from one index up to another before entry at.
+func (d *Draft) LoadRange(table *arena.Table, at int, n *Node, from, to int) {
+	count := to - from
 	if d.layout.Kind == Fixed {
-		d.words = slices.Insert(d.words, at, n.Words()...)
-		d.bytes = slices.Insert(d.bytes, at*int(d.layout.ValueWidth), n.Values(0, count)...)
+		d.words = slices.Insert(d.words, at, n.Words()[from:to]...)
+		d.bytes = slices.Insert(d.bytes, at*int(d.layout.ValueWidth), n.Values(from, to)...)
 		return
 	}
 	d.items = slices.Grow(d.items, count)[:len(d.items)+count]
 	copy(d.items[at+count:], d.items[at:])
-	offsets, prefix := n.offsets(count), n.Prefix()
-	for i, summary := range n.summaries[:count] {
+	offsets, prefix := n.offsets(n.Count())[from:], n.Prefix()
+	for i, summary := range n.summaries[from:to] {
 		it, suffixLen := &d.items[at+i], int(uint8(summary))
 		cell := n.span(int(offsets[i]&OffsetMask), int(offsets[i+1]&OffsetMask))
 		*it = item{

@@ -74,6 +74,9 @@ func (n *Node) Guard(v Version) Guard { return Guard{&n.version, uint64(v)} }
 // WhileZero returns the guard that holds until word is set.
 func WhileZero(word *uint64) Guard { return Guard{word: word} }
 
+// WhileUnchanged returns the guard that holds while word keeps its present value.
+func WhileUnchanged(word *uint64) Guard { return Guard{word, atomic.LoadUint64(word)} }
+
 // Holds reports whether the word still has its value, after all earlier reads.
 func (g Guard) Holds() bool {
 	fenceLoads()

@@ -104,7 +104,8 @@ func (m *Map[K, V]) LeadingPrefix(k K, fields int) bbtree.Span[K, V] {
 	return m.Span().LeadingPrefix(k, fields)
 }
 
-// Stats returns the size of the map, in constant time.
+// Stats returns the size of the map, in constant time, except that the first
+// call after [Map.SplitOff] counts the nodes.
 func (m *Map[K, V]) Stats() bbtree.Stats { return bbtree.Stats(m.view().Stats()) }
 
 // Check verifies every invariant and decodes every entry. Its error wraps

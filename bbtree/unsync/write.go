@@ -78,18 +78,15 @@ func (m *Map[K, V]) SetMany(keys []K, values []V) (applied int) {
 // appended without a search, and fill their nodes. It may stop part way.
 func (m *Map[K, V]) Insert(seq iter.Seq2[K, V]) { view.Must(m.writable().Insert(seq)) }
 
-// DeleteRange removes the entries of s. It may stop part way, and panics if s
-// is a span of another map.
+// DeleteRange removes the entries of s. It rewrites the nodes at the span's two
+// ends, and frees those between without reading their entries. It panics if s is
+// a span of another map.
 func (m *Map[K, V]) DeleteRange(s bbtree.Span[K, V]) (removed int) {
-	removed, err := m.writable().DeleteRange(view.Span[K, V](s))
+	removed, err := m.writable().CutOut(view.Span[K, V](s))
 	view.Must(err)
 	return removed
 }
 
 // DeleteFunc removes the entries for which f returns true. It may stop part
 // way.
-func (m *Map[K, V]) DeleteFunc(f func(K, V) bool) (removed int) {
-	removed, err := m.writable().DeleteFunc(f)
-	view.Must(err)
-	return removed
-}
+func (m *Map[K, V]) DeleteFunc(f func(K, V) bool) (removed int) { return m.view().Sift(f) }

@@ -63,6 +63,9 @@ func (t *Tree) Apply(c *Change) (Result, error) {
 		if err := t.layout.Admit(len(c.Key), len(c.Value)); err != nil {
 			return Result{}, err
 		}
+		if t.limit > 0 {
+			t.countSlots()
+		}
 	}
 	if !c.Remove && (page.KeySpills(len(c.Key)) || page.ValueSpills(len(c.Key), len(c.Value))) {
 		err := t.logged(c.Value, func(ticket wal.Ticket) (wal.Position, error) { return t.spillAndWrite(&w, ticket) })
@@ -83,7 +86,7 @@ func (t *Tree) logged(value []byte, write func(wal.Ticket) (wal.Position, error)
 		_, err := write(wal.Ticket{})
 		return err
 	}
-	for {
+	for checkpoints := int64(-1); ; {
 		ticket, err := t.log.Admit(value)
 		if err != nil {
 			return err
@@ -93,7 +96,12 @@ func (t *Tree) logged(value []byte, write func(wal.Ticket) (wal.Position, error)
 		switch {
 		case err == nil:
 			return t.log.Await(end)
-		case errors.Is(err, wal.ErrRetry), errors.Is(err, fault.ErrFull) && t.log.Reclaim():
+		case errors.Is(err, wal.ErrRetry):
+		case errors.Is(err, fault.ErrFull):
+			before := checkpoints
+			if checkpoints = t.log.Reclaim(); checkpoints == before {
+				return err
+			}
 		default:
 			return err
 		}

@@ -201,6 +201,7 @@ func (t *Tree) Check() error {
 // LeakedSlots returns how many slots t has taken and does not link. With no
 // snapshot open and no write under way, any is a bug.
 func (t *Tree) LeakedSlots() int64 {
+	t.countSlots()
 	leaked := t.used.Load()
 	for range t.SlotsBornAfter(0) {
 		leaked--

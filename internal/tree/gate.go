@@ -66,6 +66,7 @@ func (t *Tree) enterShared() *atomic.Int64 {
 func (t *Tree) leave(counter *atomic.Int64, added int) {
 	if counter == nil {
 		t.length += int64(added)
+		t.writes++
 	} else {
 		counter.Add(int64(added)<<insideBits - 1)
 	}

@@ -8,13 +8,20 @@ import (
 // Rank returns how many entries of a counted tree are below the gap.
 func (t *Tree) Rank(g entry.Gap) int {
 	var p path
-	_, _, rank := t.seek(g, &p)
+	_, _, index := t.seek(g, &p)
+	rank := p.rankOf(index)
+	t.MustBeOpen()
+	return rank
+}
+
+// rankOf returns how many entries come before one of the path's leaf.
+func (p *path) rankOf(index int) int {
+	rank := index
 	for _, at := range p.steps[1 : p.top+1] {
 		for i := range int(at.index) {
 			rank += int(at.node.Edge(i).Entries)
 		}
 	}
-	t.MustBeOpen()
 	return rank
 }
 

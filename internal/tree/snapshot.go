@@ -16,6 +16,7 @@ type history struct {
 	newer     *Tree
 	retired   slotList
 	snapshots atomic.Int64
+	releasing atomic.Int32 // snapshots that are closing, and freeing their slots
 }
 
 // derive returns a tree with t's entries, all of them frozen. t is paused.
@@ -42,6 +43,7 @@ func (t *Tree) Snapshot() (*Tree, error) {
 
 // SnapshotPaused is Snapshot for a caller that has paused t.
 func (t *Tree) SnapshotPaused() (*Tree, error) {
+	t.countSlots()
 	s, err := t.derive(snapshot)
 	if err != nil {
 		return nil, err
@@ -94,6 +96,8 @@ func (t *Tree) keep(slot arena.Slot, n *page.Node) bool {
 
 // release closes snapshot s, and frees the slots that no other sees.
 func (t *Tree) release(s *Tree) {
+	t.releasing.Add(1)
+	defer t.releasing.Add(-1)
 	unseen := t.unlink(s)
 	for slot := range unseen.drain(t.table) {
 		t.free(slot)

@@ -48,6 +48,7 @@ type Tree struct {
 	// What every operation reads comes first, and what writers keep changing
 	// last, on another cache line.
 	closed  uint64 // atomic; first, to be aligned on 32-bit machines
+	writes  uint64 // with one writer, how many it has made; aligned likewise
 	table   *arena.Table
 	root    atomic.Uint32 // 0 until the first write, and after Clear or Close
 	last    atomic.Uint32 // the rightmost leaf, while keys are being appended
@@ -70,6 +71,8 @@ type Tree struct {
 	gate
 	length int64        // with what the gate has counted, the number of entries
 	used   atomic.Int64 // slots, those that only snapshots see included
+
+	estimated atomic.Bool // used is, until countSlots
 }
 
 // New returns an empty tree, which takes no slot until it is written to.
@@ -146,6 +149,9 @@ func (t *Tree) Len() int {
 	return int(max(entries, 0))
 }
 
+// LenUnshared is Len for the writer of a tree that has one.
+func (t *Tree) LenUnshared() int64 { return t.length }
+
 func (t *Tree) entries() int64 { return t.length + t.net() }
 
 func (t *Tree) setEntries(entries int64) {
@@ -153,6 +159,7 @@ func (t *Tree) setEntries(entries int64) {
 		t.home.Add((entries - t.entries()) << insideBits)
 	} else {
 		t.length = entries
+		t.writes++
 	}
 }
 
@@ -161,8 +168,9 @@ type Stats struct {
 	Entries, Height, Snapshots, Slots int64
 }
 
-// Stats takes constant time.
+// Stats takes constant time, except for the first time after a cut.
 func (t *Tree) Stats() Stats {
+	t.countSlots()
 	stats := Stats{Snapshots: t.origin.snapshots.Load(), Slots: t.origin.used.Load()}
 	for tries := 0; !t.empty(); tries++ {
 		d := t.start()
@@ -204,6 +212,7 @@ func (t *Tree) Abandon() arena.Slot {
 
 func (t *Tree) markClosed() (root arena.Slot) {
 	atomic.StoreUint64(&t.closed, 1) // first, so that no reader takes it for empty
+	atomic.AddUint64(&t.writes, 1)
 	t.last.Store(0)
 	return arena.Slot(t.root.Swap(0))
 }

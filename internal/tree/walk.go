@@ -51,7 +51,7 @@ func (w *Walker) Fill(used, most int) {
 	if used > 0 {
 		w.pass(w.Key(used - 1))
 	}
-	w.placed = w.placed && used == w.Len
+	w.placed = w.placed && used == w.Len && w.Guard.Holds()
 	for tries := 0; w.reachEntries(most > 1); tries++ {
 		w.Reset()
 		if w.copyOut(min(most, w.hi-w.lo)) {
@@ -121,7 +121,9 @@ func (w *Walker) reachEntries(readAhead bool) bool {
 func (w *Walker) enterLeaf(version page.Version, index int) {
 	t, leaf := w.t, w.leaf()
 	leaf.version, w.placed = version, true
-	w.Guard = t.guard(leaf.node, version)
+	if w.Guard = t.guard(leaf.node, version); t.counted && t.role == original {
+		w.Guard = t.whileUnwritten()
+	}
 	count := leaf.node.Count()
 	to := t.targetOf(w.to)
 	end := to.below(t.search(leaf.node, &to))
@@ -131,6 +133,11 @@ func (w *Walker) enterLeaf(version page.Version, index int) {
 		w.lo, w.hi, w.lastLeaf = max(index, 0), end, end < count
 	}
 }
+
+// whileUnwritten returns the guard that holds until the next write to a tree with
+// one writer. Its walks need more than a leaf's version, since a cut or a join
+// moves leaves to another tree without touching them.
+func (t *Tree) whileUnwritten() page.Guard { return page.WhileUnchanged(&t.writes) }
 
 // readAhead prefetches the siblings that follow the leaf. A leaf is used up
 // sooner than the next can arrive from memory, so a walk that goes on reads

@@ -86,14 +86,7 @@ func (s Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
 	if s.m == nil {
 		return nil
 	}
-	c := s.m.coders()
-	l, _ := c.loops.Get().(*loop[K, V])
-	if l == nil {
-		const runBytes = 32 << 10
-		l = new(loop[K, V])
-		l.most = min(1+runBytes/int(1+unsafe.Sizeof(l.keys[0])+unsafe.Sizeof(l.values[0])), longestBatch)
-	}
-	l.m, l.wants, l.at = s.m, wants, 0
+	l := s.m.newLoop(wants)
 	s.start(&l.walker, backward, wants&valuePart == 0)
 	first := l.most
 	if !s.m.direct {
@@ -101,6 +94,17 @@ func (s Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
 	}
 	l.fill(0, first)
 	return l.decodeRun()
+}
+
+func (m *Map[K, V]) newLoop(wants parts) *loop[K, V] {
+	l, _ := m.coders().loops.Get().(*loop[K, V])
+	if l == nil {
+		const runBytes = 32 << 10
+		l = new(loop[K, V])
+		l.most = min(1+runBytes/int(1+unsafe.Sizeof(l.keys[0])+unsafe.Sizeof(l.values[0])), longestBatch)
+	}
+	l.m, l.wants, l.at = m, wants, 0
+	return l
 }
 
 // next returns the loop at the run after that many entries of this one, or nil.

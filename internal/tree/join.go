@@ -1,0 +1,163 @@
+package tree
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// Absorb moves every entry of other into t, where it replaces any with its key.
+// They are two trees of one layout, with one writer. If it fails, neither has
+// changed.
+func (t *Tree) Absorb(other *Tree) error {
+	if err := cmp.Or(t.Err(), other.Err()); err != nil || other.length == 0 {
+		return err
+	}
+	var err error
+	switch side, apart := t.sideOf(other); {
+	case !apart && other.length < t.length/fewOverlapping:
+		err = t.insertAll(other)
+	case !apart:
+		err = t.rebuildWith(other)
+	case other.arena == t.arena && other.ownsAlone():
+		return t.join(other, side)
+	default:
+		err = t.joinCopy(other, side)
+	}
+	if err != nil {
+		return err
+	}
+	return other.Clear()
+}
+
+// fewOverlapping is the ratio of sizes past which inserting the smaller tree's
+// entries is faster than building a tree of all.
+const fewOverlapping = 4
+
+// sideOf returns the end of t beyond which all of other's keys lie, if any.
+func (t *Tree) sideOf(other *Tree) (side entry.Side, apart bool) {
+	switch {
+	case t.length == 0 || t.endsBelow(other):
+		return entry.End, true
+	case other.endsBelow(t):
+		return entry.Start, true
+	}
+	return side, false
+}
+
+// endsBelow reports whether t's last key is below other's first. Both have one.
+func (t *Tree) endsBelow(other *Tree) bool {
+	var ours, theirs [page.MaxInlineKey + 8]byte
+	last, _, count := t.seek(entry.Gap{Side: entry.End}, nil)
+	first, _, _ := other.seek(entry.Gap{Side: entry.Start}, nil)
+	return bytes.Compare(last.Key(t.table, count-1, ours[:0]), first.Key(other.table, 0, theirs[:0])) < 0
+}
+
+// joinCopy is join for nodes that cannot move.
+func (t *Tree) joinCopy(other *Tree, side entry.Side) error {
+	clone, err := other.cloneInto(t.arena, t.limit)
+	if err != nil {
+		return err
+	}
+	defer clone.Close()
+	return t.join(clone, side)
+}
+
+// join takes over the nodes of other, whose keys lie beyond that end of t.
+func (t *Tree) join(other *Tree, side entry.Side) error {
+	if t.length+other.length > maxCounted {
+		return errTooMany
+	}
+	if t.limit > 0 || !t.ownsAlone() {
+		t.countSlots()
+		other.countSlots()
+	}
+	// Counted from the start, they make the first fresh slot fail past the limit.
+	moving := other.used.Load()
+	t.used.Add(moving)
+
+	s := t.newStitch(false)
+	defer s.release()
+	var lower, upper seam
+	first, second := t, other
+	if side == entry.Start {
+		first, second = other, t
+	}
+	hasFirst := first.Root() != 0
+	if hasFirst {
+		lower.find(first, entry.Gap{Side: entry.End})
+		s.left.below(&lower)
+	}
+	upper.find(second, entry.Gap{Side: entry.Start})
+	s.right.above(&upper)
+	if err := s.build(); err != nil {
+		t.used.Add(-moving)
+		return err
+	}
+	s.commit(t.length + other.length)
+	if t.retireSeam(&upper); hasFirst {
+		t.retireSeam(&lower)
+	}
+	if other.estimated.Swap(false) {
+		t.estimated.Store(true)
+	}
+	other.Adopt(0, 0, 0)
+	return nil
+}
+
+// insertAll sets each of other's entries, on a fork so that it sets all or none.
+func (t *Tree) insertAll(other *Tree) error {
+	t.countSlots()
+	f, err := t.Fork()
+	if err != nil {
+		return err
+	}
+	if err := other.Each(f.put); err != nil {
+		f.Discard()
+		return err
+	}
+	f.Publish()
+	return nil
+}
+
+func (t *Tree) put(key, value []byte) error {
+	if t.layout.Kind == page.Fixed && t.PutWord(entry.Word(key), value) {
+		return nil
+	}
+	_, err := t.Apply(&Change{Key: key, Value: value})
+	return err
+}
+
+// rebuildWith replaces t's nodes with new ones, which have other's entries too.
+func (t *Tree) rebuildWith(other *Tree) error {
+	t.countSlots()
+	loader := t.NewLoader()
+	root, entries, err := loader.union(t, other)
+	if err == nil && entries > maxCounted {
+		err = errTooMany
+	}
+	if err != nil {
+		loader.Discard()
+		return err
+	}
+	t.dropSubtree(t.swapRoot(root, entries))
+	return nil
+}
+
+// union builds a tree of the entries of two.
+func (b *Builder) union(first, second *Tree) (root arena.Slot, entries int64, err error) {
+	m := NewMerger()
+	defer m.Release()
+	m.Start(first, second, Union, entry.Gap{Side: entry.Start}, false)
+	for m.Fill(wholeLeaf) {
+		for i := range m.Len {
+			if err := b.Add(m.Key(i), m.Value(i)); err != nil {
+				return 0, 0, err
+			}
+		}
+	}
+	return b.Finish()
+}
