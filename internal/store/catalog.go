@@ -74,8 +74,9 @@ func encodeCatalog(listings []Listing) (b []byte) {
 	return b
 }
 
-// decodeCatalog reads listings whose ids ascend, up to lastMap.
-func decodeCatalog(b []byte, lastMap wal.MapID) (listings []Listing, err error) {
+// ParseCatalog reads listings whose ids ascend, up to lastMap. With an error,
+// it returns those before the malformed one.
+func ParseCatalog(b []byte, lastMap wal.MapID) (listings []Listing, err error) {
 	names := make(map[string]bool)
 	var previous wal.MapID
 	for p := (parser{rest: b}); len(p.rest) > 0; {
@@ -85,7 +86,7 @@ func decodeCatalog(b []byte, lastMap wal.MapID) (listings []Listing, err error) 
 		l.Entries = int64(p.number(math.MaxInt64))
 		l.Name, l.Type = p.text(), p.mapType()
 		if p.failed || l.ID <= previous || names[l.Name] || len(l.Name) > MaxName {
-			return nil, fmt.Errorf("listing %d of the catalog is malformed", len(listings))
+			return listings, fmt.Errorf("listing %d of the catalog is malformed", len(listings))
 		}
 		listings, names[l.Name], previous = append(listings, l), true, l.ID
 	}

@@ -120,6 +120,7 @@ func (s *Store) checkpoint(r *replacement) error {
 	if err == nil {
 		s.log.Release(c.log)
 		s.dispose(c.dropped)
+		s.workers.commits.Add(1)
 	}
 	return err
 }

@@ -116,11 +116,11 @@ func (w *workload) syncedState() int {
 // TestFailingDisk fails each change to the disk in turn: once, or from then on.
 func TestFailingDisk(t *testing.T) {
 	const steps = 450
-	failures, stride := 0, scaled(23, 7, 1)
-	for seed := range uint64(scaled(1, 1, 4)) {
+	failures, stride := 0, scaled(23, 3, 1)
+	for seed := range uint64(scaled(1, 1, 8)) {
 		for target, reached := 0, true; reached; target += stride {
 			for _, cause := range []error{syscall.ENOSPC, syscall.EIO} {
-				lasting := errors.Is(cause, syscall.ENOSPC) || target%3 == 0
+				lasting := errors.Is(cause, syscall.ENOSPC) == (seed%2 == 0)
 				if reached = failOnce(t, seed, steps, target, cause, lasting); reached {
 					failures++
 				}
@@ -146,14 +146,25 @@ func failOnce(t *testing.T, seed uint64, steps, target int, cause error, lasting
 		t.Helper()
 		t.Fatalf("seed %d, %v at change %d: %s", seed, cause, target, fmt.Sprintf(format, args...))
 	}
-	if err := w.run(steps); err != nil && !errors.Is(err, cause) {
-		fail("the error is %v", err)
+	// After the first error the work goes on, as far as the store lets it.
+	for range 2 {
+		if err := w.run(steps); err == nil {
+			break
+		} else if !errors.Is(err, cause) {
+			fail("the error is %v", err)
+		}
+		if w.store == nil || w.store.log.Err() != nil {
+			break
+		}
+		if w.model = contentOf(w.store); !slices.Contains(w.since(w.returned), w.model.fingerprint()) {
+			fail("the failed change left a state that is not in the history")
+		}
+		w.history = append(w.history, w.model.fingerprint())
+		w.returned = len(w.history) - 1
 	}
 	states := w.since(w.returned)
-	if w.store != nil {
-		if got, err := fingerprintOf(w.store); err != nil || !slices.Contains(states, got) {
-			fail("reads do not go on: %v", err)
-		}
+	if w.store != nil && !slices.Contains(states, contentOf(w.store).fingerprint()) {
+		fail("reads do not go on")
 	}
 	stillOpen := w.store != nil
 	err := w.close()

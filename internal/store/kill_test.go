@@ -100,12 +100,11 @@ func writeSteps(words, texts *Map, writer int, n uint64) {
 // exactly the effects of the steps up to it.
 func lastSteps(s *Store) (last [writers]uint64, err error) {
 	found := content{"words": {}, "texts": {}}
-	for _, m := range s.Maps() {
-		err = errors.Join(err, m.Tree.Each(func(key, value []byte) error {
-			found[m.Name][string(key)] = string(value)
-			last[key[3]] = max(last[key[3]], binary.BigEndian.Uint64(value))
-			return nil
-		}))
+	for name, entries := range contentOf(s) {
+		found[name] = entries
+		for key, value := range entries {
+			last[key[3]] = max(last[key[3]], binary.BigEndian.Uint64([]byte(value)))
+		}
 	}
 	want := content{"words": {}, "texts": {}}
 	for writer, end := range last {
@@ -116,7 +115,7 @@ func lastSteps(s *Store) (last [writers]uint64, err error) {
 			}
 		}
 	}
-	if err == nil && found.fingerprint() != want.fingerprint() {
+	if found.fingerprint() != want.fingerprint() {
 		err = fmt.Errorf("the store does not have exactly the steps up to %v", last)
 	}
 	return last, err

@@ -72,19 +72,25 @@ func (s *Store) redo(r wal.Record) error {
 	if m == nil {
 		return fmt.Errorf("%w: there is no map %d", fault.ErrCorrupt, r.Map)
 	}
-	var err error
+	if r.Kind == wal.Drop {
+		s.shut(m)
+		return nil
+	}
+	return Redo(m.Tree, r)
+}
+
+// Redo applies a Put, Delete, DeleteRange or Clear record to a tree.
+func Redo(t *tree.Tree, r wal.Record) (err error) {
 	switch r.Kind {
 	case wal.Put, wal.Delete:
-		if !fits(r, m.Layout) {
-			return fmt.Errorf("%w: map %q cannot hold an entry of %d+%d bytes", fault.ErrCorrupt, m.Name, len(r.Key), len(r.Value))
+		if !fits(r, t.Layout()) {
+			return fmt.Errorf("%w: map %d cannot hold an entry of %d+%d bytes", fault.ErrCorrupt, r.Map, len(r.Key), len(r.Value))
 		}
-		_, err = m.Tree.Apply(&tree.Change{Key: r.Key, Value: r.Value, Remove: r.Kind == wal.Delete})
+		_, err = t.Apply(&tree.Change{Key: r.Key, Value: r.Value, Remove: r.Kind == wal.Delete})
 	case wal.DeleteRange:
-		_, err = m.Tree.DeleteRange(entry.Gap{Key: r.Key, Side: entry.Before}, entry.Gap{Key: r.Value, Side: entry.After})
+		_, err = t.DeleteRange(entry.Gap{Key: r.Key, Side: entry.Before}, entry.Gap{Key: r.Value, Side: entry.After})
 	case wal.Clear:
-		err = m.Tree.Clear()
-	case wal.Drop:
-		s.shut(m)
+		err = t.Clear()
 	}
 	return err
 }

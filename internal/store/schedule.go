@@ -32,7 +32,7 @@ const (
 type workers struct {
 	sync.WaitGroup
 	stop, wake chan struct{}
-	commits    atomic.Int64 // checkpoints that writers may have been waiting for
+	commits    atomic.Int64 // checkpoints so far
 }
 
 func (s *Store) startWorkers() {
@@ -136,7 +136,6 @@ func (s *Store) checkpointIf(due func() bool) (done bool, err error) {
 	if err := s.checkpoint(&replacement{}); err != nil {
 		return false, err
 	}
-	s.workers.commits.Add(1)
 	return true, nil
 }
 
@@ -174,9 +173,8 @@ func (o *logOwner) LogGrowing() error {
 	return nil
 }
 
-func (o *logOwner) Reclaim() bool {
+func (o *logOwner) Reclaim() int64 {
 	s := (*Store)(o)
-	before := s.workers.commits.Load()
 	_, _ = s.checkpointIf(func() bool { return s.log.Backlog() > 0 }) // the writer reports that it is full
-	return s.workers.commits.Load() != before
+	return s.workers.commits.Load()
 }

@@ -13,12 +13,15 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
-// A Part is a map to be written to a stream. Its tree is a snapshot.
+// A Part is a map to be written to a stream.
 type Part struct {
 	Name string
 	Type
-	Tree   *tree.Tree
+	Tree   *tree.Tree // a snapshot
 	Origin *tree.Tree // that it is a snapshot of, in a store
+
+	// Each, if set, supplies the entries in place of Tree, the same at every call.
+	Each func(add func(key, value []byte) error) error
 }
 
 // WriteTo writes a clean file of full nodes. The header comes first and
@@ -62,7 +65,10 @@ func build(w io.Writer, parts []Part) (c Commit, err error) {
 		l := Listing{Name: part.Name, ID: wal.MapID(i + 1), Type: part.Type}
 		sink.owner = l.ID
 		builder := tree.NewBuilder(l.Layout, sink)
-		if err := part.Tree.Each(builder.Add); err != nil {
+		if part.Each == nil {
+			part.Each = part.Tree.Each
+		}
+		if err := part.Each(builder.Add); err != nil {
 			return c, err
 		}
 		if l.Root, l.Entries, err = builder.Finish(); err != nil {

@@ -105,7 +105,7 @@ func (c *Checkpoint) Catalog() ([]Listing, error) {
 	if ref.Len == 0 || last.Next() != 0 {
 		return nil, damage(ref.Head, fmt.Errorf("the catalog goes on past its %d bytes", ref.Len))
 	}
-	listings, err := decodeCatalog(ref.Append(c.Table(), nil), c.LastMap)
+	listings, err := ParseCatalog(ref.Append(c.Table(), nil), c.LastMap)
 	if err != nil {
 		return nil, damage(ref.Head, err)
 	}

@@ -98,6 +98,20 @@ func fingerprintAt(path string, options Options) (fingerprint, error) {
 
 type content map[string]map[string]string
 
+func contentOf(s *Store) content {
+	c := make(content)
+	for _, m := range s.Maps() {
+		c[m.Name] = make(map[string]string)
+		if err := m.Tree.Each(func(key, value []byte) error {
+			c[m.Name][string(key)] = string(value)
+			return nil
+		}); err != nil {
+			panic(err)
+		}
+	}
+	return c
+}
+
 func (c content) fingerprint() (f fingerprint) {
 	for name, entries := range c {
 		f += printOf(name)
@@ -315,4 +329,9 @@ func (w *workload) close() error {
 		return nil
 	}
 	return w.store.Close()
+}
+
+func remove(m *Map, key []byte) error {
+	_, err := m.Tree.Apply(&tree.Change{Key: key, Remove: true})
+	return err
 }

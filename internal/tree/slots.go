@@ -24,6 +24,7 @@ func (t *Tree) take(pastLimit bool) (arena.Slot, *page.Node, error) {
 	}
 	n := t.node(slot)
 	n.Claim(floor, t.arena.Generation(), t.id)
+	yield()
 	return slot, n, nil
 }
 
@@ -37,6 +38,7 @@ func (t *Tree) free(slot arena.Slot) {
 		n.MarkObsolete()
 		t.arena.Free(slot)
 		t.origin.used.Add(-1)
+		yield()
 		slot = next
 	}
 }
@@ -55,7 +57,9 @@ func (t *Tree) retire(slot arena.Slot) {
 	case t.role == fork:
 		t.retired.push(slot, n) // the origin links it until the fork is published
 	default:
-		if n.Kind != page.Overflow { // readers may finish copying a chain
+		// Readers may finish copying a chain. But a store hands pages back to its
+		// file unless a version shows that they changed, as Link is about to.
+		if n.Kind != page.Overflow || t.log != nil {
 			n.MarkObsolete()
 		}
 		t.keepForSnapshots(slot, n)

@@ -76,7 +76,8 @@ func (l *Log) makeRoom() error {
 		err = l.prepareSpare()
 	}
 	// On a full disk, a checkpoint into free slots may still release blocks.
-	if created && errors.Is(err, fault.ErrFull) && l.Reclaim() {
+	if created && errors.Is(err, fault.ErrFull) {
+		l.Reclaim()
 		err = l.prepareSpare()
 	}
 	return err

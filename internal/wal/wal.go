@@ -47,9 +47,9 @@ type Owner interface {
 	// LogGrowing is told of each new block. It may start a checkpoint, or wait
 	// for one.
 	LogGrowing() error
-	// Reclaim frees the slots that only the last checkpoint holds, and reports
-	// whether there were any.
-	Reclaim() bool
+	// Reclaim checkpoints if that may free slots or blocks, and returns how many
+	// checkpoints there have been.
+	Reclaim() int64
 }
 
 // Config describes a log.
@@ -185,8 +185,9 @@ func (l *Log) appendFailed(err error) error {
 func (l *Log) end() Position { return l.current.start + Position(l.used) }
 
 // Reclaim is for a write that met the store's limit. It has the owner free
-// what it can, and reports whether trying again may help.
-func (l *Log) Reclaim() bool { return l.config.Owner.Reclaim() }
+// what it can. Trying again may help unless the result is the same as before the
+// last try.
+func (l *Log) Reclaim() int64 { return l.config.Owner.Reclaim() }
 
 // Fail makes err the answer to every later write and Sync, unless the log has
 // failed already. It returns that answer.

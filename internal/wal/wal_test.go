@@ -25,7 +25,7 @@ type idleOwner struct{}
 
 func (idleOwner) LogCreated(ID) error { return nil }
 func (idleOwner) LogGrowing() error   { return nil }
-func (idleOwner) Reclaim() bool       { return false }
+func (idleOwner) Reclaim() int64      { return 0 }
 
 func newLog(t testing.TB, dir string, config Config) *Log {
 	dir, err := filepath.EvalSymlinks(dir)
