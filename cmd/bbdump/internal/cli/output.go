@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
+	"github.com/offheap-go/bbtree/cmd/bbdump/internal/source"
+	"github.com/offheap-go/bbtree/internal/disk"
+	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/internal/packfile"
+	"github.com/offheap-go/bbtree/internal/store"
+)
+
+// An output is a file to be made. It appears whole or not at all.
+type output struct {
+	path  string
+	force bool
+}
+
+// planOutput refuses, before any work is done, an output that cannot be written.
+func (a *app) planOutput(path, input string) (output, error) {
+	o := output{path, a.force}
+	if path == "-" {
+		return o, usagef("the output must be a file, not standard output")
+	}
+	existing, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		_, err = os.Stat(filepath.Dir(path))
+		return o, err
+	} else if err != nil {
+		return o, err
+	}
+	resolved, _ := filepath.EvalSymlinks(input) // a missing input is reported when it is read
+	for _, own := range []string{input, store.LogPath(resolved)} {
+		if info, err := os.Stat(own); err == nil && os.SameFile(info, existing) {
+			return o, usagef("%s is the input, which is never changed", path)
+		}
+	}
+	switch {
+	case !existing.Mode().IsRegular():
+		return o, usagef("%s is not a regular file", path)
+	case !a.force:
+		return o, usagef("%s exists; pass --force to replace it", path)
+	}
+	if o.path, err = filepath.EvalSymlinks(path); err != nil {
+		return o, err
+	}
+	return o, o.checkUnused()
+}
+
+// checkUnused refuses a store whose writer would go on writing a file with no name.
+func (o output) checkUnused() error {
+	file, err := store.OpenFile(o.path, store.Options{ReadOnly: true})
+	if errors.Is(err, fault.ErrLocked) {
+		return fmt.Errorf("%s cannot be replaced while a writer has it open", o.path)
+	} else if err == nil {
+		return store.CloseFile(file)
+	}
+	return nil
+}
+
+// write fills a temporary file, and gives it the output's name.
+func (o output) write(fill func(io.Writer) error) (size int64, err error) {
+	file, err := os.CreateTemp(filepath.Dir(o.path), ".bbdump-*")
+	if err != nil {
+		return 0, fmt.Errorf("creating %s: %w", o.path, errors.Unwrap(err))
+	}
+	discard := func() {
+		_ = file.Close()
+		_ = os.Remove(file.Name())
+	}
+	defer discard()
+	defer onInterrupt(discard)()
+
+	buffered := bufio.NewWriterSize(file, 1<<20)
+	if err := fill(buffered); err != nil {
+		return 0, err
+	}
+	if err := buffered.Flush(); err != nil {
+		return 0, err
+	}
+	size, err = file.Seek(0, io.SeekCurrent)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return 0, err
+	}
+	if err := o.claim(); err != nil {
+		return 0, err
+	}
+	if err := os.Rename(file.Name(), o.path); err != nil {
+		return 0, err
+	}
+	return size, disk.SyncName(o.path)
+}
+
+// claim makes sure that nobody has taken the name since planOutput.
+func (o output) claim() error {
+	if o.force {
+		return o.checkUnused()
+	}
+	placeholder, err := os.OpenFile(o.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return placeholder.Close()
+}
+
+// onInterrupt has a signal that ends the process call clean first, until stop is called.
+func onInterrupt(clean func()) (stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		if caught, ok := (<-signals).(syscall.Signal); ok {
+			clean()
+			os.Exit(128 + int(caught))
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}
+
+// writeStore writes maps as a clean store of full nodes.
+func (a *app) writeStore(o output, maps []source.Map) (size int64, err error) {
+	var parts []store.Part
+	var entries int64
+	for _, m := range maps {
+		parts, entries = append(parts, store.Part{Name: m.Name, Type: m.Type, Each: a.metered(m)}), entries+m.Len
+	}
+	a.meter.Begin("writing", 2*entries) // WriteTo reads them twice
+	defer a.meter.End()
+	return o.write(func(w io.Writer) error {
+		_, err := store.WriteTo(w, parts)
+		return err
+	})
+}
+
+// writePacked writes a map as a packed file.
+func (a *app) writePacked(o output, m source.Map) (size int64, err error) {
+	codecs := show.CodecsNamed(m.Key, m.Value)
+	a.meter.Begin("packing", m.Len)
+	defer a.meter.End()
+	return o.write(func(to io.Writer) error {
+		w, err := packfile.NewWriter(to, packfile.Types{
+			KeyCodec: m.Key, KeyWidth: codecs.Key.Width(),
+			ValueCodec: m.Value, ValueWidth: codecs.Value.Width(),
+		})
+		if err != nil {
+			return err
+		}
+		if err := a.metered(m)(w.Add); err != nil {
+			return err
+		}
+		return w.Close()
+	})
+}
+
+func (a *app) metered(m source.Map) func(add func(key, value []byte) error) error {
+	return func(add func(key, value []byte) error) error {
+		return m.Each(func(key, value []byte) error {
+			a.meter.Add(1)
+			return add(key, value)
+		})
+	}
+}
+
+func (a *app) wrote(path string, size int64, maps ...source.Map) {
+	var entries int64
+	for _, m := range maps {
+		entries += m.Len
+	}
+	in := ""
+	if len(maps) != 1 {
+		in = " in " + show.Some(int64(len(maps)), "map")
+	}
+	a.line("wrote %s: %s%s, %s", path, show.Some(entries, "entry"), in, show.Size(size))
+}
