@@ -117,14 +117,9 @@ func SyncName(path string) error {
 	return change(OpSyncDir, path, func() error { return syncDir(filepath.Dir(path)) })
 }
 
-// Remove removes the file at path, if there is one.
+// Remove removes the file at path.
 func Remove(path string) error {
-	return change(OpRemove, path, func() error {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
-	})
+	return change(OpRemove, path, func() error { return os.Remove(path) })
 }
 
 // Lock takes the file's lock without waiting: alone, or shared with other

@@ -213,6 +213,19 @@ func TestRelativePathOutlivesChdir(t *testing.T) {
 	wantRange(t, open[int, int](t, crashCopy(t, path)), 0, 10)
 }
 
+func TestOtherFileAtTheLogsPathIsLeftAlone(t *testing.T) {
+	path := tempPath(t)
+	m := open[int, int](t, path)
+	check(t, m.Close(), os.WriteFile(path+"-log", []byte("notes"), 0o600))
+	m = open[int, int](t, path)
+	if err := m.Set(1, 1); err == nil || !strings.Contains(err.Error(), path+"-log") {
+		t.Errorf("Set: %v", err)
+	}
+	if check(t, m.Close()); string(must(os.ReadFile(path+"-log"))) != "notes" {
+		t.Error("the file was replaced")
+	}
+}
+
 func TestReadersChangeNothing(t *testing.T) {
 	path := tempPath(t)
 	fill(t, open[int, int](t, path), 0, 5000)

@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/offheap-go/bbtree/internal/disk"
 	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/internal/wal"
 )
 
 // Close closes the maps and their snapshots, and leaves everything in one
@@ -85,7 +85,10 @@ func (s *Store) removeLog() error {
 	if named, err := os.Stat(s.file.Name()); err == nil && !os.SameFile(own, named) {
 		return nil
 	}
-	return disk.Remove(LogPath(s.file.Name()))
+	if err := wal.Remove(LogPath(s.file.Name())); !errors.Is(err, wal.ErrForeign) {
+		return err
+	}
+	return nil
 }
 
 func (s *Store) closeSnapshots() {

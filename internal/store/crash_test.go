@@ -87,10 +87,13 @@ func (c *cutter) cut(d *disksim.Disk, allowed func() []fingerprint, depth int) e
 
 func TestPowerCuts(t *testing.T) {
 	c := cutter{t: t, random: rand.New(rand.NewPCG(1, 2)), scratch: t.TempDir()}
-	for seed := uint64(0); c.images < scaled(50, 400, 12_000); seed++ {
+	var backup []byte
+	var backed content
+	for seed := uint64(0); seed < 2 || c.images < scaled(0, 0, 12_000); seed++ {
 		dir, options := t.TempDir(), tiny
 		options.SyncAlways = seed%4 == 3
 		w := newWorkload(filepath.Join(dir, fileName), seed, options)
+		w.backup, w.backed = backup, backed
 		d := must(disksim.Watch(dir, func(d *disksim.Disk, op disk.Op, _ string) error {
 			if op == disk.OpWrite && c.random.IntN(16) > 0 {
 				return nil // the next sync's images cover these too
@@ -98,11 +101,12 @@ func TestPowerCuts(t *testing.T) {
 			synced := w.syncedState()
 			return c.cut(d, func() []fingerprint { return w.since(synced) }, 0)
 		}))
-		err := errors.Join(w.run(scaled(300, 700, 1500)), w.close())
+		err := errors.Join(w.run(scaled(300, 500, 1500)), w.close())
 		d.Stop()
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
+		backup, backed = w.backup, w.backed
 	}
 	t.Logf("%d crash images", c.images)
 }

@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/offheap-go/bbtree/internal/fault"
 )
 
@@ -34,6 +36,20 @@ func TestFullDisk(t *testing.T) {
 		t.Skipf("this machine allows no private mount: %v %s", err, output)
 	} else if err != nil {
 		t.Fatalf("%v: %s", err, output)
+	}
+}
+
+// On a full tmpfs, a hole in the file would be a fault once it is mapped.
+func TestFileHasNoHoles(t *testing.T) {
+	path := filepath.Join(t.TempDir(), fileName)
+	s := must(Open(path, Options{}))
+	defer s.Close()
+	m := must(s.OpenMap("m", textsType, false))
+	check(t, errors.Join(put(m, word(1), make([]byte, 5<<20)), put(m, word(2), make([]byte, 1<<20)), remove(m, word(1)), s.checkpointNow()))
+	file := must(os.Open(path))
+	defer file.Close()
+	if hole := must(file.Seek(0, unix.SEEK_HOLE)); hole < 6<<20 {
+		t.Errorf("there is a hole at %d", hole)
 	}
 }
 

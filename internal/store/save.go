@@ -1,106 +1,23 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"unsafe"
 
 	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/osmem"
 	"github.com/offheap-go/bbtree/page"
 )
 
-// This file writes slots and commit records. Its callers hold s.saving.
-
-// commit makes the listed maps, which must not change meanwhile, the file's
-// content. next says which log continues them, and from where. If it fails
-// without failing the log, the last commit still stands.
-func (s *Store) commit(listings []Listing, next Commit) (err error) {
-	if next.Catalog, err = s.writeCatalog(listings); err != nil {
-		return err
-	}
-	total, err := s.save(listings, next.Catalog)
-	if err == nil {
-		next.Sum, next.Slots, next.Generation = total.sum, total.end(), s.image.Generation()
-		next.Sequence = s.committed.Sequence + 1
-		err = s.writeMirrors(next, 0, mirrorSpacing)
-	}
-	if err != nil {
-		freeChain(s.image, next.Catalog)
-		return err
-	}
-	freeChain(s.image, s.committed.Catalog)
-	s.committed = next
-	return nil
-}
-
-var errCommit = errors.New("bbtree: committing a checkpoint")
-
-// writeMirrors syncs what was written before, and then writes and syncs one
-// copy of a commit record at a time. A failure leaves it unknown which record
-// the disk has, so no slot is safe to reuse and the store takes no more writes.
-func (s *Store) writeMirrors(c Commit, offsets ...int64) error {
-	s.wrote = true
-	err := s.file.Sync()
-	for _, offset := range offsets {
-		if err == nil {
-			err = s.file.Write(c.encode(), offset)
-		}
-		if err == nil {
-			err = s.file.Sync()
-		}
-	}
-	if err != nil {
-		err = fmt.Errorf("%w: %w", errCommit, err)
-		_ = s.log.Fail(err)
-	}
-	return err
-}
-
-// A slotSink takes slots that no tree counts, past the limit.
-type slotSink struct {
-	image *arena.Image
-	owner uint32
-}
-
-func (k slotSink) Take() (arena.Slot, *page.Node, error) {
-	slot, floor, err := k.image.Alloc(true)
-	if err != nil {
-		return 0, nil, err
-	}
-	n := page.At(k.image.Table(), slot)
-	n.Claim(floor, k.image.Generation(), k.owner)
-	return slot, n, nil
-}
-
-func (slotSink) Done(arena.Slot, *page.Node) error { return nil }
-
-func (s *Store) writeCatalog(listings []Listing) (page.Ref, error) {
-	if len(listings) == 0 {
-		return page.Ref{}, nil
-	}
-	ref, err := page.WriteChain(slotSink{image: s.image}, encodeCatalog(listings))
-	if err != nil {
-		freeChain(s.image, ref)
-	}
-	return ref, err
-}
-
-// freeChain frees a chain that no tree counts, and returns how many slots it had.
-func freeChain(image *arena.Image, ref page.Ref) (slots int) {
-	for slot := ref.Head; slot != 0; slots++ {
-		next := page.At(image.Table(), slot).Next()
-		image.Free(slot)
-		slot = next
-	}
-	return slots
-}
-
-func (s *Store) node(slot arena.Slot) *page.Node { return page.At(s.image.Table(), slot) }
+// This file writes slots. Its callers hold s.saving.
 
 // save writes the slots of some maps and a catalog that the file lacks, and
 // returns the digest of them all.
 func (s *Store) save(listings []Listing, catalog page.Ref) (total digest, err error) {
+	if err := s.begin(); err != nil {
+		return digest{}, err
+	}
 	walk := func(visit func(slot, parent arena.Slot)) {
 		w := unsavedWalk{s.image, visit}
 		w.chain(catalog, 0)
@@ -118,7 +35,7 @@ func (s *Store) save(listings []Listing, catalog page.Ref) (total digest, err er
 		}
 	})
 	if err = s.ledger.cover(staged.end()); err == nil {
-		err = s.writeStaged()
+		err = s.writeStaged(staged.end())
 	}
 	if err == nil {
 		walk(func(slot, parent arena.Slot) {
@@ -129,8 +46,10 @@ func (s *Store) save(listings []Listing, catalog page.Ref) (total digest, err er
 			}
 		})
 	}
-	s.image.Settle(err == nil)
-	return total, err
+	if s.image.Settle(err == nil); err != nil {
+		return digest{}, fmt.Errorf("bbtree: writing a checkpoint: %w", err)
+	}
+	return total, nil
 }
 
 // An unsavedWalk visits each unsaved slot after all that it links, and the
@@ -172,9 +91,22 @@ func (w unsavedWalk) chain(ref page.Ref, parent arena.Slot) {
 // writeStaged writes sealed copies, since writers may be marking the originals
 // obsolete. A run of a whole zone is one write, which lets the kernel cache it,
 // and later map it, as one huge page.
-func (s *Store) writeStaged() error {
+func (s *Store) writeStaged(end arena.Slot) error {
+	info, err := s.file.Stat()
+	if err != nil {
+		return err
+	}
+	size := max(info.Size(), headerSize)
 	var run []page.Node
 	for first, count := range s.image.StagedRuns() {
+		from, to := int64(first)*page.Size, (int64(first)+int64(count))*page.Size
+		if to > size && (from > size || to-from < osmem.HugePage) {
+			if size, err = s.extend(size, min(nextZone(from), int64(end)*page.Size)); err != nil {
+				return err
+			}
+		}
+		size = max(size, to)
+
 		run = slices.Grow(run[:0], count)[:count]
 		for i := range run {
 			slot := first + arena.Slot(i)
@@ -182,11 +114,27 @@ func (s *Store) writeStaged() error {
 			run[i].Seal(slot)
 			*s.ledger.at(slot) = digest{run[i].Link, slot}
 		}
-		if err := s.file.Write(bytesOf(run), int64(first)*page.Size); err != nil {
-			return fmt.Errorf("bbtree: writing a checkpoint: %w", err)
+		if err := s.file.Write(bytesOf(run), from); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func nextZone(offset int64) int64 { return (offset/osmem.HugePage + 1) * osmem.HugePage }
+
+// extend writes zeros from the file's end on, a zone at a time. The file must
+// have no holes: on a full tmpfs, touching a mapped one is a fault.
+func (s *Store) extend(size, to int64) (int64, error) {
+	zeros := make([]byte, min(to-size, osmem.HugePage))
+	for size < to {
+		next := min(nextZone(size), to)
+		if err := s.file.Write(zeros[:next-size], size); err != nil {
+			return size, err
+		}
+		size = next
+	}
+	return size, nil
 }
 
 // Safety: a Node is exactly its bytes.

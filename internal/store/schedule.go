@@ -89,6 +89,9 @@ func (s *Store) checkpointLoop() {
 			s.handBack()
 			s.saving.Unlock()
 		}
+		if quiet == idleTicks {
+			s.image.Trim()
+		}
 	}
 }
 

@@ -217,6 +217,10 @@ func (w *workload) change() (durable bool, err error) {
 	}
 	s, roll := w.store, w.random.IntN(1000)
 	open := s.Maps()
+	if w.backup != nil && (len(w.history) == 1 || 75 <= roll && roll < 78) {
+		w.expectContent(w.backed.clone())
+		return true, s.Restore(bytes.NewReader(w.backup))
+	}
 	if len(open) == 0 || roll < 10 {
 		return false, w.create()
 	}
@@ -243,9 +247,6 @@ func (w *workload) change() (durable bool, err error) {
 		return true, s.Close()
 	case roll < 75:
 		return false, w.backUp()
-	case roll < 78 && w.backup != nil:
-		w.expectContent(w.backed.clone())
-		return true, s.Restore(bytes.NewReader(w.backup))
 	case roll < 140:
 		return w.options.SyncAlways, w.batch(open)
 	}

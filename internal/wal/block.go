@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/offheap-go/bbtree/internal/disk"
 	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/internal/osmem"
 )
 
 // A block is one stretch of the stream, at its place in the file.
@@ -86,7 +88,7 @@ func (l *Log) makeRoom() error {
 // create makes the file, durably, and has the owner commit to it.
 func (l *Log) create() error {
 	// A log left by an earlier history is replaced, never written through.
-	if err := disk.Remove(l.config.Path); err != nil {
+	if err := Remove(l.config.Path); err != nil {
 		return err
 	}
 	file, err := disk.Open(l.config.Path, os.O_RDWR|os.O_CREATE|os.O_EXCL, l.config.Mode)
@@ -180,16 +182,22 @@ func (l *Log) format(b *block) (err error) {
 			return err
 		}
 	}
-	header := make([]byte, blockHeaderSize)
-	encodeBlockHeader(header, l.id, b.start)
 	if b.view, err = l.file.View(offset, size); err != nil {
 		return err
 	}
-	// The header comes last, so that a failure leaves no two places with one position.
-	if err := l.file.Write(header, offset); err != nil {
-		return errors.Join(err, b.unmap())
-	}
 	b.view.Prefault()
+	// The header comes last, so that a failure leaves no two places with one position.
+	if err := l.stamp(b); err != nil {
+		return errors.Join(fmt.Errorf("%w: writing %s: %w", fault.ErrFull, l.config.Path, err), b.unmap())
+	}
+	return nil
+}
+
+// stamp stores a block's header through its view: not every system shows a view
+// what is written to the file after it was mapped.
+func (l *Log) stamp(b *block) (err error) {
+	defer osmem.CatchFault(debug.SetPanicOnFault(true), &err)
+	encodeBlockHeader(b.view.Bytes, l.id, b.start)
 	return nil
 }
 
