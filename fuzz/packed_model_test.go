@@ -55,7 +55,7 @@ type packedValue struct {
 
 func FuzzPackedModel(f *testing.F) {
 	for seed := range 30 {
-		f.Add(uint64(seed), uint16(seed*seed*6), []byte{byte(seed), byte(seed / 5), byte(seed / 15)})
+		f.Add(uint64(seed), uint16(seed*seed*6), []byte{byte(seed), byte(seed / 6), byte(seed / 18)})
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, size uint16, input []byte) {
 		s, n := &packedScript{input, rand.New(rand.NewPCG(seed, 0))}, int(size%6000)
@@ -65,7 +65,7 @@ func FuzzPackedModel(f *testing.F) {
 			}
 			return packedValue{int64(s.number()), s.text(), s.choose(2) == 0}
 		}
-		kind, kernels := s.choose(5), simd.Available()
+		kind, kernels := s.choose(6), simd.Available()
 		defer simd.Use(kernels[s.choose(len(kernels))])()
 		switch kind {
 		case 0:
@@ -73,8 +73,11 @@ func FuzzPackedModel(f *testing.F) {
 		case 1:
 			runPacked(t, s, n, cmp.Compare, func() int16 { return int16(s.number()) }, func() int8 { return int8(s.number()) })
 		case 2:
-			runPacked(t, s, n, cmp.Compare, func() int32 { return int32(s.IntN(2*n+1) - n) }, value)
+			runPacked(t, s, n, cmp.Compare, func() uint32 { return uint32(s.number()) },
+				func() [2]int32 { return [2]int32{int32(s.number()), int32(s.choose(9) / 8)} })
 		case 3:
+			runPacked(t, s, n, cmp.Compare, func() int32 { return int32(s.IntN(2*n+1) - n) }, value)
+		case 4:
 			runPacked(t, s, n, cmp.Compare, s.text, s.text)
 		default:
 			runPacked(t, s, n, func(a, b packedKey) int { return cmp.Or(cmp.Compare(b.Group, a.Group), cmp.Compare(a.Name, b.Name)) },
@@ -148,6 +151,7 @@ func runPacked[K, V comparable](t *testing.T, s *packedScript, n int, compare fu
 		}
 	}
 
+	const nowhere = -100 // too far for a cursor to step back from
 	for range 12 {
 		span, from, to := m.Span(), 0, len(model)
 		for range s.choose(4) {
@@ -174,7 +178,7 @@ func runPacked[K, V comparable](t *testing.T, s *packedScript, n int, compare fu
 		k, v, ok = span.Max()
 		expect("Max", to-1, from, to, k, v, ok)
 
-		cursor, at := span.Cursor(), -1
+		cursor, at := span.Cursor(), nowhere
 		for range 40 {
 			k, rank, found := probe()
 			switch move := s.choose(8); {
@@ -188,7 +192,7 @@ func runPacked[K, V comparable](t *testing.T, s *packedScript, n int, compare fu
 				at, ok = at-1, cursor.Prev()
 			}
 			if expect("a cursor", at, from, to, cursor.Key(), cursor.Value(), ok); !ok {
-				at = -100 // invalid until it is positioned again
+				at = nowhere
 			}
 
 			var want V

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -196,9 +197,15 @@ func checkGetMany[K, V comparable](t *testing.T, n int, entry func(int) (K, V)) 
 }
 
 func TestGetMany(t *testing.T) {
-	for _, n := range []int{100, 400_000} { // the larger takes the lanes
-		checkGetMany(t, n, func(i int) (int64, uint64) { return int64(i)*1e9 + int64(i%77) - 1e14, uint64(i) * 0x9e3779b97f4a7c15 })
-		checkGetMany(t, n, func(i int) (string, uint64) { return fmt.Sprintf("%07d", i), uint64(i) * 0x9e3779b97f4a7c15 })
+	noise := func(i int) (v [5]uint64) {
+		for j := range v {
+			v[j] = uint64(i+j) * 0x9e3779b97f4a7c15
+		}
+		return v
+	}
+	for _, n := range []int{100, 450_000} { // the larger file takes the lanes
+		checkGetMany(t, n, func(i int) (int64, [5]uint64) { return int64(i)*1e9 + int64(i%77) - 1e14, noise(i) })
+		checkGetMany(t, n, func(i int) (string, [5]uint64) { return strconv.Itoa(1e6 + i), noise(i) })
 	}
 }
 

@@ -52,10 +52,32 @@ func (c column) pair(slot int) pair {
 
 // appendValue appends the value in a slot of a leaf, whose columns start at c.
 func (f *File) appendValue(dst []byte, leaf block, c column, slot int) []byte {
-	if f.converter != nil {
+	switch {
+	case f.numbersWidth != Variable:
+		start := len(dst)
+		if f.numbersWidth == 8 {
+			dst = le.AppendUint64(dst, 0) // without a call
+		} else {
+			dst = append(dst, make([]byte, f.numbersWidth)...)
+		}
+		f.putNumbers(dst[start:], leaf, c, slot)
+		return dst
+	case f.converter != nil:
 		return f.appendConverted(dst, leaf, c, slot)
 	}
 	return f.appendStored(dst, leaf, c, slot)
+}
+
+// putNumbers fills in a value of zeros, whose fields are all numbers.
+func (f *File) putNumbers(value []byte, leaf block, c column, slot int) {
+	for left := leaf.columns(); left > 0; left-- {
+		count, width, elements := c.count(), c.width(), c.elements()
+		if slot < count {
+			field := f.fields[c.field()]
+			putNarrow(value[field.offset:], c.base()+elements.narrow(slot, width)<<c.shift(), field.size)
+		}
+		c.spot = elements.plus(count * width)
+	}
 }
 
 func (f *File) appendStored(dst []byte, leaf block, c column, slot int) []byte {
@@ -83,23 +105,20 @@ func (f *File) appendNumbers(dst []byte, leaf block, r run) []byte {
 	width := f.numbersWidth
 	dst = append(dst, make([]byte, r.len*width)...)
 	values := dst[len(dst)-r.len*width:]
-	c, left := f.firstColumn(leaf), leaf.columns()
-	for i, field := range f.fields {
-		if left > 0 && c.field() == i {
-			// Only the slots below the column's count are stored.
-			stored, skipped := r, 0
-			if r.backward {
-				skipped = max(r.first+1-c.count(), 0)
-				stored.first, stored.len = r.first-skipped, r.len-skipped
-			} else {
-				stored.len = min(r.len, c.count()-r.first)
-			}
-			if stored.len > 0 {
-				c.scatter(values[skipped*width:], width, field.size, stored)
-			}
-			c, left = c.next(), left-1
+	c := f.firstColumn(leaf)
+	for range leaf.columns() {
+		// Only the slots below the column's count are stored.
+		stored, skipped := r, 0
+		if r.backward {
+			skipped = max(r.first+1-c.count(), 0)
+			stored.first, stored.len = r.first-skipped, r.len-skipped
+		} else {
+			stored.len = min(r.len, c.count()-r.first)
 		}
-		values = values[field.size:]
+		if field := f.fields[c.field()]; stored.len > 0 {
+			c.scatter(values[skipped*width+int(field.offset):], width, field.size, stored)
+		}
+		c = c.next()
 	}
 	return dst
 }
@@ -108,16 +127,7 @@ func (f *File) appendNumbers(dst []byte, leaf block, r run) []byte {
 func (c column) scatter(dst []byte, stride int, size uint8, r run) {
 	base, elements := c.base(), c.elements().reader(r, c.width(), c.shift())
 	for i := range r.len {
-		switch x := base + elements.at(i); size {
-		case 8:
-			le.PutUint64(dst[i*stride:], x)
-		case 4:
-			le.PutUint32(dst[i*stride:], uint32(x))
-		case 2:
-			le.PutUint16(dst[i*stride:], uint16(x))
-		default:
-			dst[i*stride] = byte(x)
-		}
+		putNarrow(dst[i*stride:], base+elements.at(i), size)
 	}
 }
 

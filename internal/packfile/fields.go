@@ -12,6 +12,8 @@ import (
 type field struct {
 	kind fieldKind
 	size uint8 // the field's default is this many zero bytes
+
+	offset uint16 // in a value of numbers alone; not stored
 }
 
 type fieldKind uint8
@@ -54,8 +56,10 @@ func readFields(src []byte) (fields []field, ok bool) {
 	if len(src)%2 != 0 || len(src)/2 > maxFields {
 		return nil, false
 	}
+	var offset uint16
 	for two := range slices.Chunk(src, 2) {
-		f := field{fieldKind(two[0]), two[1]}
+		f := field{fieldKind(two[0]), two[1], offset}
+		offset += uint16(f.size)
 		if f.kind > bytesField || f.kind == numberField && (f.size > 8 || bits.OnesCount8(f.size) != 1) {
 			return nil, false
 		}
@@ -95,13 +99,13 @@ func newSplitter(types Types) (s splitter) {
 		case c.Width == Variable && c.Name == "":
 			s.parts = append(s.parts, rest)
 		case c.Width == Variable: // an empty string or slice, or no address, is one zero
-			s.parts = append(s.parts, part{field{bytesField, 1}, c.Name, Variable, &c})
+			s.parts = append(s.parts, part{field{kind: bytesField, size: 1}, c.Name, Variable, &c})
 		case c.Width > maxNumberArray:
-			s.parts = append(s.parts, part{field{bytesField, uint8(min(c.Width, len(zeros)))}, c.Name, c.Width, nil})
+			s.parts = append(s.parts, part{field{kind: bytesField, size: uint8(min(c.Width, len(zeros)))}, c.Name, c.Width, nil})
 		default:
 			for left := c.Width; left > 0; {
 				size := min(8, 1<<(bits.Len(uint(left))-1))
-				s.parts = append(s.parts, part{field{numberField, uint8(size)}, c.Name, size, nil})
+				s.parts = append(s.parts, part{field{kind: numberField, size: uint8(size)}, c.Name, size, nil})
 				left -= size
 			}
 		}

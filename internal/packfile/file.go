@@ -161,6 +161,7 @@ func (f *File) Close() error {
 		return nil
 	}
 	defer runtime.KeepAlive(f)
+	f.mapping.linger.Begin(f.Size())
 	return f.mapping.release()
 }
 

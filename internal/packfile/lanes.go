@@ -8,8 +8,9 @@ type Lane struct {
 	hit  hit
 }
 
-// laneBytes is the size of the smallest file for which lanes pay.
-const laneBytes = 4 << 20
+// laneBytes is the size of the smallest file for which lanes pay: one that is
+// outgrowing a last-level cache.
+const laneBytes = 16 << 20
 
 // WantsLanes reports whether FindMany is faster than one key at a time.
 func (f *File) WantsLanes() bool { return f.coldLevels > 0 && len(f.data) >= laneBytes }

@@ -11,11 +11,14 @@ import (
 )
 
 // A mapping holds a file's bytes outside the Go heap.
-type mapping struct{ data mmap.MMap }
+type mapping struct {
+	data   mmap.MMap
+	linger osmem.Linger
+}
 
 func mapFile(file *os.File, size int) (*mapping, error) {
-	data, err := mmap.MapRegion(file, size, mmap.RDONLY, 0, 0)
-	return &mapping{data}, err
+	data, err := osmem.MapRegion(file, size, mmap.RDONLY, 0, 0)
+	return &mapping{data: data}, err
 }
 
 // expectFullRead asks for huge pages, which a lazy reader would not want: each
@@ -25,4 +28,7 @@ func (m *mapping) expectFullRead() { osmem.PreferHuge(m.data) }
 // release lets go of the file, and leaves its addresses readable.
 func (m *mapping) release() error { return osmem.Blank(m.data) }
 
-func (m *mapping) unmap() { _ = m.data.Unmap() } // nobody is left to tell
+func (m *mapping) unmap() {
+	_ = m.data.Unmap() // nobody is left to tell
+	m.linger.End()
+}

@@ -13,6 +13,7 @@ import (
 type mapping struct {
 	data   []byte
 	region osmem.Region
+	linger osmem.Linger
 }
 
 func mapFile(file *os.File, size int) (*mapping, error) {
@@ -20,7 +21,7 @@ func mapFile(file *os.File, size int) (*mapping, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mapping{region.Bytes, region}
+	m := &mapping{data: region.Bytes, region: region}
 	if _, err := io.ReadFull(file, m.data); err != nil {
 		m.unmap()
 		return nil, err
@@ -30,7 +31,13 @@ func mapFile(file *os.File, size int) (*mapping, error) {
 
 func (m *mapping) expectFullRead() {}
 
-// release keeps the bytes for readers that race Close.
-func (m *mapping) release() error { return nil }
+// release gives back the memory, and leaves its addresses readable.
+func (m *mapping) release() error {
+	osmem.Release(m.data)
+	return nil
+}
 
-func (m *mapping) unmap() { _ = m.region.Unmap() } // nobody is left to tell
+func (m *mapping) unmap() {
+	_ = m.region.Unmap() // nobody is left to tell
+	m.linger.End()
+}

@@ -58,6 +58,20 @@ var lowBytes = func() (masks [16]uint64) {
 // widthOf returns how many bytes x has once its high zeros are dropped.
 func widthOf(x uint64) int { return (bits.Len64(x) + 7) / 8 }
 
+// putNarrow stores the low bytes of x: 1, 2, 4 or 8 of them.
+func putNarrow(dst []byte, x uint64, width uint8) {
+	switch width {
+	case 8:
+		le.PutUint64(dst, x)
+	case 4:
+		le.PutUint32(dst, uint32(x))
+	case 2:
+		le.PutUint16(dst, uint16(x))
+	default:
+		dst[0] = byte(x)
+	}
+}
+
 func appendNarrow(dst []byte, x uint64, width int) []byte {
 	if cap(dst)-len(dst) >= 8 {
 		return le.AppendUint64(dst, x)[:len(dst)+width]

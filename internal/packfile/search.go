@@ -54,21 +54,38 @@ func (f *File) isEqual(h hit, key []byte) bool {
 	return h.matched == len(key)
 }
 
-// HasNumbers reports whether each key has at most 8 bytes, and each value is one
-// number.
-func (f *File) HasNumbers() bool { return f.numberPerWord }
+// HasNumbers reports whether keys are words, and values are made of numbers.
+func (f *File) HasNumbers() bool { return f.wordKeys && f.numbersWidth != Variable }
 
-// GetNumber is Get for a file that HasNumbers. The key is read as a big-endian
-// number, and the value is the low bytes of the result, or 0. The fewer instructions
-// a lookup takes, the more of the next one's cache misses overlap its own.
-func (f *File) GetNumber(key uint64) (value uint64, found bool) {
+// GetNumbers is Get for a file that HasNumbers. The key is read as a big-endian
+// number, and value must be zeros of the values' width.
+func (f *File) GetNumbers(key uint64, value []byte) (found bool) {
 	if f.usesAssembly() && key >= f.firstWord {
-		value, found = descendToNumber(&f.descent, key)
+		if leaf, columns, index, equal := descendWords(&f.descent, 0, key); equal {
+			f.putNumbers(value, block{spot{leaf}}, column{spot{columns}}, index%fanOut)
+			found = true
+		}
 	} else if h := f.findWord(key); h.matched == 1 {
-		var space [8]byte
-		f.appendValue(space[:0], h.block, column{h.payload}, h.index%fanOut)
-		value, found = le.Uint64(space[:]), true
+		f.putNumbers(value, h.block, column{h.payload}, h.index%fanOut)
+		found = true
 	}
+	f.mustBeOpen()
+	return found
+}
+
+// HasOneNumber reports whether keys are words, and each value is one number.
+func (f *File) HasOneNumber() bool { return f.numberPerWord }
+
+// GetNumber is GetNumbers for a file that HasOneNumber: the low bytes of the
+// result. The fewer instructions a lookup takes, the more of the next one's cache
+// misses overlap its own.
+func (f *File) GetNumber(key uint64) (value uint64, found bool) {
+	if !f.usesAssembly() || key < f.firstWord {
+		var space [8]byte
+		found = f.GetNumbers(key, space[:f.numbersWidth])
+		return le.Uint64(space[:]), found
+	}
+	value, found = descendToNumber(&f.descent, key)
 	f.mustBeOpen()
 	return value, found
 }

@@ -65,7 +65,7 @@ func (f *File) columnNames() []string {
 		names = []string{"key"}
 	}
 	s := newSplitter(f.types)
-	known := slices.Equal(s.fields(), f.fields)
+	known := slices.Equal(appendFields(nil, s.fields()), appendFields(nil, f.fields))
 	for i := range f.fields {
 		switch {
 		case !known:

@@ -22,7 +22,7 @@ import (
 type Map[K, V any] struct {
 	tree    atomic.Pointer[tree.Tree]
 	direct  bool  // integer keys and plain values in a tree's fixed layout: nothing to encode
-	numbers bool  // integer keys and values that are one number, in a packed file
+	numbers bool  // integer keys and plain values that are numbers, in a packed file
 	flip    int64 // of the keys, if direct or numbers
 	codecs  *Codecs[K, V]
 	pack    *packfile.File

@@ -42,6 +42,12 @@ func numberOf[K any](k *K, flip int64) uint64 {
 	return uint64(wordOf(k, flip)^signBit) >> ((64 - 8*unsafe.Sizeof(*k)) & 63)
 }
 
+// getNumbers is Get for a map with numbers.
+func (m *Map[K, V]) getNumbers(k K) (v V, found bool) {
+	found = m.pack.GetNumbers(numberOf(&k, m.flip), memoryOf(&v))
+	return v, found
+}
+
 // A packedConvoy is the keys that search a packed file together.
 type packedConvoy struct {
 	lanes [tree.MaxLanes]packfile.Lane
@@ -82,6 +88,11 @@ func (m *Map[K, V]) getManyPacked(keys []K, values []V, found []bool) {
 type Writer[K, V any] struct {
 	codecs *Codecs[K, V]
 	file   *packfile.Writer
+
+	// Encodings reach an io.Writer, and so would move these to the heap anyway.
+	key                    K
+	value                  V
+	keyBuffer, valueBuffer buffer
 }
 
 // NewWriter starts a packed file.
@@ -101,7 +112,7 @@ func NewWriter[K, V any, Option ~func(*Settings)](to io.Writer, options []Option
 	if err != nil {
 		return nil, err
 	}
-	return &Writer[K, V]{c, file}, nil
+	return &Writer[K, V]{codecs: c, file: file}, nil
 }
 
 var errZeroWriter = errors.New("bbtree: the zero packed.Writer cannot be used; make one with NewWriter")
@@ -111,14 +122,12 @@ func (w *Writer[K, V]) Add(k K, v V) error {
 	if w.file == nil {
 		return errZeroWriter
 	}
-	var keyBuffer, valueBuffer buffer
-	defer keyBuffer.release()
-	defer valueBuffer.release()
-	key, err := w.codecs.Keys.encode(&k, &keyBuffer)
+	w.key, w.value = k, v
+	key, err := w.codecs.Keys.encode(&w.key, &w.keyBuffer)
 	if err != nil {
 		return err
 	}
-	value, err := w.codecs.Values.encode(&v, &valueBuffer)
+	value, err := w.codecs.Values.encode(&w.value, &w.valueBuffer)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,10 @@ func (m *Map[K, V]) Get(k K) (V, bool) {
 			return v, found
 		}
 	}
-	if unsafe.Sizeof(k) <= 8 && unsafe.Sizeof(*new(V)) <= 8 && m.numbers {
+	if unsafe.Sizeof(k) <= 8 && m.numbers {
+		if unsafe.Sizeof(*new(V)) > 8 || !m.pack.HasOneNumber() {
+			return m.getNumbers(k)
+		}
 		number, found := m.pack.GetNumber(numberOf(&k, m.flip))
 		return load[V](unsafe.Pointer(&number)), found
 	}
@@ -132,7 +135,7 @@ func (m *Map[K, V]) View(k K, f func(encoded []byte)) bool {
 
 // At returns the entry at an index of a counted or packed map.
 func (m *Map[K, V]) At(index int) (k K, v V, ok bool) {
-	if index < 0 || index >= m.Len() {
+	if index >= m.Len() || index < 0 {
 		return k, v, false
 	}
 	w := walkers.Get().(*walker)
