@@ -131,7 +131,9 @@ func (a *Arena) close() error {
 	defer a.mu.Unlock()
 	a.closed = true
 	a.releaseAll()
-	a.linger()
+	if a.memory != nil {
+		a.memory.linger.Begin(int64(a.chunks()) * chunkSize)
+	}
 	return err
 }
 

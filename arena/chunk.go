@@ -77,25 +77,16 @@ func (c *chunk) put(place uint) {
 
 // memory lists an arena's mappings, apart from the arena so that a cleanup can
 // hold it.
-type memory struct{ regions []osmem.Region }
+type memory struct {
+	regions []osmem.Region
+	linger  osmem.Linger
+}
 
 func (m *memory) unmap() {
 	for _, r := range m.regions {
 		_ = r.Unmap() // nobody is left to tell
 	}
-	lingering.Store(0)
-}
-
-// lingering counts the chunks of arenas closed since a cleanup last ran.
-var lingering atomic.Int64
-
-// linger notes that a closed arena waits for the collector, which cannot see
-// that address space is running out and so is started if much of it waits.
-func (a *Arena) linger() {
-	if lingering.Add(int64(a.chunks())) > min(1024, maxChunks/8) {
-		lingering.Store(0)
-		go runtime.GC()
-	}
+	m.linger.End()
 }
 
 func (a *Arena) chunks() int { return int(atomic.LoadUint32(&a.table.Slots) >> ChunkShift) }

@@ -31,7 +31,7 @@ func mapAligned(size, alignment int) (Region, error) {
 	if err := mapFailure.Load(); err != nil {
 		return Region{}, fmt.Errorf("mapping %d bytes: %w", size, *err)
 	}
-	mapping, err := mmap.MapRegion(nil, size+alignment-1, anonymousAccess, mmap.ANON, 0)
+	mapping, err := MapRegion(nil, size+alignment-1, anonymousAccess, mmap.ANON, 0)
 	if err != nil {
 		return Region{}, fmt.Errorf("mapping %d bytes: %w", size, err)
 	}

@@ -1,12 +1,23 @@
 package osmem
 
-import "golang.org/x/sys/unix"
+import (
+	"math"
+
+	"golang.org/x/sys/unix"
+)
 
 const hugeAlignment = HugePage
 
 // ReleaseShowsFile says whether releasing a page of a private file mapping
 // shows what the file holds now.
 const ReleaseShowsFile = true
+
+// addressSpace returns the most bytes that the process may map.
+func addressSpace() uint64 {
+	limit := unix.Rlimit{Cur: math.MaxUint}
+	_ = unix.Getrlimit(unix.RLIMIT_AS, &limit) // it fails only on bad arguments
+	return min(limit.Cur, math.MaxUint)
+}
 
 // All of these are advice: memory that the kernel keeps, or backs with small
 // pages, works just as well, so their errors are dropped.

@@ -2,7 +2,11 @@
 
 package osmem
 
+import "math"
+
 const hugeAlignment = 1
+
+func addressSpace() uint64 { return math.MaxUint }
 
 // ReleaseShowsFile says whether releasing a page of a private file mapping
 // shows what the file holds now.
