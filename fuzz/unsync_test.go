@@ -4,10 +4,7 @@ import "github.com/offheap-go/bbtree/bbtree/unsync"
 
 // unsyncOperations are those that only unsync.Map has.
 func (r *run[K, V]) unsyncOperations() []operation {
-	return []operation{
-		{"At", 2, r.at},
-		{"Rank", 2, r.rank},
-	}
+	return append(r.collectionOperations(), operation{"At", 2, r.at}, operation{"Rank", 2, r.rank})
 }
 
 func (r *run[K, V]) unsync() *unsync.Map[K, V] { return r.m.(unsyncFace[K, V]).Map }

@@ -20,8 +20,8 @@ func (m *Map[K, V]) SplitOff(k K) *Map[K, V] {
 }
 
 // Append moves every entry of other into m, and leaves other empty. Where both
-// have a key, other's value wins. If it panics, neither map has changed. Appending
-// a map to itself does nothing.
+// have a key, other's value wins. If it panics, other keeps every entry; at a
+// limit, m too is unchanged. Appending a map to itself does nothing.
 //
 // It takes logarithmic time if other's keys all lie above m's or all below, and
 // other has m's arena and codecs and no open snapshot. Otherwise it copies, and

@@ -64,8 +64,20 @@ func (b *Batch) AppendRange(from *Batch, i, j int) {
 		return
 	}
 	for ; i < j; i++ {
-		b.Keys = append(b.Keys, part(from.Keys, from.KeyEnds, i)...)
-		b.Values = append(b.Values, part(from.Values, from.ValueEnds, i)...)
-		b.EndEntry()
+		b.AppendEntry(from, i)
 	}
+}
+
+// AppendEntry adds entry i of a batch of the same form.
+func (b *Batch) AppendEntry(from *Batch, i int) {
+	if len(from.Values) > 0 {
+		b.Values = append(b.Values, from.Value(i)...)
+	}
+	if len(from.Words) > 0 {
+		b.Words = append(b.Words, from.Words[i])
+		b.Len++
+		return
+	}
+	b.Keys = append(b.Keys, part(from.Keys, from.KeyEnds, i)...)
+	b.EndEntry()
 }

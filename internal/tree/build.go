@@ -15,7 +15,7 @@ import (
 type Builder struct {
 	sink    page.Sink
 	layout  page.Layout
-	levels  []*page.Draft
+	levels  []*page.Filler
 	low     page.Entry // the separator below the leaf being filled
 	lastKey []byte
 	entries int64
@@ -69,17 +69,17 @@ func (b *Builder) chainIf(spills bool, data []byte) (page.Ref, error) {
 // push adds e to a level, first writing the level's node if e does not fit it.
 func (b *Builder) push(level int, e *page.Entry) (wrote bool, err error) {
 	if level == len(b.levels) {
-		b.levels = append(b.levels, new(page.Draft))
+		b.levels = append(b.levels, new(page.Filler))
 		b.levels[level].Reset(b.layout, level)
 	}
 	d := b.levels[level]
 	count := d.Len()
-	if d.Insert(count, e); d.Fits(0, count+1) {
+	if d.Push(e) {
 		return false, nil
 	}
 	err = b.write(level, count)
 	d.Reset(b.layout, level)
-	d.Insert(0, e)
+	d.Push(e)
 	return true, err
 }
 

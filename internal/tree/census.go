@@ -27,7 +27,7 @@ func (t *Tree) shareSlots(rest *Tree) {
 // countSlots makes used exact. Readers may call it together, but no write may be
 // under way.
 func (t *Tree) countSlots() {
-	if !t.estimated.Load() {
+	if t.sweeping.Wait(); !t.estimated.Load() {
 		return
 	}
 	t.mu.Lock()

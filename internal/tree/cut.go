@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"slices"
+
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
 )
@@ -41,31 +43,56 @@ func (t *Tree) cutBetween(from, to *seam) error {
 		return err
 	}
 	s.commit(t.length - removed)
+	inner := s.spareSlots[:0]
 	for level, first := range from.levels() {
-		last := to.steps[level]
-		if first.slot == last.slot {
-			t.dropBetween(first.slot, int(first.index), int(last.index))
-			continue
+		if last := to.steps[level]; first.slot == last.slot {
+			inner = t.unlinkBetween(inner, first.slot, int(first.index), int(last.index))
+		} else {
+			inner = t.unlinkBetween(inner, first.slot, int(first.index), first.node.Count())
+			inner = t.unlinkBetween(inner, last.slot, -min(level, 1), int(last.index))
 		}
-		t.dropBetween(first.slot, int(first.index), first.node.Count())
-		t.dropBetween(last.slot, -min(level, 1), int(last.index))
 	}
+	t.sweep(inner, removed)
+	s.spareSlots = inner
 	return nil
 }
 
-// dropBetween retires a node of a seam, with what it links between two places:
-// gaps in a leaf, and in a branch, the edges that seams take.
-func (t *Tree) dropBetween(slot arena.Slot, i, j int) {
+// unlinkBetween retires a node of a seam, with its chains between two places: gaps
+// in a leaf, and in a branch, the edges that seams take. It appends the subtrees
+// between them.
+func (t *Tree) unlinkBetween(subtrees []arena.Slot, slot arena.Slot, i, j int) []arena.Slot {
 	n := t.node(slot)
 	if n.Level == 0 {
 		t.retireChains(n, i, j)
 	} else {
 		t.retireChains(n, i+1, min(j+1, n.Count()))
 		for child := i + 1; child < j; child++ {
-			t.dropSubtree(n.Edge(child).Child)
+			subtrees = append(subtrees, n.Edge(child).Child)
 		}
 	}
 	t.retire(slot)
+	return subtrees
+}
+
+// manyEntries take far longer to free than a goroutine takes to start.
+const manyEntries = 1 << 13
+
+// sweep retires subtrees that held about so many entries. It leaves a great many
+// to another goroutine, unless the arena is the user's own, whose figures and
+// limit must be exact at once. Whatever needs the tree's own figure waits.
+func (t *Tree) sweep(subtrees []arena.Slot, entries int64) {
+	if entries < manyEntries || t.arena != arena.Shared() || !t.ownsAlone() {
+		t.dropSubtrees(subtrees)
+		return
+	}
+	own := slices.Clone(subtrees)
+	t.sweeping.Go(func() { t.dropSubtrees(own) })
+}
+
+func (t *Tree) dropSubtrees(roots []arena.Slot) {
+	for _, root := range roots {
+		t.dropSubtree(root)
+	}
 }
 
 // SplitOff moves the entries above a gap, from a tree with one writer, to a new
@@ -94,6 +121,7 @@ func (t *Tree) SplitOff(at entry.Gap) (*Tree, error) {
 
 // moveAbove gives the nodes above a seam to an empty tree.
 func (t *Tree) moveAbove(p *seam, rest *Tree) error {
+	t.sweeping.Wait()
 	lower, upper := t.newStitch(true), rest.newStitch(false)
 	defer lower.release()
 	defer upper.release()

@@ -10,8 +10,8 @@ import (
 )
 
 // Absorb moves every entry of other into t, where it replaces any with its key.
-// They are two trees of one layout, with one writer. If it fails, neither has
-// changed.
+// They are two trees of one layout, with one writer. If it meets a limit, neither
+// has changed; whatever the error, other has not.
 func (t *Tree) Absorb(other *Tree) error {
 	if err := cmp.Or(t.Err(), other.Err()); err != nil || other.length == 0 {
 		return err
@@ -35,7 +35,7 @@ func (t *Tree) Absorb(other *Tree) error {
 
 // fewOverlapping is the ratio of sizes past which inserting the smaller tree's
 // entries is faster than building a tree of all.
-const fewOverlapping = 4
+const fewOverlapping = 2
 
 // sideOf returns the end of t beyond which all of other's keys lie, if any.
 func (t *Tree) sideOf(other *Tree) (side entry.Side, apart bool) {
@@ -76,6 +76,7 @@ func (t *Tree) join(other *Tree, side entry.Side) error {
 		other.countSlots()
 	}
 	// Counted from the start, they make the first fresh slot fail past the limit.
+	other.sweeping.Wait()
 	moving := other.used.Load()
 	t.used.Add(moving)
 
@@ -108,8 +109,12 @@ func (t *Tree) join(other *Tree, side entry.Side) error {
 	return nil
 }
 
-// insertAll sets each of other's entries, on a fork so that it sets all or none.
+// insertAll sets each of other's entries. Under a limit it works on a fork, so as
+// to set all or none.
 func (t *Tree) insertAll(other *Tree) error {
+	if t.limit == 0 && t.arena.Stats().LimitBytes == 0 {
+		return other.Each(t.put)
+	}
 	t.countSlots()
 	f, err := t.Fork()
 	if err != nil {

@@ -113,7 +113,7 @@ func (s *strand) ready(most int) bool {
 // are any. It reads about most entries of each tree, or more while it finds none.
 func (m *Merger) Fill(most int) bool {
 	m.Reset()
-	for ; m.Len == 0; most = min(2*most, wholeLeaf) {
+	for most = min(most, wholeLeaf); m.Len == 0; most = min(2*most, wholeLeaf) {
 		if m.prober != nil {
 			if !m.prober.ready(most) {
 				return false
@@ -174,32 +174,41 @@ func (m *Merger) take(s *strand, to int) {
 	s.at = to
 }
 
+// interleave first picks the entries and then copies them. It has no branch on the
+// order of two keys, which in trees that are well mixed would be mispredicted half
+// the time.
 func (m *Merger) interleave() {
 	a, b := &m.first, &m.second
-	for a.at < a.Len && b.at < b.Len {
-		next, place := b, inSecondOnly
-		if order := a.compare(a.at, b, b.at); order < 0 {
-			next, place = a, inFirstOnly
-		} else if order == 0 {
-			a.at, place = a.at+1, inBoth
-		}
-		if m.selection&place != 0 {
-			m.AppendRange(&next.Batch, next.at, next.at+1)
-		}
-		next.at++
+	var picks [2 * wholeLeaf]uint8 // twice the index, plus 1 in the first strand
+	i, j, n := a.at, b.at, 0
+	for i < a.Len && j < b.Len {
+		order := a.compare(i, b, j)
+		below, above := oneIf(order < 0), oneIf(order > 0)
+		picks[n] = uint8(2*j + below*(2*(i-j)+1))
+		n += m.selection.keeps(below, above)
+		i += 1 - above
+		j += 1 - below
+	}
+	a.at, b.at = i, j
+	sources := [...]*entry.Batch{&b.Batch, &a.Batch}
+	for _, pick := range picks[:n] {
+		m.AppendEntry(sources[pick%2], int(pick/2))
 	}
 }
 
-// interleaveWords has no branch on the order of two keys, which in sets that are
-// well mixed would be mispredicted half the time.
+// keeps returns 1 if the lesser of two keys is selected. One of below and above
+// is 1 if the first tree's key is that, against the second's.
+func (s Selection) keeps(below, above int) int { return int(s) >> ((below + 2*above) & 3) & 1 }
+
+// interleaveWords is interleave for entries that are only words, in one pass.
 func (m *Merger) interleaveWords() {
 	a, b := m.first.Words[m.first.at:], m.second.Words[m.second.at:]
 	out := slices.Grow(m.Words, len(a)+len(b))[:len(a)+len(b)]
-	i, j, n, selection := 0, 0, 0, int(m.selection)
+	i, j, n, selection := 0, 0, 0, m.selection
 	for i < len(a) && j < len(b) {
 		below, above := oneIf(a[i] < b[j]), oneIf(a[i] > b[j])
 		out[n] = min(a[i], b[j])
-		n += selection >> ((below + 2*above) & 3) & 1
+		n += selection.keeps(below, above)
 		i += 1 - above
 		j += 1 - below
 	}
@@ -235,7 +244,7 @@ func (m *Merger) probe() {
 			_, _, _, found = t.find(s.Key(s.at), nil)
 		}
 		if found == (m.selection == Intersection) {
-			m.AppendRange(&s.Batch, s.at, s.at+1)
+			m.AppendEntry(&s.Batch, s.at)
 		}
 		s.at++
 	}

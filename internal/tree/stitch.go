@@ -42,6 +42,7 @@ type stitch struct {
 	left, right flank
 	root        arena.Slot
 	opened      []arena.Slot // neighbours that were merged into the seam
+	spareSlots  []arena.Slot
 }
 
 var stitches = sync.Pool{New: func() any { return new(stitch) }}

@@ -72,7 +72,8 @@ type Tree struct {
 	length int64        // with what the gate has counted, the number of entries
 	used   atomic.Int64 // slots, those that only snapshots see included
 
-	estimated atomic.Bool // used is, until countSlots
+	estimated atomic.Bool    // used is, until countSlots
+	sweeping  sync.WaitGroup // goroutines that are freeing what a cut dropped
 }
 
 // New returns an empty tree, which takes no slot until it is written to.
@@ -195,6 +196,7 @@ func (t *Tree) Close() error {
 	root := t.Abandon()
 	t.closeSnapshots()
 	t.dropSubtree(root)
+	t.sweeping.Wait()
 	t.arena.Detach(t)
 	t.arena.Trim()
 	return nil
