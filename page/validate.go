@@ -50,7 +50,7 @@ func (n *Node) validateFixed() error {
 }
 
 func (n *Node) validateSlotted() error {
-	count := int(n.count)
+	count := n.Count()
 	offsets := n.offsets(count)
 	if n.prefixLen > maxPrefix || int(offsets[0]) != slottedOverhead+EntryOverhead*count+int(n.prefixLen) {
 		return fmt.Errorf("a prefix of %d bytes does not end at byte %d", n.prefixLen, offsets[0])

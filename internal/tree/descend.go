@@ -41,10 +41,12 @@ func (t *Tree) start() descent {
 		d.node = t.node(d.slot)
 		yield()
 		d.version = d.node.Version()
-		d.level = int(d.node.Level % page.MaxLevels)
+		yield()
 		if t.Root() != d.slot {
 			d.version, d.stale = page.Stale, true
 		}
+		// Only now: a reused slot has its version before it has its contents.
+		d.level = int(d.node.Level % page.MaxLevels)
 	}
 	return d
 }

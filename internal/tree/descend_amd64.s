@@ -94,10 +94,10 @@ TEXT ·findWord(SB), NOSPLIT, $0-49
 	ADDQ    (SI)(BX*8), DX
 	MOVQ    (DX), BX
 	ORQ     $0x01, BX
-	MOVBQZX 25(DX), SI
-	ANDL    $0x1f, SI
 	MOVL    Tree_root+0(AX), AX
 	XORL    CX, AX
+	MOVBQZX 25(DX), SI
+	ANDL    $0x1f, SI
 	MOVQ    p+16(FP), DI
 	TESTQ   DI, DI
 	JZ      avx512_root_recorded
@@ -292,10 +292,10 @@ avx512_absent:
 	ADDQ    (SI)(BX*8), DX
 	MOVQ    (DX), BX
 	ORQ     $0x01, BX
-	MOVBQZX 25(DX), SI
-	ANDL    $0x1f, SI
 	MOVL    Tree_root+0(AX), AX
 	XORL    CX, AX
+	MOVBQZX 25(DX), SI
+	ANDL    $0x1f, SI
 	MOVQ    p+16(FP), DI
 	TESTQ   DI, DI
 	JZ      avx2_root_recorded
@@ -573,10 +573,10 @@ TEXT ·findBytesSIMD(SB), NOSPLIT, $0-65
 	ADDQ    (SI)(BX*8), DX
 	MOVQ    (DX), BX
 	ORQ     $0x01, BX
-	MOVBQZX 25(DX), SI
-	ANDL    $0x1f, SI
 	MOVL    Tree_root+0(AX), AX
 	XORL    CX, AX
+	MOVBQZX 25(DX), SI
+	ANDL    $0x1f, SI
 	MOVQ    p+32(FP), DI
 	TESTQ   DI, DI
 	JZ      avx512_root_recorded
@@ -831,10 +831,10 @@ narrow:
 	ADDQ    (SI)(BX*8), DX
 	MOVQ    (DX), BX
 	ORQ     $0x01, BX
-	MOVBQZX 25(DX), SI
-	ANDL    $0x1f, SI
 	MOVL    Tree_root+0(AX), AX
 	XORL    CX, AX
+	MOVBQZX 25(DX), SI
+	ANDL    $0x1f, SI
 	MOVQ    p+32(FP), DI
 	TESTQ   DI, DI
 	JZ      avx2_root_recorded

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -14,7 +13,7 @@ import (
 type gate struct {
 	stripes atomic.Pointer[[stripeCount]stripe] // made when two writers first meet
 	shut    atomic.Bool
-	keeper  sync.Mutex // held from Pause to Resume
+	keeper  yieldingMutex // held from Pause to Resume
 	home    atomic.Int64
 }
 
@@ -118,6 +117,7 @@ func (t *Tree) unlatch(n *page.Node, v page.Version) {
 // backOff comes between tries. A latch is held for less time than a few tries
 // take, unless its holder needs this processor.
 func backOff(tries int) {
+	yield()
 	if tries >= 8 {
 		runtime.Gosched()
 	}

@@ -53,25 +53,38 @@ func (t *Tree) ValueAt(key []byte, at Place, dst []byte) (value []byte, found, o
 	return dst, at.Found, t.Valid(at.Leaf, at.Version)
 }
 
-// spilledValue validates against the chain's head, so that a long copy survives
-// writes to the rest of the leaf.
 func (t *Tree) spilledValue(key []byte, at Place, ref page.Ref, dst []byte) (value []byte, found, ok bool) {
+	value, ok, outrun := t.copyChain(at, ref, dst)
+	if !outrun {
+		return value, ok, ok
+	}
+	pinned := t.pin()
+	defer pinned.Close()
+	value, found = pinned.Get(key, value[:len(dst)])
+	return value, found, true
+}
+
+// copyChain validates against the chain's head, so that a long copy survives
+// writes to the rest of the leaf. It is outrun if the value itself is replaced
+// meanwhile, which may go on happening faster than it can be copied.
+func (t *Tree) copyChain(at Place, ref page.Ref, dst []byte) (value []byte, ok, outrun bool) {
 	head := t.node(ref.Head)
 	version := head.Version()
 	if !t.Valid(at.Leaf, at.Version) {
 		return dst, false, false
 	}
 	yield()
-	if value = ref.Append(t.table, dst); t.Valid(head, version) {
-		return value, true, true
-	}
-	// The key itself is being rewritten, maybe faster than it can be copied.
+	value = ref.Append(t.table, dst)
+	ok = t.Valid(head, version)
+	return value, ok, !ok
+}
+
+// pin returns a snapshot, for a read that has been outrun.
+func (t *Tree) pin() *Tree {
 	t.MustBeOpen()
 	pinned, err := t.Snapshot()
 	if err != nil {
 		panic(err)
 	}
-	defer pinned.Close()
-	value, found = pinned.Get(key, value[:len(dst)])
-	return value, found, true
+	return pinned
 }

@@ -33,7 +33,7 @@ var keyShapes = []keyShape{
 	{"set", page.LayoutFor(8, 0), 12000, be64},
 	{"narrow", page.LayoutFor(2, 3), 9000, func(n uint64) []byte { return be64(n * 7)[6:] }},
 	{"wide values", page.LayoutFor(8, 100), 2000, be64},
-	{"short", slotted, 6000, func(n uint64) []byte { return bytes.TrimRight(be64(n << 51), "\x00") }},
+	{"short", slotted, 6000, func(n uint64) []byte { return bytes.TrimRight(be64(n<<51), "\x00") }},
 	{"ties", slotted, 5000, func(n uint64) []byte {
 		return fmt.Appendf(nil, "%c/%s%d", 'a'+n/1700, strings.Repeat("usr/share/", int(n/100%9)), n)
 	}},

@@ -3,6 +3,7 @@ package tree
 import (
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/wal"
+	"github.com/offheap-go/bbtree/page"
 )
 
 // This file has the changes that take effect at once, by swapping the root of a
@@ -22,6 +23,12 @@ func (t *Tree) Fork() (*Tree, error) {
 // Publish gives a fork's entries to its origin. It cannot fail.
 func (t *Tree) Publish() {
 	t.origin.swapRoot(t.Root(), t.entries())
+	// Before any is freed, or a reader could follow a valid link to a reused slot.
+	for slot := arena.Slot(t.retired); slot != 0; slot = arena.Slot(t.node(slot).Link) {
+		if n := t.node(slot); n.Kind != page.Overflow {
+			n.MarkObsolete()
+		}
+	}
 	for slot := range t.retired.drain(t.table) {
 		t.origin.retire(slot)
 	}

@@ -220,9 +220,22 @@ func (w *Walker) consume() {
 func (w *Walker) copySpilled(index int, ref page.Ref) bool {
 	leaf := w.leaf()
 	w.Keys = leaf.node.Key(w.t.table, index, w.Keys)
-	value, found, ok := w.t.spilledValue(w.Keys, Place{leaf.node, leaf.version, index, true}, ref, w.Values)
+	value, ok, outrun := w.t.copyChain(Place{leaf.node, leaf.version, index, true}, ref, w.Values)
 	w.Values = value
 	w.EndEntry()
 	w.consume()
-	return found && ok
+	if outrun {
+		w.fillPinned()
+	}
+	return ok || outrun
+}
+
+// fillPinned takes the next entry from a snapshot. It seeks again, since the key
+// that was next before need not be by now.
+func (w *Walker) fillPinned() {
+	live, pinned := w.t, w.t.pin()
+	defer pinned.Close()
+	w.t, w.placed = pinned, false
+	w.Fill(0, 1)
+	w.t, w.placed, w.Guard = live, false, blank.Guard(page.Stale)
 }

@@ -2,4 +2,8 @@
 
 package tree
 
+import "sync"
+
 func yield() {}
+
+type yieldingMutex = sync.Mutex

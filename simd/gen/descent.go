@@ -62,10 +62,10 @@ func (v variant) start() *walk {
 	w.locate(slot, w.node)
 	MOVQ(at(w.node, 0), w.version)
 	ORQ(U8(page.Stale), w.version)
-	w.level = byteAt(w.node, page.LevelAt)
-	ANDL(U8(page.MaxLevels-1), w.level.As32())
 	MOVL(field(t, "Tree_root"), w.stale.As32())
 	XORL(slot.As32(), w.stale.As32())
+	w.level = byteAt(w.node, page.LevelAt)
+	ANDL(U8(page.MaxLevels-1), w.level.As32())
 	w.record("root", func(p, step reg.GPVirtual) {
 		MOVQ(w.level, field(p, "path_top"))
 		w.recordNode(step, slot)
