@@ -60,6 +60,9 @@ func (s *Store) shutMaps() (listings []Listing) {
 func (s *Store) finish(listings []Listing) error {
 	s.saving.Lock()
 	defer s.saving.Unlock()
+	if s.failure != nil {
+		return s.failure
+	}
 	if !s.committed.Clean() {
 		if err := s.commit(listings, Commit{LastMap: s.lastMap}); err != nil {
 			return err

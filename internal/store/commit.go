@@ -77,6 +77,7 @@ func (s *Store) begin() error {
 func (s *Store) failCommit(err error) error {
 	if err != nil {
 		err = fmt.Errorf("%w: %w", errCommit, err)
+		s.failure = err
 		_ = s.log.Fail(err)
 	}
 	return err

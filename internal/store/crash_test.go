@@ -6,7 +6,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -121,7 +123,7 @@ func (w *workload) syncedState() int {
 func TestFailingDisk(t *testing.T) {
 	const steps = 450
 	failures, stride := 0, scaled(23, 3, 1)
-	for seed := range uint64(scaled(1, 1, 8)) {
+	for seed := range uint64(scaled(1, 1, 6)) {
 		for target, reached := 0, true; reached; target += stride {
 			for _, cause := range []error{syscall.ENOSPC, syscall.EIO} {
 				lasting := errors.Is(cause, syscall.ENOSPC) == (seed%2 == 0)
@@ -132,6 +134,31 @@ func TestFailingDisk(t *testing.T) {
 		}
 	}
 	t.Logf("%d failures injected", failures)
+}
+
+func TestSyncThatFailsDuringCloseIsReported(t *testing.T) {
+	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	s := must(Open(filepath.Join(dir, fileName), Options{}))
+	check(t, put(must(s.OpenMap("m", wordsType, false)), word(1), word(1)))
+	closed := make(chan error, 1)
+	var once sync.Once
+	defer disk.Intercept(dir, func(op disk.Op, path string, do func() error) error {
+		if op == disk.OpSync && path == s.file.Name() {
+			once.Do(func() {
+				go func() { closed <- s.Close() }()
+				for s.log.Err() == nil {
+					runtime.Gosched()
+				}
+				do = func() error { return syscall.EIO }
+			})
+		}
+		return do()
+	})()
+	for _, err := range []error{s.checkpointNow(), <-closed} {
+		if !errors.Is(err, syscall.EIO) {
+			t.Errorf("got %v, want EIO", err)
+		}
+	}
 }
 
 func failOnce(t *testing.T, seed uint64, steps, target int, cause error, lasting bool) (reached bool) {

@@ -57,7 +57,8 @@ type Store struct {
 
 	saving    sync.Mutex // held to write the file
 	committed Commit
-	wrote     bool // this Store has committed something
+	failure   error // of a commit; the log has it too, unless Close had shut the log
+	wrote     bool  // this Store has committed something
 	ledger    ledger
 	savedAt   time.Time // when the last checkpoint ended
 
