@@ -20,7 +20,9 @@ func (a *app) checkCommand() *cobra.Command {
 			err := a.inspect(args[0],
 				func(f *survey.File) error { return report.ofStore(a, args[0], f) },
 				func(f *packfile.File) error { return report.ofPacked(a, args[0], f) })
+			verdict := damagedf("%s is damaged; salvage copies what is left", args[0])
 			if errors.Is(err, fault.ErrCorrupt) {
+				verdict = damagedf("%s cannot be read", args[0])
 				report.Damage = append(report.Damage, survey.Damage{Cause: survey.Cause(err)})
 			} else if err != nil {
 				return err
@@ -29,7 +31,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err := a.print(report); err != nil || report.Sound {
 				return err
 			}
-			return damagedf("%s is damaged; salvage copies what is left", args[0])
+			return verdict
 		})
 	a.jsonFlag(c)
 	return c
@@ -73,8 +75,14 @@ func (r *checkReport) ofPacked(a *app, path string, f *packfile.File) error {
 	}
 	defer left.Close()
 	r.Maps, r.Entries, r.Listed, r.Damage = 1, left.Maps[0].Len, int64(f.Len()), left.Salvaged.Damage
-	for _, loss := range left.Salvaged.Maps[0].Losses {
-		r.Damage = append(r.Damage, survey.Damage{Keys: loss.Keys, Cause: loss.What})
+	losses := left.Salvaged.Maps[0].Losses
+	oneEach := len(losses) == len(r.Damage) // else some blocks are neighbours, and share a loss
+	for i, loss := range losses {
+		if oneEach {
+			r.Damage[i].Keys = loss.Keys
+		} else {
+			r.Damage = append(r.Damage, survey.Damage{Keys: loss.Keys, Cause: loss.What})
+		}
 	}
 	return nil
 }

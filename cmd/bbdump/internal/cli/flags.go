@@ -40,20 +40,30 @@ func optionalFlag(c *cobra.Command, value **string, name, usage string) {
 	})
 }
 
-// choiceFlag adds a flag that takes one of a few words.
-func choiceFlag[T ~string](c *cobra.Command, value *T, name, usage string, choices ...T) {
-	var words []string
-	for _, choice := range choices {
-		words = append(words, string(choice))
+// A choice is the value of a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value *T
+	words []string
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+
+func (c choice[T]) Type() string { return strings.Join(c.words, "|") }
+
+func (c choice[T]) Set(text string) error {
+	if *c.value = T(text); !slices.Contains(c.words, text) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.words, ", "))
 	}
-	c.Flags().Func(name, fmt.Sprintf("%s: `%s`", usage, strings.Join(words, "|")), func(text string) error {
-		if *value = T(text); !slices.Contains(words, text) {
-			return fmt.Errorf("choose one of %s", strings.Join(words, ", "))
-		}
-		return nil
-	})
-	c.Flags().Lookup(name).DefValue = string(*value)
-	cobra.CheckErr(c.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+	return nil
+}
+
+func choiceFlag[T ~string](c *cobra.Command, value *T, name, usage string, choices ...T) {
+	flag := choice[T]{value: value}
+	for _, word := range choices {
+		flag.words = append(flag.words, string(word))
+	}
+	c.Flags().Var(flag, name, usage)
+	cobra.CheckErr(c.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(flag.words, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func (a *app) mapFlag(c *cobra.Command, usage string) { optionalFlag(c, &a.mapName, "map", usage) }

@@ -113,15 +113,15 @@ func (g *getter) descend(path, name string, keys *schema.Schema, key []byte) (st
 				steps = append(steps, step{Slot: uint32(s.Slot), Damaged: true, Outcome: "the slot is damaged"})
 				break
 			}
-			steps = append(steps, step{uint32(s.Slot), false, int(s.Node.Level), s.Node.Count(), s.Index, outcome(f, s, keys)})
+			steps = append(steps, step{uint32(s.Slot), false, int(s.Node.Level), s.Node.Count(), s.Index, explain(f, s, keys)})
 		}
 		return nil
 	}, nil)
 	return steps, err
 }
 
-// outcome says what a search made of one node.
-func outcome(f *survey.File, s survey.Step, keys *schema.Schema) string {
+// explain says what a search made of one node.
+func explain(f *survey.File, s survey.Step, keys *schema.Schema) string {
 	n := s.Node
 	keyAt := func(i int) *show.Key {
 		if i < min(int(n.Level), 1) || i >= n.Count() {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/source"
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/survey"
@@ -77,7 +79,9 @@ func (a *app) readMap(path string, read func(source.Map) error) error {
 	if s.Salvaged == nil || closedPipe(err) {
 		return err
 	}
-	if err != nil {
+	if exit, ok := errors.AsType[exitError](err); ok && exit.code == exitNotFound {
+		a.warn("of what can be read, %v", err)
+	} else if err != nil {
 		a.warn("%s", show.Problem(err))
 	}
 	for _, warning := range s.Salvaged.Warnings {

@@ -163,6 +163,9 @@ func (l *loader) readAll(input io.Reader) error {
 	for _, note := range l.Notes {
 		l.warn("%s", note)
 	}
+	if l.tree.Len() == 0 {
+		l.warn("the input has no entries")
+	}
 	if l.repeats > 0 {
 		l.warn("skipped %s with the key and value of an earlier one, the first at line %d", show.Some(l.repeats, "row"), l.firstRepeat)
 	}

@@ -90,6 +90,8 @@ func (a *app) describeSlot(f *survey.File, slot arena.Slot) (pageReport, error) 
 		switch {
 		case part.Part == page.SummaryPart && n.Level > 0 && part.Entry == 0:
 			note = "below every key"
+		case part.Part == page.SummaryPart && n.Level > 0:
+			note = show.Clip(show.Key{Bytes: n.Key(f.Checkpoint.Table(), part.Entry, nil), Of: codecs.Key}.String())
 		case part.Part == page.SummaryPart:
 			note = show.Brief(codecs.Key, n.Key(f.Checkpoint.Table(), part.Entry, nil))
 		case part.Part == page.ValuePart && note == "":
@@ -150,7 +152,7 @@ func (r region) print(a *app) {
 			return
 		}
 		line := rest[:min(len(rest), perLine)]
-		if r.part == page.DataPart {
+		if r.part == page.DataPart || r.part == page.UnusedPart {
 			label = fmt.Sprintf("|%s|  %s", printableASCII(line), label)
 		}
 		a.line("%03x  %-*s  %s", r.Offset+at, 3*perLine-1, fmt.Sprintf("% x", line), label)

@@ -94,8 +94,10 @@ func (r salvageReport) print(a *app) {
 func (r salvageReport) printMap(a *app, m *salvage.Map) {
 	if m.Listed != nil {
 		a.line("map %q: recovered %s of %s", m.Name, show.Count(m.Recovered), show.Some(*m.Listed, "entry"))
-	} else {
+	} else if len(m.Losses) > 0 {
 		a.line("map %q: recovered %s", m.Name, show.Some(m.Recovered, "entry"))
+	} else {
+		a.line("map %q: created in the log", m.Name)
 	}
 	var unconfirmed int64
 	for _, loss := range m.Losses {

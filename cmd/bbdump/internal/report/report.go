@@ -43,8 +43,8 @@ type view struct {
 	Style       template.CSS
 	Script      template.JS
 
-	Entries, Slots, FreeBytes, Problems int64
-	LeafFill                            float64
+	Entries, Slots, CutOff, FreeBytes, Problems int64
+	LeafFill                                    float64
 
 	Uses         []use
 	Cells        string
@@ -65,7 +65,8 @@ type use struct {
 func Write(w io.Writer, name string, f *survey.File, s *survey.Survey) error {
 	v := view{
 		Name: name, State: f.State(), File: f, Style: template.CSS(style), Script: template.JS(script),
-		Slots: int64(len(s.Cells)), FreeBytes: s.Slots[survey.Free] * page.Size, Problems: int64(len(f.Damage)),
+		Slots: int64(len(s.Cells)), CutOff: s.Slots[survey.CutOff], Problems: int64(len(f.Damage)),
+		FreeBytes: (s.Slots[survey.Free] + s.Slots[survey.CutOff]) * page.Size,
 	}
 	v.Maps, v.MoreMaps = head(s.Maps, maxMaps)
 	v.Damage, v.MoreDamage = head(f.Damage, maxDamage)

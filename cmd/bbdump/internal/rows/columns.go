@@ -26,9 +26,11 @@ const (
 type column struct {
 	name      string // in a header that bbdump writes
 	qualified string // with "key." or "value." before it
-	text      bool   // any characters are valid in it
-	float     bool
+	kind      syntax.Kind
 }
+
+// opaque is the kind of a column of hex or JSON.
+const opaque = syntax.Array
 
 // columnsOf returns a key's columns, and then its value's.
 func columnsOf(codecs show.Codecs) []column {
@@ -47,12 +49,12 @@ func columnsOf(codecs show.Codecs) []column {
 func columnsIn(role string, s *schema.Schema) (columns []column) {
 	kinds := appendKinds(nil, s.Type())
 	for i, path := range s.Header() {
-		c := column{name: role, qualified: role}
+		c := column{name: role, qualified: role, kind: opaque}
 		if path != "" {
 			c.name, c.qualified = path, role+"."+path
 		}
 		if kinds != nil {
-			c.text, c.float = kinds[i].Text(), kinds[i] == syntax.Float32 || kinds[i] == syntax.Float64
+			c.kind = kinds[i]
 		}
 		columns = append(columns, c)
 	}

@@ -12,8 +12,14 @@ import (
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
 )
 
-// declaresDelimiter matches the first line by which a file tells Excel its delimiter.
-var declaresDelimiter = regexp.MustCompile(`^"?sep=([^"\r\n])"?\r?\n`)
+var (
+	// declaresDelimiter matches the first line by which a file tells Excel its delimiter.
+	declaresDelimiter = regexp.MustCompile(`^"?sep=([^"\r\n])"?\r?\n`)
+
+	// Between tabs, spreadsheets quote as in CSV and scan as in Go.
+	hasQuotedField  = regexp.MustCompile(`(?m)(^|\t)"`)
+	hasEscapedField = regexp.MustCompile(`(?m)(^|\t)"[^\t\n]*\\`)
+)
 
 // eachRow calls f with the cells of each row, having settled how they are divided.
 func (r *Reader) eachRow(sample []byte, width int, f func(line int, cells []string) error) (err error) {
@@ -33,7 +39,10 @@ func (r *Reader) eachRow(sample []byte, width int, f func(line int, cells []stri
 			return err
 		}
 	}
-	if r.Format == Text || r.Format == "" && delimiter == '\t' {
+	r.Delimiter = delimiter
+	if r.Format == "" && delimiter == '\t' && hasQuotedField.Match(sample) && !hasEscapedField.Match(sample) {
+		r.note("read the quotes around fields as a spreadsheet's; --format text keeps them")
+	} else if r.Format == Text || r.Format == "" && delimiter == '\t' {
 		return r.eachUnquotedRow(string(delimiter), f)
 	}
 	records := newCSV(r.in, delimiter)
@@ -70,7 +79,7 @@ func (r *Reader) eachUnquotedRow(delimiter string, f func(line int, cells []stri
 				return fmt.Errorf("the field %s can be read in two ways; pass --format tsv if a spreadsheet quoted it, or --format text if not", show.Clip(cell))
 			}
 		}
-		if len(text) == 0 {
+		if len(text) == 0 && r.Format != Text {
 			cells = nil
 		}
 		return f(line, cells)

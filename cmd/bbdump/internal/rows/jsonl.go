@@ -27,16 +27,18 @@ func (r *Reader) readJSONLines() error {
 		if err != nil {
 			return err
 		}
-		if value == nil && r.Codecs.Value.Width() == 0 {
-			r.value = r.value[:0]
-		} else if key == nil || value == nil {
-			return fmt.Errorf("it needs a member for the key and one for the value: %q", members)
-		} else if r.value, err = r.Codecs.Value.FromJSON(r.value[:0], value); err != nil {
+		switch {
+		case key == nil:
+			return fmt.Errorf("it has no member %q", members[0])
+		case value != nil:
+			r.value, err = r.Codecs.Value.FromJSON(r.value[:0], value)
+		case r.Codecs.Value.Width() != 0:
+			return errors.New("it has no member for the value")
+		}
+		if err != nil {
 			return fmt.Errorf("the value: %w", err)
 		}
-		if key == nil {
-			return fmt.Errorf("it has no member %q", members[0])
-		} else if r.key, err = r.Codecs.Key.FromJSON(r.key[:0], key); err != nil {
+		if r.key, err = r.Codecs.Key.FromJSON(r.key[:0], key); err != nil {
 			return fmt.Errorf("the key: %w", err)
 		}
 		return r.Add(line, r.key, r.value)

@@ -3,13 +3,13 @@ package rows
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
+	"github.com/offheap-go/bbtree/internal/schema/syntax"
 )
 
 // A table reads rows of cells.
@@ -22,7 +22,7 @@ type table struct {
 	header    []string
 	fields    []string
 
-	blank, padded tally
+	blank, padded, pointed tally
 }
 
 // A tally counts the rows that deserve one note.
@@ -51,8 +51,14 @@ func (r *Reader) readTable(sample []byte) error {
 	if t.padded.count > 0 {
 		r.note("kept the spaces around %s, the first at line %d; --trim removes them", show.Some(t.padded.count, "text field"), t.padded.first)
 	}
+	if t.pointed.count > 0 {
+		r.note("read the point in %s such as 1.234 as a decimal point, the first at line %d", show.Some(t.pointed.count, "number"), t.pointed.first)
+	}
 	return nil
 }
+
+// mayBeThousands matches a number that means otherwise where CSV has semicolons.
+var mayBeThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
 
 func (t *table) needs() string {
 	return fmt.Sprintf("the types need %d (%s)", len(t.columns), strings.Join(names(t.columns), ", "))
@@ -63,8 +69,7 @@ func blank(cells []string) bool {
 }
 
 func (t *table) row(line int, cells []string) error {
-	emptyKey := len(t.columns) == 1 && t.columns[0].text && slices.Equal(cells, []string{""})
-	if blank(cells) && !emptyKey {
+	if blank(cells) && !t.meantAsBlankKey(cells) {
 		t.blank.add(line)
 		return nil
 	}
@@ -87,11 +92,24 @@ func (t *table) row(line int, cells []string) error {
 		return err
 	}
 	for i, field := range t.fields {
-		if t.columns[i].text && strings.TrimSpace(field) != field {
+		switch kind := t.columns[i].kind; {
+		case kind.Text() && strings.TrimSpace(field) != field:
 			t.padded.add(line)
+		case kind.Number() && t.Delimiter == ';' && !t.DecimalComma && mayBeThousands.MatchString(field):
+			t.pointed.add(line)
 		}
 	}
 	return t.Add(line, t.key, t.value)
+}
+
+// allText reports whether any row of the right width is an entry.
+func (t *table) allText() bool {
+	return !slices.ContainsFunc(t.columns, func(c column) bool { return !c.kind.Text() })
+}
+
+// meantAsBlankKey reports whether a blank row is what scan writes for an entry.
+func (t *table) meantAsBlankKey(cells []string) bool {
+	return t.allText() && len(cells) == len(t.columns) && (t.Format == Text || len(cells) == 1)
 }
 
 // encode turns a row into t.key and t.value.
@@ -101,17 +119,9 @@ func (t *table) encode(cells []string) (err error) {
 	}
 	t.fields = t.fields[:0]
 	for i, c := range t.columns {
-		field := cells[t.cellOf[i]]
-		if !c.text || t.Trim {
-			field = strings.TrimSpace(field)
-		}
-		switch {
-		case c.float && t.DecimalComma && strings.Contains(field, "."):
-			return fmt.Errorf("%s: %.40q has a point, and --decimal-comma is given", c.name, field)
-		case c.float && t.DecimalComma:
-			field = strings.Replace(field, ",", ".", 1)
-		case c.float && strings.Contains(field, ","):
-			return fmt.Errorf("%s: %.40q has a comma; if that is the decimal mark, pass --decimal-comma", c.name, field)
+		field, err := t.normalize(c, cells[t.cellOf[i]])
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
 		}
 		t.fields = append(t.fields, field)
 	}
@@ -124,97 +134,33 @@ func (t *table) encode(cells []string) (err error) {
 	return nil
 }
 
+// normalize rewrites the spellings that have one meaning as FromText takes them.
+func (t *table) normalize(c column, field string) (string, error) {
+	if !c.kind.Text() || t.Trim {
+		field = strings.TrimSpace(field)
+	}
+	switch {
+	case c.kind == syntax.Time:
+		return strings.Replace(field, " ", "T", 1), nil
+	case c.kind.Signed() || c.kind.Unsigned():
+		// Not .000, which may be a thousand.
+		if whole, fraction, _ := strings.Cut(field, "."); fraction == "0" || fraction == "00" {
+			return whole, nil
+		}
+	case !c.kind.Number():
+	case t.DecimalComma && strings.Contains(field, "."):
+		return "", fmt.Errorf("%.40q has a point, and --decimal-comma is given", field)
+	case t.DecimalComma:
+		return strings.Replace(field, ",", ".", 1), nil
+	case strings.Contains(field, ","):
+		return "", fmt.Errorf("%.40q has a comma; if that is the decimal mark, pass --decimal-comma", field)
+	}
+	return field, nil
+}
+
 func (t *table) checkWidth(cells []string) error {
 	if len(cells) > t.width && !blank(cells[t.width:]) || slices.ContainsFunc(t.cellOf, func(i int) bool { return i >= len(cells) }) {
 		return fmt.Errorf("it has %s, not %d", show.Some(int64(len(cells)), "field"), t.width)
 	}
 	return nil
-}
-
-// firstRow settles which cell each column is in, and whether the row is a header.
-func (t *table) firstRow(line int, cells []string) (isHeader bool, err error) {
-	t.width = len(t.columns)
-	named := false
-	if t.Columns != nil {
-		t.width = len(cells)
-		named, err = t.placeChosen(cells)
-	} else {
-		named, err = t.placeAll(cells)
-	}
-	switch {
-	case err != nil:
-		return false, err
-	case t.Header != nil:
-		isHeader = *t.Header
-	case named:
-		isHeader = true
-	case !slices.ContainsFunc(t.columns, func(c column) bool { return !c.text }):
-		return false, fmt.Errorf("%s could be a header or an entry; pass --header or --header=false", show.Clip(fmt.Sprintf("%q", cells)))
-	default:
-		if err := t.encode(cells); err != nil && !t.readsAsNames(cells) {
-			return false, fmt.Errorf("%w; if it is a header, pass --header, or if a title, --skip %d", err, line)
-		} else if isHeader = err != nil; isHeader {
-			t.note("took line %d for a header: %s", line, show.Clip(fmt.Sprintf("%q", cells)))
-		}
-	}
-	if isHeader {
-		t.header = slices.Clone(cells)
-	}
-	return isHeader, nil
-}
-
-// readsAsNames reports whether a row has a word wherever data would not.
-func (t *table) readsAsNames(cells []string) bool {
-	for i, c := range t.columns {
-		first, _ := utf8.DecodeRuneInString(strings.TrimLeft(cells[t.cellOf[i]], " #_"))
-		if !c.text && !unicode.IsLetter(first) {
-			return false
-		}
-	}
-	return true
-}
-
-// placeAll places the columns by their names, if the row has them all, and
-// else in order.
-func (t *table) placeAll(cells []string) (named bool, err error) {
-	t.cellOf = make([]int, len(t.columns))
-	for i, c := range t.columns {
-		t.cellOf[i] = find(cells, c.qualified, c.name)
-	}
-	distinct := len(slices.Compact(slices.Sorted(slices.Values(t.cellOf)))) == len(t.cellOf)
-	mayBeHeader := t.Header == nil || *t.Header
-	if named = mayBeHeader && distinct && !slices.Contains(t.cellOf, -1); !named {
-		for i, at := range t.cellOf {
-			if t.cellOf[i] = i; mayBeHeader && at >= 0 && at != i {
-				return false, fmt.Errorf("it has %q as column %d, not %d; give the order with --columns, or pass --header=false", cells[at], at+1, i+1)
-			}
-		}
-	}
-	if t.checkWidth(cells) != nil {
-		fix := "choose some with --columns"
-		if len(cells) < t.width {
-			fix = "pass over a title with --skip, or name the --delimiter"
-		}
-		return false, fmt.Errorf("it has %s, and %s; %s", show.Some(int64(len(cells)), "field"), t.needs(), fix)
-	}
-	return named, nil
-}
-
-// placeChosen places the columns as the user did, by name or by number.
-func (t *table) placeChosen(cells []string) (named bool, err error) {
-	t.cellOf = make([]int, len(t.columns))
-	for i, choice := range t.Columns {
-		number, err := strconv.Atoi(choice)
-		if err != nil && (t.Header == nil || *t.Header) {
-			named, number = true, find(cells, choice)+1
-		}
-		if number < 1 || number > len(cells) {
-			return false, fmt.Errorf("it has no column %q: %s", choice, show.Clip(fmt.Sprintf("%q", cells)))
-		}
-		if err != nil && slices.Contains(cells[number:], cells[number-1]) {
-			return false, fmt.Errorf("it has two columns %q; choose by number", choice)
-		}
-		t.cellOf[i] = number - 1
-	}
-	return named, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -21,7 +22,7 @@ type Writer struct {
 	fields []string
 	line   []byte
 
-	// Terminal also escapes what a stored JSON document may hold raw.
+	// Terminal says that the output is shown, and not saved for another program.
 	Terminal bool
 }
 
@@ -54,7 +55,7 @@ func (w *Writer) Write(key, value []byte) (err error) {
 			if i > 0 {
 				w.line = append(w.line, '\t')
 			}
-			w.line = append(w.line, field...)
+			w.line = append(w.line, w.defuse(field)...)
 		}
 	case len(w.fields) == 1 && w.fields[0] == "":
 		w.line = append(w.line, `""`...) // an empty line is no row
@@ -62,6 +63,20 @@ func (w *Writer) Write(key, value []byte) (err error) {
 		return w.csv.Write(w.fields)
 	}
 	return w.endLine()
+}
+
+// defuse escapes the sign that starts a quoted formula, since a spreadsheet that
+// opens text takes the quotes off.
+func (w *Writer) defuse(field string) string {
+	inner, quoted := strings.CutPrefix(field, `"`)
+	formula := strings.TrimLeft(inner, ` "`)
+	if w.Terminal || !quoted || strings.IndexAny(formula, "=+-@") != 0 {
+		return field
+	}
+	if _, err := strconv.Unquote(field); err != nil { // the quote is the text's own
+		return strconv.Quote(field)
+	}
+	return fmt.Sprintf(`%s\x%02x%s`, field[:len(field)-len(formula)], formula[0], formula[1:])
 }
 
 func (w *Writer) writeJSON(key, value []byte) (err error) {

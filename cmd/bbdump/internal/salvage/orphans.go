@@ -17,9 +17,10 @@ import (
 // it is stale: free space still holds the leaves of earlier checkpoints.
 //
 // A live leaf is in every checkpoint since its birth. So a leaf is stale if a
-// younger one has keys among its own, or if a branch that is no older sends its
-// keys elsewhere. No such rule proves a leaf live: one whose keys were all deleted
-// may have left no witness.
+// younger one has keys among its own, or if a younger branch sends its keys
+// elsewhere. The same birth proves nothing, since closing a store moves nodes
+// within one generation. And no such rule proves a leaf live: one whose keys were
+// all deleted may have left no witness.
 type orphan struct {
 	slot        arena.Slot
 	birth       uint64
@@ -59,19 +60,33 @@ func (w *walk) fillHoles() error {
 		if o.stale || h == nil {
 			continue
 		}
-		w.Losses[h.loss].Unconfirmed = !w.writtenOnce()
-		if w.ConfirmedOnly && !w.writtenOnce() {
-			w.Losses[h.loss].Found += int64(w.Node(o.slot).Count())
-			continue
-		}
-		before := w.Recovered
-		w.use(o.slot)
-		if err := w.leaf(o.slot); err != nil {
+		twin := i > 0 && orphans[i-1].birth == o.birth && bytes.Equal(orphans[i-1].first, o.first)
+		found, err := w.adopt(o.slot, twin)
+		if err != nil {
 			return err
 		}
-		w.Losses[h.loss].Found += w.Recovered - before
+		w.Losses[h.loss].Found += found
+		w.Losses[h.loss].Unconfirmed = !w.writtenOnce()
 	}
 	return nil
+}
+
+// adopt takes an orphan's entries, if the options allow, and returns how many it
+// adds. A twin is the copy that moving a leaf left behind: it may have a chain
+// that the other has lost, but what it lacks itself is no loss.
+func (w *walk) adopt(slot arena.Slot, twin bool) (found int64, err error) {
+	if w.ConfirmedOnly && !w.writtenOnce() {
+		if twin {
+			return 0, nil
+		}
+		return int64(w.Node(slot).Count()), nil
+	}
+	recovered, losses := w.Recovered, len(w.Losses)
+	w.use(slot)
+	if err = w.leaf(slot); twin {
+		w.Losses = w.Losses[:losses]
+	}
+	return w.Recovered - recovered, err
 }
 
 // findOrphans returns the orphans in the order of their first keys, and the
@@ -87,12 +102,14 @@ func (w *walk) findOrphans() (orphans []orphan, branches []*page.Node) {
 			}
 		}
 	}
-	slices.SortFunc(orphans, func(a, b orphan) int { return bytes.Compare(a.first, b.first) })
+	slices.SortFunc(orphans, func(a, b orphan) int {
+		return cmp.Or(bytes.Compare(a.first, b.first), cmp.Compare(a.birth, b.birth), cmp.Compare(a.slot, b.slot))
+	})
 	return orphans, branches
 }
 
-// markBypassed marks the orphans that start between two separators of a branch
-// no older than they are, and are not its child there.
+// markBypassed marks the orphans that start between two separators of a younger
+// branch, and are not its child there.
 func (w *walk) markBypassed(orphans []orphan, branch *page.Node) {
 	from := -1 // the first orphan at or above the separator before
 	for i := 1; i < branch.Count(); i++ {
@@ -104,7 +121,7 @@ func (w *walk) markBypassed(orphans []orphan, branch *page.Node) {
 		w.key = branch.Key(w.Checkpoint.Table(), i, w.key[:0])
 		to := sort.Search(len(orphans), func(j int) bool { return bytes.Compare(orphans[j].first, w.key) >= 0 })
 		for j := from; 0 <= j && j < to; j++ {
-			if o := &orphans[j]; o.birth <= branch.Birth && o.slot != branch.Edge(i-1).Child {
+			if o := &orphans[j]; o.birth < branch.Birth && o.slot != branch.Edge(i-1).Child {
 				o.stale = true
 			}
 		}

@@ -104,8 +104,10 @@ func Store(path string, options Options) (*Result, error) {
 		return nil, err
 	}
 	defer f.Close()
-	f.Survey(survey.Options{Meter: options.Meter})
 	r := &rescue{File: f, Options: options, Result: newResult(), used: make([]bool, f.Slots())}
+	if f.Survey(survey.Options{Meter: options.Meter}).Outdated {
+		r.warn("some slots are intact but are not the ones that were committed; their entries may be out of date")
+	}
 	r.Result.Damage = append(r.Result.Damage, f.Damage...)
 	if err := r.run(); err != nil {
 		return nil, errors.Join(err, r.Result.Close())
@@ -151,9 +153,6 @@ func (r *rescue) run() error {
 		if err := w.fillHoles(); err != nil {
 			return err
 		}
-	}
-	if !r.CatalogLost && !slices.ContainsFunc(r.Maps, func(m *Map) bool { return len(m.Losses) > 0 }) && r.Checkpoint.CheckSum() != nil {
-		r.warn("some slots are intact but are not the ones that were committed; their entries may be out of date")
 	}
 	if err := r.replay(); err != nil {
 		return err

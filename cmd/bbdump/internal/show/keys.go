@@ -1,10 +1,13 @@
 package show
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,20 +34,26 @@ func named(stored string) *schema.Schema {
 }
 
 // Brief writes a key or value on part of a line, its fields as SplitKey reads
-// them. Bytes that do not decode, as a separator's may not, are quoted.
+// them. Bytes that do not decode are quoted.
 func Brief(s *schema.Schema, encoded []byte) string {
+	text, ok := oneLine(s, encoded)
+	if !ok {
+		text = strconv.Quote(string(encoded))
+	}
+	return Clip(text)
+}
+
+func oneLine(s *schema.Schema, encoded []byte) (text string, ok bool) {
 	fields, err := s.Text(nil, encoded)
 	switch {
 	case err != nil:
-		return Clip(strconv.Quote(string(encoded)))
-	case len(fields) == 1 && fields[0] == "":
-		return `""`
+		return "", false
 	case len(fields) == 1:
-		return Clip(fields[0])
+		return cmp.Or(fields[0], `""`), true
 	}
 	var line strings.Builder
 	_ = csv.NewWriter(&line).WriteAll([][]string{fields}) // a Builder does not fail
-	return Clip(strings.TrimSuffix(line.String(), "\n"))
+	return strings.TrimSuffix(line.String(), "\n"), true
 }
 
 // SplitKey divides a key that was typed as one argument into its fields.
@@ -68,7 +77,22 @@ type Key struct {
 	Of    *schema.Schema
 }
 
-func (k Key) String() string { return Brief(k.Of, k.Bytes) }
+// String writes the key. A separator is often only the start of one, and is then
+// shown as ~ and some key that starts that way.
+func (k Key) String() string {
+	const longest, mostPadding = 160, 32
+	if text, ok := oneLine(k.Of, k.Bytes); ok {
+		return clip(text, longest)
+	}
+	for padding := 1; padding <= mostPadding; padding++ {
+		for _, filler := range []byte{0, 0xff} { // 0xff is zero in a descending field
+			if text, ok := oneLine(k.Of, slices.Concat(k.Bytes, bytes.Repeat([]byte{filler}, padding))); ok {
+				return "~" + clip(text, longest)
+			}
+		}
+	}
+	return clip(strconv.Quote(string(k.Bytes)), longest)
+}
 
 // MarshalJSON gives both the text, which may be clipped, and the exact bytes.
 func (k Key) MarshalJSON() ([]byte, error) {

@@ -24,12 +24,20 @@ func Safe(text string) string {
 }
 
 // Clip shortens text that would not fit beside others on a line.
-func Clip(text string) string {
-	const most = 72
-	if utf8.RuneCountInString(text) <= most {
+func Clip(text string) string { return clip(text, 72) }
+
+// clip takes out the middle, since neighbouring keys differ at their ends.
+func clip(text string, most int) string {
+	count := utf8.RuneCountInString(text)
+	if count <= most {
 		return text
 	}
-	return fmt.Sprintf("%.*s…", most-1, text)
+	end := len(text)
+	for range most - most/3 - 1 {
+		_, size := utf8.DecodeLastRuneInString(text[:end])
+		end -= size
+	}
+	return fmt.Sprintf("%.*s…%s", most/3, text, text[end:])
 }
 
 // Count writes a number that is not negative, with its thousands set apart.

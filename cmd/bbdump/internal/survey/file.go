@@ -97,8 +97,12 @@ func (f *File) load() error {
 		return headerErr
 	}
 	for _, m := range f.Header.Mirrors {
-		if m.Err != nil && !f.Header.Blank {
+		switch {
+		case m.Err == nil || f.Header.Blank:
+		case f.HeaderLost:
 			f.found(m.Err)
+		default:
+			f.found(fmt.Errorf("%w; its mirror serves, and the next writer repairs it", m.Err))
 		}
 	}
 	if f.Size < commit.Size() && !f.Header.Blank && !f.HeaderLost {

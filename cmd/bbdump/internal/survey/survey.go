@@ -2,6 +2,7 @@ package survey
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
@@ -42,6 +43,8 @@ type Survey struct {
 	Maps  []*Map
 	Cells []Cell // one for each slot of the file
 	Slots [Uses]int64
+	// Outdated says that every slot is sound, but some are not those that were committed.
+	Outdated bool
 }
 
 // Options says how much work a survey does.
@@ -57,12 +60,17 @@ func (f *File) Survey(options Options) *Survey {
 	defer s.Meter.End()
 	s.hidden = f.CatalogLost
 	s.markMetadata()
-	for _, l := range f.Listings {
+	listings := f.Listings
+	if f.Log != nil {
+		listings = slices.Concat(listings, f.Log.Created)
+	}
+	for _, l := range listings {
 		s.Maps = append(s.Maps, s.measure(l))
 	}
-	if !s.hidden && !s.lostLeaf {
+	if !s.hidden && !s.lostNode {
 		if err := f.Checkpoint.CheckSum(); err != nil {
 			f.found(err)
+			s.Outdated = true
 		}
 	}
 	for _, d := range f.Damage {
@@ -84,7 +92,7 @@ type surveyor struct {
 	*Survey
 	Options
 	hidden     bool // damage may have cut live slots off
-	lostLeaf   bool
+	lostNode   bool
 	key, value []byte
 }
 
@@ -117,7 +125,7 @@ func (s *surveyor) measure(l store.Listing) *Map {
 		n := v.Node
 		if n == nil {
 			isLeaf := v.Depth > 0 && v.Depth == len(m.Levels)-1
-			s.lostLeaf, s.hidden = true, s.hidden || !isLeaf || l.Layout.Kind == page.Slotted
+			s.lostNode, s.hidden = true, s.hidden || !isLeaf || l.Layout.Kind == page.Slotted
 			return
 		}
 		m.addNode(n)
