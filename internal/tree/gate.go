@@ -3,6 +3,7 @@ package tree
 import (
 	"runtime"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/offheap-go/bbtree/page"
@@ -91,7 +92,11 @@ func (g *gate) Pause() {
 	g.keeper.Lock()
 	g.shut.Store(true)
 	for tries := 0; inside(g.sum()) != 0; tries++ {
-		backOff(tries)
+		// On a busy machine a writer may be waiting for this very thread's
+		// processor, which only sleeping gives up. See store's BenchmarkGateClosed.
+		if backOff(tries); tries >= 100 {
+			time.Sleep(time.Microsecond)
+		}
 	}
 }
 
