@@ -1,6 +1,10 @@
 package plan
 
-import "unsafe"
+import (
+	"runtime"
+	"time"
+	"unsafe"
+)
 
 // The accessors below are sound because a step's offset and size come from
 // reflecting on the type that its pointer leads to, and because everything that
@@ -27,6 +31,18 @@ func setText(p unsafe.Pointer, b []byte, isString bool) {
 	default:
 		*(*[]byte)(p) = b
 	}
+}
+
+// zoneOffset calls Zone on a copy of t that escape analysis cannot trace. Zone
+// keeps nothing, but on Windows it is taken to, which would move the contents of
+// every key and value to the heap.
+func zoneOffset(t time.Time) int {
+	type bytes = [unsafe.Sizeof(t)]byte
+	var untraced time.Time
+	*(*bytes)(unsafe.Pointer(&untraced)) = *(*bytes)(unsafe.Pointer(&t))
+	_, offset := untraced.Zone()
+	runtime.KeepAlive(t)
+	return offset
 }
 
 func elemAt(base unsafe.Pointer, i int, size uintptr) unsafe.Pointer {

@@ -29,7 +29,7 @@ func readTimeKey(src []byte, flip byte) (time.Time, error) {
 }
 
 func appendTimeValue(dst []byte, t time.Time) ([]byte, error) {
-	_, offset := t.Zone()
+	offset := zoneOffset(t)
 	if int(int32(offset)) != offset {
 		return nil, fmt.Errorf("%w: a zone offset of %d seconds does not fit in 32 bits", fault.ErrTooLarge, offset)
 	}
