@@ -5,7 +5,9 @@
 //	go run ./examples/fileindex -lines words.txt -prefix tree
 //	go run ./examples/fileindex -db usr.bbt /usr
 //
-// With -db the index is kept in a file, and the next run starts warm.
+// Lines are counted as grep counts them, blank ones too, but without a byte order
+// mark or the \r of \r\n. With -db the index is kept in a file, and the next run
+// starts warm.
 package main
 
 import (
