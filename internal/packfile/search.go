@@ -92,19 +92,25 @@ func (f *File) GetNumber(key uint64) (value uint64, found bool) {
 
 // Rank returns the number of entries below the gap.
 func (f *File) Rank(g entry.Gap) int {
+	rank, _ := f.locate(g)
+	return rank
+}
+
+// locate also returns the entry that it found beside the gap, if any.
+func (f *File) locate(g entry.Gap) (rank int, h hit) {
 	if !g.Keyed() {
 		if entries := f.Len(); g.Side == entry.End {
-			return entries
+			return entries, below
 		}
-		return 0
+		return 0, below
 	}
-	h := f.find(g.Key)
+	h = f.find(g.Key)
 	f.mustBeOpen()
 	// A key too short for a word lies just before itself padded with zeros.
 	if g.Side == entry.Before && f.isEqual(h, g.Key) || f.wordKeys && h.matched == 1 && len(g.Key) < f.types.KeyWidth {
-		return h.index
+		return h.index, h
 	}
-	return h.index + 1
+	return h.index + 1, h
 }
 
 func (f *File) find(key []byte) hit {

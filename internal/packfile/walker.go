@@ -40,7 +40,15 @@ const batchBytes = 16 << 10
 
 // Start prepares to walk the entries between two gaps.
 func (w *Walker) Start(f *File, lo, hi entry.Gap, backward bool) {
-	w.start(f, f.Rank(lo), f.Rank(hi), backward)
+	from, near := f.locate(lo)
+	to, far := f.locate(hi)
+	if w.start(f, from, to, backward); backward {
+		near = far
+	}
+	// A leaf of words can be read without the path to it.
+	if f.wordKeys && near.index >= 0 {
+		w.path[0].index, w.path[0].block = near.index>>slotBits, near.block
+	}
 }
 
 // StartAt prepares to walk forward from the index-th entry. There is nothing
@@ -192,7 +200,7 @@ func (w *Walker) decodeFrontKeys(leaf *stop, r run) {
 // reach moves the path to the leaf that holds an entry.
 func (w *Walker) reach(entry int) *stop {
 	f := w.file
-	for level := f.height - 1; level >= 0; level-- {
+	for level := f.height - 1; w.path[0].index != entry>>slotBits; level-- {
 		s, index := &w.path[level], entry>>((level+1)*slotBits)
 		if s.index == index {
 			continue
