@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"regexp"
@@ -105,7 +104,7 @@ func (c *config) setKernels(name string) error {
 			return nil
 		}
 	}
-	return errors.New(fmt.Sprint("this build and CPU have only ", simd.Available()))
+	return fmt.Errorf("this build and CPU have only %v", simd.Available())
 }
 
 // sizesOf returns the sizes at which to run an input.

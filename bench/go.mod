@@ -9,6 +9,8 @@ require (
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/offheap-go/bbtree v0.0.0
 	github.com/tidwall/btree v1.8.2
+	github.com/tidwall/buntdb v1.3.2
+	go.etcd.io/bbolt v1.5.0
 )
 
 require (
@@ -17,6 +19,12 @@ require (
 	github.com/edsrzf/mmap-go v1.2.0 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
 	github.com/klauspost/compress v1.18.0 // indirect
+	github.com/tidwall/gjson v1.14.3 // indirect
+	github.com/tidwall/grect v0.1.4 // indirect
+	github.com/tidwall/match v1.1.1 // indirect
+	github.com/tidwall/pretty v1.2.0 // indirect
+	github.com/tidwall/rtred v0.1.2 // indirect
+	github.com/tidwall/tinyqueue v0.1.1 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	google.golang.org/protobuf v1.36.7 // indirect
 )

@@ -147,10 +147,13 @@ func runOrdered[K cmp.Ordered, V any](d *dataset[K, V]) {
 	switch d := any(d).(type) {
 	case *dataset[uint64, uint64]:
 		runThreads(d, binary.BigEndian.AppendUint64)
-		//INTS
+		runSets(d)
+		runStores(d)
+		//DUMP
 	case *dataset[string, uint64]:
 		runThreads(d, func(dst []byte, k string) []byte { return append(dst, k...) })
-		//STRS
+		runSets(d)
+		//DUMP
 	}
 }
 

@@ -100,7 +100,7 @@ func (s *session) runSuites() (err error) {
 			err = f.error
 		}
 	}()
-	//COLLECTOR
+	s.runCollector() // first, while the heap is empty
 	for _, in := range inputs {
 		if s.input.MatchString(in.name) {
 			for _, size := range s.sizesOf(in) {

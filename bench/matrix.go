@@ -238,25 +238,30 @@ func (m matrix[K, V]) probeAll(all []*instance[K, V], probes []probe[K, V]) {
 	}
 }
 
-// probe times samples, each after another that warms the caches which the
-// previous contender has filled.
+// fitsCache reports whether a map in steady use might stay in the CPU's caches.
+func (m matrix[K, V]) fitsCache() bool { return m.Size <= million && m.slow == 0 }
+
+// probe times samples. The previous contender has filled the caches, so each
+// sample comes after another that is not timed, and a scan if that helps.
 func (m matrix[K, V]) probe(timed []*instance[K, V], p probe[K, V]) {
 	parts := 2 * min(m.runs, 10)
-	ops, warm := max(m.sampleSize()/p.cost, 1), true
+	ops := max(m.sampleSize()/p.cost, 1)
 	var pool batch[K, V]
 	if p.sample != nil {
 		pool = p.sample(parts * ops)
 	} else { // A scan is made once for each element of its batch.
 		scans := max(4*ops/m.len(), 1)
 		pool, ops = m.present(parts*scans), scans*m.len()
-		warm = m.Size <= million && m.slow == 0 // Anything else outgrows the caches, or refills them at once.
 	}
 	r := m.newRace(m.at("", p.op))
 	for run := range m.runs {
 		r.heat()
 		for _, in := range timed {
 			loop, sample := in.loops[p.loop], pool.part((2*run+1)%parts, parts)
-			if warm {
+			if m.fitsCache() {
+				in.loops["scan"](batch[K, V]{ranks: []int{0}})
+			}
+			if p.sample != nil {
 				loop(pool.part(2*run%parts, parts))
 			}
 			r.time(in.name, run, ops, func() uint64 { return loop(sample) })

@@ -72,6 +72,12 @@ func openBuiltin[K comparable, V any]() *instance[K, V] {
 			}
 			return sum
 		},
+		"scan": func(batch[K, V]) (sum uint64) { // only to warm the caches
+			for _, v := range m {
+				sum += mark(v)
+			}
+			return sum
+		},
 		"set": func(b batch[K, V]) uint64 {
 			for i, k := range b.keys {
 				m[k] = b.values[i]
@@ -102,6 +108,10 @@ func openRistretto() *instance[uint64, uint64] {
 						sum += 1 + mark(v)
 					}
 				}
+				return sum
+			},
+			"scan": func(batch[uint64, uint64]) (sum uint64) { // only to warm the caches
+				m.IterateKV(func(_, v uint64) uint64 { sum += mark(v); return 0 })
 				return sum
 			},
 			"set": func(b batch[uint64, uint64]) uint64 {

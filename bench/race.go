@@ -83,8 +83,14 @@ type entrant struct {
 // contest interleaves runs of ops operations each, and records them in c. The
 // first entrant is ours.
 func (s *session) contest(c cell, ops int, entrants ...entrant) {
+	s.repeatContest(c, ops, 1, entrants...)
+}
+
+// repeatContest is contest for work so short that a run must repeat it.
+func (s *session) repeatContest(c cell, ops, repeats int, entrants ...entrant) {
 	r := s.newRace(c.place)
-	for run := range s.runs {
+	for heat := range s.runs * repeats {
+		run := heat / repeats
 		r.heat()
 		for i, e := range entrants {
 			if i > 0 && !s.peer.MatchString(e.name) {

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/tidwall/btree"
+
+	"github.com/offheap-go/bbtree/bbtree/unsync"
+)
+
+// The sets suite has the operations on whole collections: here, those of maps.
+
+type collections[K cmp.Ordered] struct{ *dataset[K, uint64] }
+
+func runSets[K cmp.Ordered](d *dataset[K, uint64]) {
+	c := collections[K]{d}
+	if d.Size <= million || d.sizes != nil {
+		c.cutsAndJoins()
+		c.setAlgebra()
+	}
+	if d.wants("sets", "cut") && d.isLargest() && d.Input == "uniform" {
+		c.cutAgainstScan()
+	}
+}
+
+// versus races us against tidwall, whose work counts as ops operations.
+func (c collections[K]) versus(op string, ops int, ours, theirs entrant) {
+	if c.wants("sets", op) {
+		ours.name, theirs.name = "ours", tidwall
+		c.repeatContest(c.cell("sets", op, tidwall), ops, max(c.sampleSize()/c.len()/2, 1), ours, theirs)
+	}
+}
+
+func timed(work func() uint64) entrant { return entrant{work: func(int) uint64 { return work() }} }
+
+func (e entrant) after(prepare func()) entrant {
+	e.prepare = func(int) { prepare() }
+	return e
+}
+
+func (c collections[K]) cutsAndJoins() {
+	if !c.wants("sets", "splitoff", "append", "merge", "clone", "snapshot", "snapshot-write", "deleterange", "deletefunc", "extract") {
+		return
+	}
+	n, sorted, copyKeys := c.len(), c.ascending(), isIndirect[K]()
+	type entry = pair[K, uint64]
+	// Of tidwall's trees, only BTreeG deletes in bulk.
+	newTree := func() *btree.BTreeG[entry] {
+		return btree.NewBTreeGOptions(func(a, b entry) bool { return a.key < b.key }, btree.Options{NoLocks: true})
+	}
+	ours, ourOther := unsync.New[K, uint64](), unsync.New[K, uint64]()
+	defer func() { must(ours.Close()); must(ourOther.Close()) }()
+	var tree *btree.BTreeG[entry]
+	var theirs, theirOther *btree.Map[K, uint64]
+
+	// Each of these deals the entries to two new maps.
+	deal := func(toOther func(rank int) bool) (forUs, forThem func()) {
+		return func() {
+				ours.Clear()
+				ourOther.Clear()
+				for i, k := range sorted.keys {
+					if toOther(i) {
+						ourOther.Set(k, sorted.values[i])
+					} else {
+						ours.Set(k, sorted.values[i])
+					}
+				}
+			}, func() {
+				theirs, theirOther = new(btree.Map[K, uint64]), new(btree.Map[K, uint64])
+				for i, k := range sorted.keys {
+					if toOther(i) {
+						theirOther.Load(k, sorted.values[i])
+					} else {
+						theirs.Load(k, sorted.values[i])
+					}
+				}
+			}
+	}
+	fillOurs, fillTheirs := deal(func(int) bool { return false })
+	fillTree := func() {
+		tree = newTree()
+		for i, k := range sorted.keys {
+			tree.Load(entry{k, sorted.values[i]})
+		}
+	}
+	first, last := entry{key: c.keys[0]}, entry{key: c.keys[n-1]}
+
+	c.versus("splitoff", 1, timed(func() uint64 {
+		ourOther = ours.SplitOff(c.keys[n/2])
+		return uint64(ourOther.Len())
+	}).after(func() { fillOurs(); must(ourOther.Close()) }), timed(func() uint64 {
+		upper := newTree()
+		removed := tree.DeleteRange(entry{key: c.keys[n/2]}, last, &btree.DeleteRangeOptions{MaxInclusive: true})
+		removed.Scan(func(e entry) bool { upper.Load(e); return true })
+		return uint64(upper.Len())
+	}).after(fillTree))
+
+	c.versus("deleterange", 1, timed(func() uint64 {
+		ours.DeleteRange(ours.Range(c.keys[n/4], c.keys[n/4*3]))
+		return uint64(ours.Len())
+	}).after(fillOurs), timed(func() uint64 {
+		tree.DeleteRange(entry{key: c.keys[n/4]}, entry{key: c.keys[n/4*3]}, &btree.DeleteRangeOptions{NoReturn: true})
+		return uint64(tree.Len())
+	}).after(fillTree))
+
+	doomed := func(_ K, v uint64) bool { return v&2 == 0 }
+	deleteAscend := timed(func() (sum uint64) {
+		tree.DeleteAscend(first, func(e entry) btree.Action {
+			if !doomed(copyIf(copyKeys, e.key), e.value) {
+				return btree.Keep
+			}
+			sum++
+			return btree.Delete
+		})
+		return sum
+	}).after(fillTree)
+	c.versus("deletefunc", n, timed(func() uint64 { return uint64(ours.DeleteFunc(doomed)) }).after(fillOurs), deleteAscend)
+	c.versus("extract", n, timed(func() (sum uint64) {
+		for range ours.Extract(ours.Span(), doomed) {
+			sum++
+		}
+		return sum
+	}).after(fillOurs), deleteAscend)
+
+	join := timed(func() uint64 { ours.Append(ourOther); return uint64(ours.Len()) })
+	forUs, forThem := deal(func(rank int) bool { return rank >= n/2 })
+	c.versus("append", 1, join.after(forUs), timed(func() uint64 {
+		theirOther.Scan(func(k K, v uint64) bool { theirs.Load(k, v); return true })
+		return uint64(theirs.Len())
+	}).after(forThem))
+	forUs, forThem = deal(func(rank int) bool { return sorted.values[rank]&2 == 0 })
+	c.versus("merge", n, join.after(forUs), timed(func() uint64 {
+		theirOther.Scan(func(k K, v uint64) bool { theirs.Set(k, v); return true })
+		return uint64(theirs.Len())
+	}).after(forThem))
+
+	fillOurs()
+	fillTheirs()
+	c.versus("clone", n, timed(func() uint64 {
+		ourOther = ours.Clone()
+		return uint64(ourOther.Len())
+	}).after(func() { must(ourOther.Close()) }), timed(func() uint64 {
+		clone := new(btree.Map[K, uint64])
+		theirs.Scan(func(k K, v uint64) bool { clone.Load(k, v); return true })
+		return uint64(clone.Len())
+	}))
+	c.snapshots(ours, theirs)
+}
+
+// snapshots pairs Snapshot with tidwall's lazy Copy: alone, and with the write
+// that pays for it.
+func (c collections[K]) snapshots(ours *unsync.Map[K, uint64], theirs *btree.Map[K, uint64]) {
+	b := c.present(min(c.len(), c.sampleSize()) / 10)
+	var kept *btree.Map[K, uint64] // on the heap, as a copy that is put to use would be
+	for _, op := range []string{"snapshot", "snapshot-write"} {
+		write := op == "snapshot-write"
+		c.versus(op, b.len(), timed(func() (sum uint64) {
+			for i, k := range b.keys {
+				snapshot := ours.Snapshot()
+				if write {
+					ours.Set(k, b.values[i])
+				}
+				sum += uint64(snapshot.Len())
+				must(snapshot.Close())
+			}
+			return sum
+		}), timed(func() (sum uint64) {
+			for i, k := range b.keys {
+				if kept = theirs.Copy(); write {
+					theirs.Set(k, b.values[i])
+				}
+				sum += uint64(kept.Len())
+			}
+			return sum
+		}))
+	}
+}
+
+// cutAgainstScan times a cut at the middle, each after a scan that empties the caches.
+func (c collections[K]) cutAgainstScan() {
+	lower, upper := unsync.New[K, uint64](), unsync.New[K, uint64]()
+	defer func() { must(lower.Close()); must(upper.Close()) }()
+	lower.Insert(c.ascending().all())
+	rejoin := func() { lower.Append(upper) }
+	cut := timed(func() uint64 {
+		upper = lower.SplitOff(c.keys[c.len()/2])
+		return uint64(lower.Len() + upper.Len())
+	}).after(func() { rejoin(); must(upper.Close()) })
+	scan := timed(func() (entries uint64) {
+		for range lower.All() {
+			entries++
+		}
+		return entries
+	}).after(rejoin)
+	cut.name, scan.name = "cut", "scan"
+	c.contest(c.cell("sets", "cut", ""), 1, cut, scan)
+}
