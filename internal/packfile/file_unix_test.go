@@ -67,6 +67,9 @@ func TestLazyReadsFewPages(t *testing.T) {
 }
 
 func TestCheckSurvivesTruncation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("qemu reports a bus error without its address")
+	}
 	path := save(t, denseFile(t, 100_000))
 	f, err := Open(path, false)
 	must(t, err)
