@@ -31,11 +31,9 @@ func mapFile(file *os.File, size int) (*mapping, error) {
 
 func (m *mapping) expectFullRead() {}
 
-// release gives back the memory, and leaves its addresses readable.
-func (m *mapping) release() error {
-	osmem.Release(m.data)
-	return nil
-}
+// release keeps the bytes until unmap. Windows would discard them page by page,
+// and a reader that races Close can survive zeros but not a mix of both.
+func (m *mapping) release() error { return nil }
 
 func (m *mapping) unmap() {
 	_ = m.region.Unmap() // nobody is left to tell
