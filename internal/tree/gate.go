@@ -69,6 +69,7 @@ func (t *Tree) leave(counter *atomic.Int64, added int) {
 		t.writes++
 	} else {
 		counter.Add(int64(added)<<insideBits - 1)
+		t.raceAcquire() // a write reads too: Delete tells whether the key was there
 	}
 }
 

@@ -60,8 +60,13 @@ func (t *Tree) spilledValue(key []byte, at Place, ref page.Ref, dst []byte) (val
 	}
 	pinned := t.pin()
 	defer pinned.Close()
-	value, found = pinned.Get(key, value[:len(dst)])
-	return value, found, true
+	// Not pinned.Get: the recursion would move every caller's dst to the heap.
+	value = value[:len(dst)]
+	if at.Leaf, at.Version, at.Index, at.Found = pinned.find(key, nil); at.Found {
+		inline, ref := at.Leaf.Value(at.Index) // one of them is empty
+		value, _, _ = pinned.copyChain(at, ref, append(value, inline...))
+	}
+	return value, at.Found, pinned.Valid(at.Leaf, at.Version)
 }
 
 // copyChain validates against the chain's head, so that a long copy survives

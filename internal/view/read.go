@@ -179,10 +179,11 @@ func (m *Map[K, V]) Stats() Stats {
 
 // Check verifies the engine, and that every entry decodes.
 func (m *Map[K, V]) Check() (err error) {
-	defer tree.RecoverClosed(&err)
 	if m.pack != nil {
+		defer tree.RecoverClosed(&err)
 		err = m.pack.Check()
 	} else {
+		defer m.recoverIfClosed(&err)
 		err = m.engine().Check()
 	}
 	if err != nil {

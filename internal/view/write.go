@@ -85,9 +85,10 @@ func (m *Map[K, V]) Update(k K, f func(old V, exists bool) (V, Op)) (now V, pres
 	key, err := m.codecs.Keys.encode(&k, &keyBuffer)
 	for result := (tree.Result{}); err == nil; {
 		c, old := tree.Change{Key: key, When: tree.IfAbsent}, none
-		if c.Expect, present, err = readForWrite(t, key, &b); present {
-			c.When = tree.IfEqual
-			old, err = m.codecs.Values.decode(c.Expect)
+		var stored []byte // decoding c.Expect instead would move the key to the heap
+		if stored, present, err = readForWrite(t, key, &b); present {
+			c.When, c.Expect = tree.IfEqual, stored
+			old, err = m.codecs.Values.decode(stored)
 		}
 		if err != nil {
 			break
@@ -154,7 +155,7 @@ func (m *Map[K, V]) PopMax() (K, V, bool, error) { return m.pop(tree.IfLast) }
 
 // pop decodes before it removes, so that an entry that fails to is not lost.
 func (m *Map[K, V]) pop(when tree.Condition) (_ K, _ V, ok bool, err error) {
-	defer tree.RecoverClosed(&err)
+	defer m.recoverIfClosed(&err)
 	t, err := m.writable()
 	w := walkers.Get().(*walker)
 	defer w.release()
