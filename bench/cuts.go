@@ -26,16 +26,8 @@ func runSets[K cmp.Ordered](d *dataset[K, uint64]) {
 // versus races us against tidwall, whose work counts as ops operations.
 func (c collections[K]) versus(op string, ops int, ours, theirs entrant) {
 	if c.wants("sets", op) {
-		ours.name, theirs.name = "ours", tidwall
-		c.repeatContest(c.cell("sets", op, tidwall), ops, max(c.sampleSize()/c.len()/2, 1), ours, theirs)
+		c.repeatContest(c.cell("sets", op, tidwall), ops, max(c.sampleSize()/c.len()/2, 1), ours.named("ours"), theirs.named(tidwall))
 	}
-}
-
-func timed(work func() uint64) entrant { return entrant{work: func(int) uint64 { return work() }} }
-
-func (e entrant) after(prepare func()) entrant {
-	e.prepare = func(int) { prepare() }
-	return e
 }
 
 func (c collections[K]) cutsAndJoins() {
@@ -192,6 +184,5 @@ func (c collections[K]) cutAgainstScan() {
 		}
 		return entries
 	}).after(rejoin)
-	cut.name, scan.name = "cut", "scan"
-	c.contest(c.cell("sets", "cut", ""), 1, cut, scan)
+	c.contest(c.cell("sets", "cut", ""), 1, cut.named("cut"), scan.named("scan"))
 }

@@ -149,11 +149,11 @@ func runOrdered[K cmp.Ordered, V any](d *dataset[K, V]) {
 		runThreads(d, binary.BigEndian.AppendUint64)
 		runSets(d)
 		runStores(d)
-		//DUMP
+		runDump(d)
 	case *dataset[string, uint64]:
 		runThreads(d, func(dst []byte, k string) []byte { return append(dst, k...) })
 		runSets(d)
-		//DUMP
+		runDump(d)
 	}
 }
 

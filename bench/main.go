@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -37,7 +38,7 @@ func run(args []string, out io.Writer) error {
 		all, err = measure(cfg, out)
 	}
 	if len(all.Cells) == 0 {
-		return errors.Join(err, errors.New("nothing was measured; README.md lists the names that filters can match"))
+		return cmp.Or(err, errors.New("nothing was measured; README.md lists the names that filters can match"))
 	}
 	// What was measured before a failure is still worth keeping.
 	return errors.Join(err, report(cfg, &all, out))
@@ -48,6 +49,7 @@ type session struct {
 	*config
 	out     io.Writer
 	dir     string // for files, removed at the end
+	bbdump  string // the program, once it is built
 	results results
 }
 
@@ -90,16 +92,19 @@ func mustGet[T any](v T, err error) T {
 	return v
 }
 
+// catch is deferred, to turn a failure back into an error.
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case failure:
+		*err = r.error
+	default:
+		panic(r)
+	}
+}
+
 func (s *session) runSuites() (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			f, ok := r.(failure)
-			if !ok {
-				panic(r)
-			}
-			err = f.error
-		}
-	}()
+	defer catch(&err)
 	s.runCollector() // first, while the heap is empty
 	for _, in := range inputs {
 		if s.input.MatchString(in.name) {

@@ -80,6 +80,18 @@ type entrant struct {
 	work    func(run int) uint64
 }
 
+func timed(work func() uint64) entrant { return entrant{work: func(int) uint64 { return work() }} }
+
+func (e entrant) after(prepare func()) entrant {
+	e.prepare = func(int) { prepare() }
+	return e
+}
+
+func (e entrant) named(name string) entrant {
+	e.name = name
+	return e
+}
+
 // contest interleaves runs of ops operations each, and records them in c. The
 // first entrant is ours.
 func (s *session) contest(c cell, ops int, entrants ...entrant) {

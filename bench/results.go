@@ -109,6 +109,9 @@ func (r *results) mergeFile(path string) error {
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return fmt.Errorf("%s does not hold saved results: %w", path, err)
 	}
+	if len(saved.Cells) == 0 {
+		return fmt.Errorf("%s holds no results", path)
+	}
 	for _, machine := range saved.Machines {
 		if !slices.Contains(r.Machines, machine) {
 			r.Machines = append(r.Machines, machine)

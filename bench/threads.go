@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -44,10 +45,15 @@ func runThreads[K cmp.Ordered](d *dataset[K, uint64], encode func([]byte, K) []b
 func together(n int, work func(i int) uint64) uint64 {
 	var sum atomic.Uint64
 	var group sync.WaitGroup
+	errs := make([]error, n)
 	for i := range n {
-		group.Go(func() { sum.Add(work(i)) })
+		group.Go(func() {
+			defer catch(&errs[i])
+			sum.Add(work(i))
+		})
 	}
 	group.Wait()
+	must(errors.Join(errs...))
 	return sum.Load()
 }
 
