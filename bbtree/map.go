@@ -53,10 +53,10 @@ func (m *Map[K, V]) Keys() iter.Seq[K] { return m.view().Span().Keys() }
 func (m *Map[K, V]) Values() iter.Seq[V] { return m.view().Span().Values() }
 
 // Min returns the entry with the least key, or false if there is none.
-func (m *Map[K, V]) Min() (K, V, bool) { return m.view().Span().Min() }
+func (m *Map[K, V]) Min() (K, V, bool) { return m.view().Min() }
 
 // Max returns the entry with the greatest key, or false if there is none.
-func (m *Map[K, V]) Max() (K, V, bool) { return m.view().Span().Max() }
+func (m *Map[K, V]) Max() (K, V, bool) { return m.view().Max() }
 
 // Cursor returns a cursor over the entries. It is invalid until it is
 // positioned.

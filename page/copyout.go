@@ -13,29 +13,63 @@ import (
 // that value's chain.
 func (n *Node) CopyOut(table *arena.Table, b *entry.Batch, first, step, count int, keysOnly bool) Ref {
 	if n.Kind == Fixed {
-		n.copyOutFixed(b, first, step, count)
+		b.Len, b.Words, b.Values = count, opened(b.Words, 0, count), opened(b.Values, 0, count*b.ValueWidth)
+		n.gather(b.Words, b.Values, first, step)
 		return Ref{}
 	}
-	offsets, prefix := n.offsets(int(n.count)), n.Prefix()
-	for i := first; b.Len < count; i += step {
-		summary, start, end := n.summaries[i&63], int(offsets[i&63]&OffsetMask), offsets[(i+1)&63]
-		valueAt := start + tailLen(summary)
-		if !keysOnly {
-			value := n.span(valueAt, int(end&OffsetMask))
-			if end&spilledValue != 0 && len(value) == refSize && refFrom(value).Head != 0 {
-				return refFrom(value)
-			}
-			b.Values = appendShort(b.Values, value)
-		}
-		if suffixLen := int(uint8(summary)); suffixLen == SpilledKey {
-			b.Keys = n.KeyRef(i).Append(table, b.Keys)
-		} else {
-			b.Keys = entry.AppendWord(append(b.Keys, prefix...), summary, min(suffixLen, SummaryBytes))
-			b.Keys = append(b.Keys, n.span(start, valueAt)...)
-		}
-		b.EndEntry()
+	b.KeyEnds, b.ValueEnds = slices.Grow(b.KeyEnds, count)[:count], slices.Grow(b.ValueEnds, count)[:count]
+	var spilled Ref
+	if b.Len = count; keysOnly {
+		clear(b.ValueEnds)
+	} else {
+		spilled = n.copyOutValues(b, first, step)
 	}
-	return Ref{}
+	b.KeyEnds, b.ValueEnds = b.KeyEnds[:b.Len], b.ValueEnds[:b.Len]
+	b.Keys = n.appendKeys(table, b.Keys, b.KeyEnds, first, step)
+	return spilled
+}
+
+// copyOutValues fills in a slotted batch's values, or shortens it to those before
+// one that is spilled.
+func (n *Node) copyOutValues(b *entry.Batch, i, step int) (spilled Ref) {
+	offsets, values, ends := n.offsets(int(n.count)), b.Values, b.ValueEnds
+	for k := range ends {
+		end := offsets[(i+1)&63]
+		value := n.openSpan(int(offsets[i&63]&OffsetMask)+tailLen(n.summaries[i&63]), int(end&OffsetMask))
+		if end&spilledValue != 0 && len(value) == refSize {
+			if spilled = refFrom(value); spilled.Head != 0 {
+				b.Len = k
+				break
+			}
+		}
+		values = appendShort(values, value)
+		ends[k], i = len(values), i+step
+	}
+	b.Values = values
+	return spilled
+}
+
+// appendKeys appends as many slotted keys as there are ends to set.
+func (n *Node) appendKeys(table *arena.Table, keys []byte, ends []int, i, step int) []byte {
+	offsets, prefix := n.offsets(int(n.count)), n.Prefix()
+	for k := range ends {
+		summary, start := n.summaries[i&63], int(offsets[i&63]&OffsetMask)
+		if suffixLen := int(uint8(summary)); suffixLen == SpilledKey {
+			keys = n.KeyRef(i).Append(table, keys)
+		} else {
+			keys = entry.AppendWord(entry.AppendBlock(keys, prefix), summary, min(suffixLen, SummaryBytes))
+			keys = entry.AppendBlock(keys, n.openSpan(start, start+max(suffixLen-SummaryBytes, 0)))
+		}
+		ends[k], i = len(keys), i+step
+	}
+	return keys
+}
+
+// openSpan is span with the rest of the slot as capacity, for entry.AppendBlock
+// to read.
+func (n *Node) openSpan(from, to int) []byte {
+	end := min(uint(to), Size)
+	return n.Bytes()[min(uint(from), end):end]
 }
 
 // appendShort spares the commonest width of value a call.
@@ -44,22 +78,4 @@ func appendShort(dst, value []byte) []byte {
 		return binary.LittleEndian.AppendUint64(dst, binary.LittleEndian.Uint64(value))
 	}
 	return append(dst, value...)
-}
-
-func (n *Node) copyOutFixed(b *entry.Batch, first, step, count int) {
-	b.Len = count
-	if step < 0 {
-		first -= count - 1
-	}
-	end := min(uint(first+count), maxFixedEntries)
-	b.Words = append(b.Words, n.summaries[min(uint(first), end):end]...)
-	at, width := int(n.valuesAt), b.ValueWidth
-	if step > 0 {
-		b.Values = append(b.Values, n.span(at+first*width, at+(first+count)*width)...)
-		return
-	}
-	slices.Reverse(b.Words)
-	for i := first + count; width > 0 && i > first; i-- {
-		b.Values = appendShort(b.Values, n.span(at+(i-1)*width, at+i*width))
-	}
 }

@@ -30,15 +30,15 @@ func (n *Node) Fill() float64 {
 }
 
 // Ties returns how many keys of a valid node share their summary's bytes with a
-// neighbour, so that a search must read their tails.
+// neighbour, so that a search must read more of them.
 func (n *Node) Ties() (ties int) {
-	if n.Kind != Slotted {
-		return 0
-	}
-	inRun := false
+	inRun, narrow := false, &n.fixed().summaries
 	for i := 1; i < n.Count(); i++ {
-		before, this := n.summaries[i-1], n.summaries[i]
-		tied := before>>8 == this>>8 && uint8(before) > SummaryBytes
+		tied := narrow[i-1]^narrow[i] <= n.placeMask()
+		if n.Kind == Slotted {
+			before, this := n.summaries[i-1], n.summaries[i]
+			tied = before>>8 == this>>8 && uint8(before) > SummaryBytes
+		}
 		if tied && !inRun {
 			ties++
 		}
@@ -58,6 +58,7 @@ type Part string
 // The parts that a slot may have, besides the fields of its header.
 const (
 	SummaryPart Part = "summary"
+	KeyPart     Part = "key"
 	OffsetPart  Part = "offset"
 	PrefixPart  Part = "prefix"
 	TailPart    Part = "tail"
@@ -118,14 +119,18 @@ func (d *describer) header() {
 	if d.version == 0 {
 		state = "never used"
 	}
-	d.field(unsafe.Sizeof(d.version), "version", fmt.Sprintf("%d, %s", d.version/oneChange, state))
+	d.field(unsafe.Sizeof(d.version), "version", fmt.Sprintf("%d, %s", d.version/OneChange, state))
 	d.number(unsafe.Sizeof(d.Birth), "birth")
 	d.field(unsafe.Sizeof(d.Link), "checksum", fmt.Sprintf("%08x", d.Link))
 	d.number(unsafe.Sizeof(d.Owner), "map id")
 	d.field(unsafe.Sizeof(d.Kind), "kind", d.Kind.String())
 	d.number(unsafe.Sizeof(d.Level), "level")
 	d.number(unsafe.Sizeof(d.count), "count")
-	d.number(unsafe.Sizeof(d.prefixLen), "prefix length")
+	if d.Kind == Fixed {
+		d.number(unsafe.Sizeof(d.prefixLen), "place mask")
+	} else {
+		d.number(unsafe.Sizeof(d.prefixLen), "prefix length")
+	}
 	if d.Kind == Overflow {
 		d.number(HeaderSize-nextAt, "next slot")
 		return
@@ -135,22 +140,28 @@ func (d *describer) header() {
 	d.number(unsafe.Sizeof(d.valuesAt), "values at")
 }
 
-func (d *describer) summaryColumn() {
-	for i := range d.Count() {
-		d.add(8, SummaryPart, i, "")
-	}
-}
-
 func (d *describer) fixed() {
-	d.summaryColumn()
+	d.number(unsafe.Sizeof(fixedNode{}.base), "base")
+	d.number(unsafe.Sizeof(fixedNode{}.scale), "scale")
+	entries := make([]int, d.Count()) // by place
+	for i := range entries {
+		entries[d.place(i)] = i
+		d.add(2, SummaryPart, i, fmt.Sprintf("place %d", d.place(i)))
+	}
+	d.add(int(d.keysAt())-d.at, UnusedPart, -1, "")
+	for _, i := range entries {
+		d.add(8, KeyPart, i, "")
+	}
 	d.add(int(d.valuesAt)-d.at, UnusedPart, -1, "")
-	for i := range d.Count() {
+	for _, i := range entries {
 		d.value(i, int(d.valueWidth))
 	}
 }
 
 func (d *describer) slotted() {
-	d.summaryColumn()
+	for i := range d.Count() {
+		d.add(8, SummaryPart, i, "")
+	}
 	count := d.Count()
 	for i, offset := range d.offsets(count)[:count+1] {
 		d.add(2, OffsetPart, i, fmt.Sprintf("%#03x", offset&OffsetMask))

@@ -50,16 +50,16 @@ func (d *Draft) Load(table *arena.Table, at int, n *Node) { d.LoadRange(table, a
 func (d *Draft) LoadRange(table *arena.Table, at int, n *Node, from, to int) {
 	count := to - from
 	if d.layout.Kind == Fixed {
-		d.words = slices.Insert(d.words, at, n.Words()[from:to]...)
-		d.bytes = slices.Insert(d.bytes, at*int(d.layout.ValueWidth), n.Values(from, to)...)
+		width := int(d.layout.ValueWidth)
+		d.words, d.bytes = opened(d.words, at, count), opened(d.bytes, at*width, count*width)
+		n.gather(d.words[at:][:count], d.bytes[at*width:][:count*width], from, 1)
 		return
 	}
-	d.items = slices.Grow(d.items, count)[:len(d.items)+count]
-	copy(d.items[at+count:], d.items[at:])
+	d.items = opened(d.items, at, count)
 	offsets, prefix := n.offsets(n.Count())[from:], n.Prefix()
 	for i, summary := range n.summaries[from:to] {
 		it, suffixLen := &d.items[at+i], int(uint8(summary))
-		cell := n.span(int(offsets[i]&OffsetMask), int(offsets[i+1]&OffsetMask))
+		cell := n.openSpan(int(offsets[i]&OffsetMask), int(offsets[i+1]&OffsetMask))
 		*it = item{
 			at:           int32(len(d.bytes)),
 			valueLen:     int32(len(cell) - tailLen(summary)),
@@ -69,11 +69,18 @@ func (d *Draft) LoadRange(table *arena.Table, at int, n *Node, from, to int) {
 			it.keyRef, cell = refFrom(cell), cell[refSize:]
 			d.bytes = Ref{it.keyRef.Head, MaxInlineKey}.Append(table, d.bytes)
 		} else {
-			d.bytes = entry.AppendWord(append(d.bytes, prefix...), summary, min(suffixLen, SummaryBytes))
+			d.bytes = entry.AppendWord(entry.AppendBlock(d.bytes, prefix), summary, min(suffixLen, SummaryBytes))
 		}
-		d.bytes = append(d.bytes, cell...)
+		d.bytes = entry.AppendBlock(d.bytes, cell)
 		it.keyLen = int32(len(d.bytes)) - it.at - it.valueLen
 	}
+}
+
+// opened returns s with count elements of any value inserted at an index.
+func opened[T any](s []T, at, count int) []T {
+	s = slices.Grow(s, count)[:len(s)+count]
+	copy(s[at+count:], s[at:])
+	return s
 }
 
 // Insert copies e in before entry at.
@@ -203,7 +210,7 @@ func (it *item) size(prefixLen int) int {
 // used returns the bytes that a node of the range would take.
 func (d *Draft) used(from, to int) int {
 	if d.layout.Kind == Fixed {
-		return HeaderSize + (to-from)*(8+int(d.layout.ValueWidth))
+		return d.layout.fixedUsed(to - from)
 	}
 	prefixLen, first := len(d.prefix(from, to)), min(d.firstKey(from), to)
 	used := slottedOverhead + prefixLen + (first-from)*(EntryOverhead+EdgeSize)
@@ -227,11 +234,13 @@ func (d *Draft) Write(n *Node, from, to int) {
 	count := to - from
 	n.count = uint8(count)
 	if d.layout.Kind == Fixed {
-		copy(n.summaries[:], d.words[from:to])
-		copy(n.Values(0, count), d.bytes[from*int(d.layout.ValueWidth):])
+		width := int(d.layout.ValueWidth)
+		copy(n.keys()[:], d.words[from:to])
+		copy(n.Bytes()[n.valuesAt:], d.bytes[from*width:to*width])
 		if d.level > 0 {
-			n.summaries[0] = least
+			n.keys()[0] = least
 		}
+		n.summarizeInOrder()
 		return
 	}
 	prefix, offsets, b := d.prefix(from, to), n.offsets(count), n.Bytes()

@@ -39,9 +39,17 @@ func edgeFrom(b []byte) Edge {
 // Count returns the number of entries.
 func (n *Node) Count() int {
 	if n.Kind == Fixed {
-		return min(int(n.count), maxFixedEntries)
+		return min(int(n.count), WideEntries)
 	}
 	return min(int(n.count), Lanes)
+}
+
+// EndIndex returns the index of the first entry, or of the last.
+func (n *Node) EndIndex(last bool) int {
+	if last {
+		return int(n.count) - 1
+	}
+	return 0
 }
 
 // Search returns the index of the first entry that is not below key, and
@@ -53,8 +61,11 @@ func (n *Node) Search(table *arena.Table, key []byte) (index int, found bool) {
 	return n.searchSlotted(table, key)
 }
 
-// EndsBelow reports whether key is above every key of a leaf.
+// EndsBelow reports whether key is above every key of a leaf that has some.
 func (n *Node) EndsBelow(table *arena.Table, key []byte) bool {
+	if n.Kind == Fixed {
+		return n.Word(n.Count()-1) < entry.Word(key)
+	}
 	index, _ := n.Search(table, key)
 	return index == n.Count()
 }
@@ -70,7 +81,7 @@ func ChildIndex(index int, found bool) int {
 // Key appends the key of entry i to dst.
 func (n *Node) Key(table *arena.Table, i int, dst []byte) []byte {
 	if n.Kind == Fixed {
-		return entry.AppendWord(dst, n.Summary(i), int(n.keyWidth))
+		return entry.AppendWord(dst, n.Word(i), int(n.keyWidth))
 	}
 	if ref := n.KeyRef(i); ref.Head != 0 {
 		return ref.Append(table, dst)
@@ -78,13 +89,17 @@ func (n *Node) Key(table *arena.Table, i int, dst []byte) []byte {
 	return n.appendInlineKey(dst, i)
 }
 
-// Summary returns the summary of entry i.
-func (n *Node) Summary(i int) int64 { return n.summaries[min(uint(i), maxFixedEntries)] }
+// NewKey returns the key of entry i in an allocation of its own.
+func (n *Node) NewKey(table *arena.Table, i int) []byte {
+	var short [MaxInlineKey + 8]byte
+	key := n.Key(table, i, short[:0])
+	return append(make([]byte, 0, len(key)), key...)
+}
 
 // Value returns the value of entry i in place, or else the chain that holds it.
 func (n *Node) Value(i int) ([]byte, Ref) {
 	if n.Kind == Fixed {
-		return n.Values(i, i+1), Ref{}
+		return n.valueIn(n.place(i)), Ref{}
 	}
 	return n.slottedValue(i)
 }
@@ -92,7 +107,7 @@ func (n *Node) Value(i int) ([]byte, Ref) {
 // edge returns edge i of a branch in place. It may be unaligned, which the
 // supported processors allow.
 func (n *Node) edge(i int) *Edge {
-	at := FixedEdgesAt + EdgeSize*uint(i)
+	at := uint(FixedEdgesAt) + EdgeSize*uint(i)
 	if n.Kind != Fixed {
 		at = uint(n.offsets(int(n.count))[(i+1)&63]) - EdgeSize
 	}
@@ -112,6 +127,48 @@ func (n *Node) AddEntries(i, delta int) arena.Slot {
 	return edge.Child
 }
 
+// fixedEdges returns the edges of a fixed branch, in place.
+func (n *Node) fixedEdges() []Edge {
+	const most = (Size - FixedEdgesAt) / EdgeSize
+	return (*[most]Edge)(unsafe.Add(unsafe.Pointer(n), FixedEdgesAt))[:min(uintptr(n.count), most)]
+}
+
+// EntriesBefore sums the counts on a branch's edges before edge i.
+func (n *Node) EntriesBefore(i int) (entries int) {
+	if edges := n.fixedEdges(); n.Kind == Fixed && uint(i) <= uint(len(edges)) {
+		for _, edge := range edges[:i] {
+			entries += int(edge.Entries)
+		}
+		return entries
+	}
+	for k := range i {
+		entries += int(n.edge(k).Entries)
+	}
+	return entries
+}
+
+// EdgeHolding returns the edge of a branch that leads to the entry with that many
+// before it, and how many of those are under the edge.
+func (n *Node) EdgeHolding(index int) (i, within int) {
+	if edges := n.fixedEdges(); n.Kind == Fixed {
+		for ; i+4 < len(edges); i += 4 {
+			four := int(edges[i].Entries + edges[i+1].Entries + edges[i+2].Entries + edges[i+3].Entries)
+			if index < four {
+				break
+			}
+			index -= four
+		}
+	}
+	for last := n.Count() - 1; i < last; i++ {
+		entries := int(n.edge(i).Entries)
+		if index < entries {
+			break
+		}
+		index -= entries
+	}
+	return i, index
+}
+
 // Accepts reports whether Put can place e at i without rebuilding the node.
 func (n *Node) Accepts(i int, replace bool, e *Entry) bool {
 	if n.Kind == Fixed {
@@ -122,14 +179,10 @@ func (n *Node) Accepts(i int, replace bool, e *Entry) bool {
 
 // Put inserts e before entry i, or replaces that entry. Accepts must agree.
 func (n *Node) Put(i int, replace bool, e *Entry) {
-	switch {
-	case n.Kind != Fixed:
+	if n.Kind == Fixed {
+		n.putFixed(i, replace, entry.Word(e.Key), e.Value)
+	} else {
 		n.putSlotted(i, replace, e)
-	case replace:
-		n.summaries[i] = entry.Word(e.Key)
-		copy(n.Values(i, i+1), e.Value)
-	default:
-		n.InsertWord(i, entry.Word(e.Key), e.Value)
 	}
 }
 
@@ -145,7 +198,7 @@ func (n *Node) Remove(i, j int) {
 // Used returns how many of the slot's bytes are taken, the header included.
 func (n *Node) Used() int {
 	if n.Kind == Fixed {
-		return HeaderSize + n.Count()*(8+int(n.valueWidth))
+		return n.Layout().fixedUsed(n.Count())
 	}
 	count := n.Count()
 	return int(n.offsets(count)[count] & OffsetMask)
@@ -156,13 +209,15 @@ func (n *Node) Used() int {
 func (n *Node) SparseWithout(i, j int) bool {
 	left := int(n.count) - (j - i)
 	if n.Kind == Fixed {
-		return sparse(n.Level, left, HeaderSize+left*(8+int(n.valueWidth)))
+		return sparse(n.Level, left, n.Layout().fixedUsed(left))
 	}
 	return sparse(n.Level, left, n.Used()-n.slottedBytes(i, j))
 }
 
+const sparseBelow = Size / 4
+
 // sparse is the rule for merging: under a quarter full, or a branch that makes
 // no choice. The halves of a split are then far from merging again.
 func sparse(level uint8, count, used int) bool {
-	return used < Size/4 || count <= min(int(level), 1)
+	return used < sparseBelow || count <= min(int(level), 1)
 }

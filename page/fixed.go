@@ -2,92 +2,254 @@ package page
 
 import (
 	"encoding/binary"
+	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/offheap-go/bbtree/simd"
 )
 
-const (
-	// FixedEdgesAt is where a node with 8-byte values keeps them: each in the
-	// same lane of the slot's second half as its summary has in the first.
-	FixedEdgesAt = Size/2 + HeaderSize
-	headerLanes  = HeaderSize / 8
+// fixedNode is a Node in the fixed layout, as far as its summaries.
+//
+// A summary is a key's distance above base, scaled to fit 16 bits and saturated.
+// In a leaf its low bits, placeMask, give way to the entry's place in the columns
+// of keys and values. An insert then adds to the end of those, and shifts only
+// the summaries, which are few enough bytes that the next operation's cache
+// misses overlap this one's. A branch needs the bits more, and keeps its columns
+// in order.
+type fixedNode struct {
+	_         [HeaderSize]byte
+	base      int64
+	scale     uint64
+	summaries [128]uint16
+}
 
-	// WideSkip is how many summaries a search passes over, with one compare,
-	// in a leaf of more than Lanes entries. It is a whole number of cache lines.
-	WideSkip        = 56
-	maxFixedEntries = WideSkip + Lanes
+// The geometry of the fixed layout. Leaves with tiny values are wide: they hold
+// more entries, with coarser summaries.
+const (
+	BaseAt           = unsafe.Offsetof(fixedNode{}.base)
+	ScaleAt          = unsafe.Offsetof(fixedNode{}.scale)
+	FixedSummariesAt = unsafe.Offsetof(fixedNode{}.summaries)
+
+	NarrowEntries, NarrowMask, NarrowKeysAt = 56, 63, FixedSummariesAt + 2*56
+	WideEntries, WideMask, WideKeysAt       = 96, 127, FixedSummariesAt + 2*96
+	maxWideValue                            = 2
+
+	// FixedEdgesAt is where a branch keeps its edges.
+	FixedEdgesAt = Size - (Size-NarrowKeysAt)/(8+EdgeSize)*EdgeSize
+
+	// FewestPairs is the fewest entries with 8-byte values that are not sparse.
+	FewestPairs = (sparseBelow - FixedSummariesAt + 2 + 8 + 8 - 1) / (2 + 8 + 8)
 )
 
-// block views a node with 8-byte values as two columns. The header takes the
-// first lanes of one, below any that is shifted.
-func (n *Node) block() *simd.Block { return (*simd.Block)(unsafe.Pointer(n)) }
+// fixedCapacity is how many entries fit, by the width of their values.
+var fixedCapacity = func() (entries [256]uint8) {
+	for width := range uintptr(maxFixedValue + 1) {
+		entries[width] = uint8(min((Size-NarrowKeysAt)/(8+width), NarrowEntries))
+		if width <= maxWideValue {
+			entries[width] = uint8(min((Size-WideKeysAt)/(8+width), WideEntries))
+		}
+	}
+	return entries
+}()
 
-// Words returns the keys of a fixed node, as summaries, in place.
-func (n *Node) Words() []int64 { return n.summaries[:min(n.count, maxFixedEntries)] }
+func (n *Node) fixed() *fixedNode { return (*fixedNode)(unsafe.Pointer(n)) }
 
-// Values returns the values of a fixed node's entries from i up to j, in place.
-func (n *Node) Values(i, j int) []byte {
-	at, width := int(n.valuesAt), int(n.valueWidth)
-	return n.span(at+i*width, at+j*width)
+// placeMask shares its byte with the slotted layout's prefixLen.
+func (n *Node) placeMask() uint16 { return uint16(n.prefixLen) }
+
+func (n *Node) keysAt() uintptr {
+	if n.placeMask() == WideMask {
+		return WideKeysAt
+	}
+	return NarrowKeysAt
+}
+
+// keys returns the column of keys, by place. Those past the count overlap values.
+func (n *Node) keys() *[WideEntries + 1]int64 {
+	return (*[WideEntries + 1]int64)(unsafe.Add(unsafe.Pointer(n), n.keysAt()))
+}
+
+// place returns where in the columns entry i is.
+func (n *Node) place(i int) int {
+	if n.Level > 0 {
+		return int(min(uint(i), WideEntries))
+	}
+	return int(min(n.fixed().summaries[i&127]&n.placeMask(), WideEntries))
+}
+
+// Word returns the key of entry i of a fixed node.
+func (n *Node) Word(i int) int64 { return n.keys()[n.place(i)] }
+
+func (n *Node) valueIn(place int) []byte {
+	at := int(n.valuesAt) + place*int(n.valueWidth)
+	return n.span(at, at+int(n.valueWidth))
 }
 
 // ValueAt returns the address of value i of a fixed leaf whose values take
 // width bytes. Whatever the slot holds, that many bytes there can be read.
 func (n *Node) ValueAt(i int, width uintptr) unsafe.Pointer {
-	return unsafe.Add(unsafe.Pointer(n), (uintptr(n.valuesAt)+uintptr(i)*width)%Size)
+	place := uintptr(n.fixed().summaries[i&127] & uint16(n.prefixLen))
+	return unsafe.Add(unsafe.Pointer(n), (uintptr(n.valuesAt)+place*width)%Size)
+}
+
+// summarizeWord returns a key's summary, with place 0.
+func (n *Node) summarizeWord(word int64) uint16 {
+	f, mask := n.fixed(), uint64(n.prefixLen)
+	scaled, _ := bits.Mul64(uint64(max(word, f.base)-f.base), f.scale)
+	return uint16(min(min(scaled, math.MaxUint16)*(mask+1), math.MaxUint16) &^ mask)
+}
+
+// fitScale spreads the summaries over the keys from first to last, with a margin
+// for those that will arrive just outside.
+func (n *Node) fitScale(first, last int64) {
+	f, steps := n.fixed(), (math.MaxUint16+1)/(uint64(n.prefixLen)+1)
+	margin := uint64(last-first)/32 + 2
+	f.base = first - int64(min(margin, uint64(first-math.MinInt64)))
+	span := uint64(last-f.base) + min(margin, uint64(math.MaxInt64-last))
+	if f.scale = math.MaxUint64; span >= steps {
+		f.scale, _ = bits.Div64(steps-1, 0, span)
+	}
+}
+
+// summarizeInOrder makes the summaries of a node whose columns are in order.
+func (n *Node) summarizeInOrder() {
+	keys, summaries, mask := n.keys()[:n.count], n.fixed().summaries[:n.count], n.placeMask()
+	if first := min(int(n.Level), 1); first < len(keys) {
+		n.fitScale(keys[first], keys[len(keys)-1])
+	}
+	// This is summarizeWord, for keys that the scale is known to fit.
+	base, scale, unit := n.fixed().base, n.fixed().scale, mask+1
+	for i, word := range keys {
+		scaled, _ := bits.Mul64(uint64(word-base), scale)
+		summaries[i] = uint16(scaled)*unit | uint16(i)&mask
+	}
+	if n.Level > 0 {
+		summaries[0] = 0
+	}
 }
 
 // SearchWord is Search in the fixed layout.
 func (n *Node) SearchWord(word int64) (index int, found bool) {
-	words := n.Words()
-	index = simd.Rank(words, word)
-	return index, index < len(words) && words[index] == word
+	count, summaries, summary := min(int(n.count), WideEntries), &n.fixed().summaries, n.summarizeWord(word)
+	index = simd.FirstAtLeast((*simd.Narrow)(unsafe.Pointer(summaries)), 0, min(count, 64), summary)
+	if index == 64 {
+		index += simd.FirstAtLeast((*simd.Narrow)(unsafe.Pointer(&summaries[64])), 0, count-64, summary)
+	}
+	if index == count || summaries[index]&^n.placeMask() != summary {
+		return index, false
+	}
+	if tied := n.Word(index); tied >= word {
+		return index, tied == word
+	}
+	index = simd.Rank(n.keys()[:count], word)
+	return index, index < count && n.Word(index) == word
 }
 
 // HasRoom reports whether a fixed node can take another entry.
-func (n *Node) HasRoom() bool {
-	count := int(n.count) + 1
-	return HeaderSize+8*count <= int(n.valuesAt) && int(n.valuesAt)+count*int(n.valueWidth) <= Size &&
-		count <= maxFixedEntries
+func (n *Node) HasRoom() bool { return n.count < fixedCapacity[n.valueWidth] }
+
+func (n *Node) column() *simd.Column {
+	return (*simd.Column)(unsafe.Add(unsafe.Pointer(n), FixedSummariesAt-unsafe.Offsetof(simd.Column{}.Lanes)))
 }
 
-// InsertWord inserts an entry before entry i of a fixed node that has room.
+// InsertWord inserts an entry before entry i of a fixed leaf that has room.
 func (n *Node) InsertWord(i int, word int64, value []byte) {
-	count := int(n.count)
+	place := int(n.count)
 	n.count++
-	if len(value) == 8 {
-		simd.Insert(n.block(), headerLanes+i, word, int64(binary.LittleEndian.Uint64(value)))
-		return
-	}
-	copy(n.summaries[i+1:], n.summaries[i:count])
-	n.summaries[i] = word
-	if len(value) > 0 {
-		values := n.Values(i, count+1)
-		copy(values[len(value):], values)
-		copy(values, value)
+	n.keys()[place] = word
+	n.setValue(place, value)
+	if summary := n.summarizeWord(word) | uint16(place); i == place {
+		n.fixed().summaries[place&127] = summary
+	} else {
+		simd.Insert(n.column(), place, i, summary)
 	}
 }
 
-// PushWord is InsertWord after the last entry, where nothing has to move.
-func (n *Node) PushWord(word int64, value []byte) {
-	i := int(n.count)
-	n.count++
-	n.summaries[i] = word
-	if len(value) == 8 {
-		n.block()[1][headerLanes+i] = int64(binary.LittleEndian.Uint64(value))
-	} else {
-		copy(n.Values(i, i+1), value)
+// SetValue replaces the value of entry i of a fixed node.
+func (n *Node) SetValue(i int, value []byte) { n.setValue(n.place(i), value) }
+
+func (n *Node) setValue(place int, value []byte) {
+	if len(value) == 8 { // the commonest width is spared a call
+		at := (uint(n.valuesAt) + uint(place)*8) % Size &^ 7
+		binary.LittleEndian.PutUint64(n.Bytes()[at:], binary.LittleEndian.Uint64(value))
+	} else if len(value) > 0 {
+		copy(n.valueIn(place), value)
 	}
+}
+
+// RemoveWord removes entry i of a fixed leaf, and gives its place to the entry
+// that has the last one.
+func (n *Node) RemoveWord(i int) {
+	hole, keys := n.place(i), n.keys()
+	n.count--
+	last := int(n.count)
+	keys[hole] = keys[last]
+	n.setValue(hole, n.valueIn(last))
+	simd.Remove(n.column(), last, i, n.placeMask())
+}
+
+func (n *Node) putFixed(i int, replace bool, word int64, value []byte) {
+	switch count := int(n.count); {
+	case n.Level == 0 && replace:
+		n.SetValue(i, value)
+	case n.Level == 0:
+		n.InsertWord(i, word, value)
+	default:
+		if !replace {
+			n.moveEdges(i+1, i, count)
+		}
+		n.keys()[i] = word
+		n.setValue(i, value)
+		summary := n.summarizeWord(word)
+		if n.fixed().summaries[i] = summary; summary == 0 || summary == math.MaxUint16 || count < 4 {
+			n.summarizeInOrder()
+		}
+	}
+}
+
+// moveEdges moves a branch's entries from one index up to its count, to another.
+func (n *Node) moveEdges(to, from, count int) {
+	keys, summaries, edges := n.keys(), &n.fixed().summaries, n.Bytes()[FixedEdgesAt:]
+	copy(keys[to:], keys[from:count])
+	copy(summaries[to:], summaries[from:count])
+	copy(edges[to*EdgeSize:], edges[from*EdgeSize:count*EdgeSize])
+	n.count = uint8(count + to - from)
 }
 
 func (n *Node) removeFixed(i, j int) {
-	count := int(n.count)
-	n.count -= uint8(j - i)
-	if n.valueWidth == 8 && j == i+1 {
-		simd.Remove(n.block(), headerLanes+i)
+	if n.Level > 0 {
+		n.moveEdges(i, j, int(n.count))
 		return
 	}
-	copy(n.summaries[i:], n.summaries[j:count])
-	copy(n.Values(i, count), n.Values(j, count))
+	for ; j > i; j-- {
+		n.RemoveWord(j - 1)
+	}
+}
+
+// gather copies out a fixed node's keys, as many as words holds, from entry first
+// in steps of 1 or -1, and their values too unless values is empty.
+func (n *Node) gather(words []int64, values []byte, first, step int) {
+	if n.Level == 0 && len(values) == 8*len(words) {
+		n.gatherPairs(words, unsafe.Slice((*[8]byte)(unsafe.Pointer(unsafe.SliceData(values))), len(words)), first, step)
+		return
+	}
+	keys, width := n.keys(), len(values)/max(len(words), 1)
+	for k := range words {
+		place := n.place(first + k*step)
+		if words[k] = keys[place]; width > 0 {
+			copy(values[k*width:][:width], n.valueIn(place))
+		}
+	}
+}
+
+// gatherPairs is gather for a leaf with 8-byte values. A torn place reads a little
+// past the slot, as the arena allows.
+func (n *Node) gatherPairs(words []int64, values [][8]byte, i, step int) {
+	summaries, values := &n.fixed().summaries, values[:len(words)]
+	for k := range words {
+		place := unsafe.Add(unsafe.Pointer(n), 8*uintptr(summaries[i&127]&NarrowMask))
+		words[k], values[k] = *(*int64)(unsafe.Add(place, NarrowKeysAt)), *(*[8]byte)(unsafe.Add(place, FixedEdgesAt))
+		i += step
+	}
 }

@@ -13,7 +13,7 @@ type Layout struct {
 	KeyWidth, ValueWidth uint8 // of the fixed layout
 }
 
-// maxFixedValue keeps seven entries in a fixed leaf.
+// maxFixedValue keeps six entries in a fixed leaf.
 const maxFixedValue = 128
 
 // LayoutFor chooses the layout for encodings of these widths; -1 is variable.
@@ -67,11 +67,12 @@ func (l Layout) capacity() int {
 	if l.Kind != Fixed {
 		return Lanes
 	}
-	fit := bodySize / (8 + int(l.ValueWidth))
-	if l.ValueWidth >= 8 {
-		return min(fit, Lanes)
-	}
-	return min(fit, maxFixedEntries)
+	return int(fixedCapacity[l.ValueWidth])
+}
+
+// fixedUsed returns the bytes that a fixed node of count entries takes.
+func (l Layout) fixedUsed(count int) int {
+	return int(FixedSummariesAt) + count*(2+8+int(l.ValueWidth))
 }
 
 // Format makes n an empty node of a map with this layout.
@@ -81,7 +82,19 @@ func (l Layout) Format(n *Node, level int) {
 	n.keyWidth, n.valueWidth, n.valuesAt = l.KeyWidth, l.ValueWidth, l.valuesAt()
 	if l.Kind == Slotted {
 		n.offsets(0)[0] = slottedOverhead
+	} else {
+		n.prefixLen, n.fixed().base, n.fixed().scale = l.placeMask(level), 0, 0
 	}
+}
+
+func (l Layout) placeMask(level int) uint8 {
+	switch {
+	case level > 0:
+		return 0
+	case l.ValueWidth <= maxWideValue:
+		return WideMask
+	}
+	return NarrowMask
 }
 
 func (l Layout) valuesAt() uint16 {

@@ -2,13 +2,14 @@
 // and may change.
 //
 // A slot holds a node or a piece of an overflow chain. A node is a header, a
-// sorted column of summaries, and a payload. A summary is eight bytes that
-// order as the key does, so that one pass of vector compares places a key
-// without reading the payload.
+// sorted column of summaries, and a payload. A summary is a few bytes that order
+// as the key does, so that one pass of vector compares places a key, and whole
+// keys are read only to settle ties.
 //
-// In the fixed layout, a key of up to eight bytes is its own summary:
+// In the fixed layout, keys are words of up to eight bytes and values have one
+// width. A summary is two bytes: where the key lies among the node's others.
 //
-//	header | summaries, to capacity | values, to capacity
+//	header | base and scale | summaries | keys | values
 //
 // In the slotted layout, the prefix that a node's keys share is stored once.
 // A summary is the next seven bytes and the length of what follows the prefix;
@@ -40,16 +41,19 @@ const (
 	bodySize   = Size - HeaderSize
 
 	// Lanes is how many summaries share the first half of a slot with the
-	// header, and so the most entries that a branch or slotted leaf holds.
+	// header, and so the most entries that a slotted node holds.
 	Lanes = (Size/2 - HeaderSize) / 8
 
 	// MaxLevels bounds a tree's height. Branches start with two children or
 	// more, so slot numbers run out first.
 	MaxLevels = 32
 
-	LevelAt  = unsafe.Offsetof(Node{}.Level)
-	CountAt  = unsafe.Offsetof(Node{}.count)
-	PrefixAt = unsafe.Offsetof(Node{}.prefixLen)
+	BirthAt      = unsafe.Offsetof(Node{}.Birth)
+	LevelAt      = unsafe.Offsetof(Node{}.Level)
+	CountAt      = unsafe.Offsetof(Node{}.count)
+	PrefixAt     = unsafe.Offsetof(Node{}.prefixLen)
+	ValueWidthAt = unsafe.Offsetof(Node{}.valueWidth)
+	ValuesAt     = unsafe.Offsetof(Node{}.valuesAt)
 )
 
 // Kind says what a slot holds.
@@ -72,12 +76,12 @@ type Node struct {
 	Level   uint8
 
 	count      uint8
-	prefixLen  uint8  // slotted
+	prefixLen  uint8  // slotted; in the fixed layout, see placeMask
 	keyWidth   uint8  // fixed
 	valueWidth uint8  // fixed
 	valuesAt   uint16 // fixed
 
-	summaries [bodySize / 8]int64
+	summaries [bodySize / 8]int64 // slotted
 }
 
 // A moved field breaks the build.

@@ -9,7 +9,7 @@ import (
 
 // ValidateVersion checks that a slot read from a file is live and unlatched.
 func (n *Node) ValidateVersion() error {
-	if v := n.version; v&stateMask != live || v < oneChange || v > maxVersion {
+	if v := n.version; v&stateMask != live || v < OneChange || v > maxVersion {
 		return fmt.Errorf("version word %#x is not that of a live slot", v)
 	}
 	return nil
@@ -27,21 +27,43 @@ func (n *Node) Validate(layout Layout, level int) error {
 		return fmt.Errorf("the level is %d, not %d", n.Level, level)
 	case int(n.count) > layout.capacity():
 		return fmt.Errorf("%d entries, where %d fit", n.count, layout.capacity())
-	case level > 0 && (n.count == 0 || n.summaries[0] != least):
-		return errors.New("the branch lacks its first edge")
+	case level > 0 && n.count == 0:
+		return errors.New("the branch has no edge")
+	case layout.Kind == Fixed && n.prefixLen != layout.placeMask(level):
+		return fmt.Errorf("the mask of places is %#x", n.prefixLen)
 	case layout.Kind == Fixed:
 		return n.validateFixed()
+	case level > 0 && n.summaries[0] != least:
+		return errFirstEdge
 	}
 	return n.validateSlotted()
 }
 
+var errFirstEdge = errors.New("the branch's first edge has a separator")
+
+// validateFixed finds the places distinct by finding their keys ascending.
 func (n *Node) validateFixed() error {
-	words, bits := n.Words(), int64(0)
-	for i, word := range words {
-		if i > 0 && word <= words[i-1] {
+	keys, mask := n.keys()[:n.count], n.placeMask()
+	if n.Level > 0 && keys[0] != least {
+		return errFirstEdge
+	}
+	var previous, bits int64
+	for i, summary := range n.fixed().summaries[:len(keys)] {
+		place := int(summary & mask)
+		if mask == 0 {
+			place = i
+		}
+		if place >= len(keys) {
+			return fmt.Errorf("entry %d has place %d of %d", i, place, len(keys))
+		}
+		word := keys[place]
+		if i > 0 && word <= previous {
 			return fmt.Errorf("key %d is not above the one before", i)
 		}
-		bits |= word ^ least
+		if summary&^mask != n.summarizeWord(word) {
+			return fmt.Errorf("summary %d is not that of its key", i)
+		}
+		previous, bits = word, bits|(word^least)
 	}
 	if bits<<(8*n.keyWidth) != 0 {
 		return fmt.Errorf("a key is wider than %d bytes", n.keyWidth)
@@ -95,5 +117,5 @@ func (n *Node) validateCell(i, start, end int) error {
 // those of key, as read from its chain.
 func (n *Node) MatchesKey(i int, key []byte) bool {
 	prefix := n.Prefix()
-	return SharedLen(prefix, key) == len(prefix) && n.Summary(i) == summarize(key[len(prefix):], KeySpills(len(key)))
+	return SharedLen(prefix, key) == len(prefix) && n.summaries[i&63] == summarize(key[len(prefix):], KeySpills(len(key)))
 }

@@ -15,7 +15,9 @@ const (
 	live      = 1
 	obsolete  = 2
 	stateMask = 3
-	oneChange = 4
+
+	// OneChange is what a change adds to the word.
+	OneChange = 4
 
 	// Stale is a version that no slot ever has.
 	Stale Version = live
@@ -46,8 +48,8 @@ func (n *Node) Unlatch(v Version) { storeRelease(&n.version, uint64(v)) }
 
 // Publish releases a node that was at v and has changed, and returns its new version.
 func (n *Node) Publish(v Version) Version {
-	storeRelease(&n.version, uint64(v+oneChange))
-	return v + oneChange
+	storeRelease(&n.version, uint64(v+OneChange))
+	return v + OneChange
 }
 
 // MarkObsolete fails every read of the slot from now on. The caller holds the
@@ -57,7 +59,7 @@ func (n *Node) MarkObsolete() { storeRelease(&n.version, n.version&^stateMask|ob
 // Claim starts a new life for a slot, above floor, the highest version that it
 // may have had.
 func (n *Node) Claim(floor, birth uint64, owner uint32) {
-	storeRelease(&n.version, floor&^stateMask+oneChange+live)
+	storeRelease(&n.version, floor&^stateMask+OneChange+live)
 	fenceAfterLatch(&n.version)
 	n.Birth, n.Link, n.Owner = birth, 0, owner
 }
@@ -76,6 +78,11 @@ func WhileZero(word *uint64) Guard { return Guard{word: word} }
 
 // WhileUnchanged returns the guard that holds while word keeps its present value.
 func WhileUnchanged(word *uint64) Guard { return Guard{word, atomic.LoadUint64(word)} }
+
+// Broken returns a guard that does not hold.
+func Broken() Guard { return Guard{&zeroWord, 1} }
+
+var zeroWord uint64
 
 // Holds reports whether the word still has its value, after all earlier reads.
 func (g Guard) Holds() bool {

@@ -34,10 +34,10 @@ func available(supports func(...cpuid.FeatureID) bool) []Kernels {
 func rank(column []int64, x int64) int
 
 //go:noescape
-func insert(b *Block, lane int, first, second int64)
+func insert(c *Column, count, lane int, x uint16)
 
 //go:noescape
-func remove(b *Block, lane int)
+func remove(c *Column, last, lane int, mask uint16)
 
 //go:noescape
 func prefetch(p unsafe.Pointer, lines int)

@@ -17,7 +17,7 @@ TEXT ·rank(SB), NOSPLIT, $0-40
 	VPBROADCASTQ DX, Z0
 
 avx512_round:
-	MOVQ     $+64, DX
+	MOVL     $0x00000040, DX
 	MOVQ     $-1, SI
 	CMPQ     CX, DX
 	CMOVQLT  CX, DX
@@ -116,463 +116,268 @@ avx2_done:
 avx2_absent:
 	JMP ·rankGo+0(SB)
 
-DATA laneNumbers<>+0(SB)/8, $0x0000000000000000
-DATA laneNumbers<>+8(SB)/8, $0x0000000000000001
-DATA laneNumbers<>+16(SB)/8, $0x0000000000000002
-DATA laneNumbers<>+24(SB)/8, $0x0000000000000003
-DATA laneNumbers<>+32(SB)/8, $0x0000000000000004
-DATA laneNumbers<>+40(SB)/8, $0x0000000000000005
-DATA laneNumbers<>+48(SB)/8, $0x0000000000000006
-DATA laneNumbers<>+56(SB)/8, $0x0000000000000007
-DATA laneNumbers<>+64(SB)/8, $0x0000000000000008
-DATA laneNumbers<>+72(SB)/8, $0x0000000000000009
-DATA laneNumbers<>+80(SB)/8, $0x000000000000000a
-DATA laneNumbers<>+88(SB)/8, $0x000000000000000b
-DATA laneNumbers<>+96(SB)/8, $0x000000000000000c
-DATA laneNumbers<>+104(SB)/8, $0x000000000000000d
-DATA laneNumbers<>+112(SB)/8, $0x000000000000000e
-DATA laneNumbers<>+120(SB)/8, $0x000000000000000f
-DATA laneNumbers<>+128(SB)/8, $0x0000000000000010
-DATA laneNumbers<>+136(SB)/8, $0x0000000000000011
-DATA laneNumbers<>+144(SB)/8, $0x0000000000000012
-DATA laneNumbers<>+152(SB)/8, $0x0000000000000013
-DATA laneNumbers<>+160(SB)/8, $0x0000000000000014
-DATA laneNumbers<>+168(SB)/8, $0x0000000000000015
-DATA laneNumbers<>+176(SB)/8, $0x0000000000000016
-DATA laneNumbers<>+184(SB)/8, $0x0000000000000017
-DATA laneNumbers<>+192(SB)/8, $0x0000000000000018
-DATA laneNumbers<>+200(SB)/8, $0x0000000000000019
-DATA laneNumbers<>+208(SB)/8, $0x000000000000001a
-DATA laneNumbers<>+216(SB)/8, $0x000000000000001b
-DATA laneNumbers<>+224(SB)/8, $0x000000000000001c
-DATA laneNumbers<>+232(SB)/8, $0x000000000000001d
-DATA laneNumbers<>+240(SB)/8, $0x000000000000001e
-DATA laneNumbers<>+248(SB)/8, $0x000000000000001f
-DATA laneNumbers<>+256(SB)/8, $0x0000000000000020
-DATA laneNumbers<>+264(SB)/8, $0x0000000000000021
-DATA laneNumbers<>+272(SB)/8, $0x0000000000000022
-DATA laneNumbers<>+280(SB)/8, $0x0000000000000023
-DATA laneNumbers<>+288(SB)/8, $0x0000000000000024
-DATA laneNumbers<>+296(SB)/8, $0x0000000000000025
-DATA laneNumbers<>+304(SB)/8, $0x0000000000000026
-DATA laneNumbers<>+312(SB)/8, $0x0000000000000027
-DATA laneNumbers<>+320(SB)/8, $0x0000000000000028
-DATA laneNumbers<>+328(SB)/8, $0x0000000000000029
-DATA laneNumbers<>+336(SB)/8, $0x000000000000002a
-DATA laneNumbers<>+344(SB)/8, $0x000000000000002b
-DATA laneNumbers<>+352(SB)/8, $0x000000000000002c
-DATA laneNumbers<>+360(SB)/8, $0x000000000000002d
-DATA laneNumbers<>+368(SB)/8, $0x000000000000002e
-DATA laneNumbers<>+376(SB)/8, $0x000000000000002f
-DATA laneNumbers<>+384(SB)/8, $0x0000000000000030
-DATA laneNumbers<>+392(SB)/8, $0x0000000000000031
-DATA laneNumbers<>+400(SB)/8, $0x0000000000000032
-DATA laneNumbers<>+408(SB)/8, $0x0000000000000033
-DATA laneNumbers<>+416(SB)/8, $0x0000000000000034
-DATA laneNumbers<>+424(SB)/8, $0x0000000000000035
-DATA laneNumbers<>+432(SB)/8, $0x0000000000000036
-DATA laneNumbers<>+440(SB)/8, $0x0000000000000037
-DATA laneNumbers<>+448(SB)/8, $0x0000000000000038
-DATA laneNumbers<>+456(SB)/8, $0x0000000000000039
-DATA laneNumbers<>+464(SB)/8, $0x000000000000003a
-DATA laneNumbers<>+472(SB)/8, $0x000000000000003b
-DATA laneNumbers<>+480(SB)/8, $0x000000000000003c
-DATA laneNumbers<>+488(SB)/8, $0x000000000000003d
-DATA laneNumbers<>+496(SB)/8, $0x000000000000003e
-DATA laneNumbers<>+504(SB)/8, $0x000000000000003f
-GLOBL laneNumbers<>(SB), RODATA|NOPTR, $512
+DATA laneNumbers<>+0(SB)/2, $0x0000
+DATA laneNumbers<>+2(SB)/2, $0x0001
+DATA laneNumbers<>+4(SB)/2, $0x0002
+DATA laneNumbers<>+6(SB)/2, $0x0003
+DATA laneNumbers<>+8(SB)/2, $0x0004
+DATA laneNumbers<>+10(SB)/2, $0x0005
+DATA laneNumbers<>+12(SB)/2, $0x0006
+DATA laneNumbers<>+14(SB)/2, $0x0007
+DATA laneNumbers<>+16(SB)/2, $0x0008
+DATA laneNumbers<>+18(SB)/2, $0x0009
+DATA laneNumbers<>+20(SB)/2, $0x000a
+DATA laneNumbers<>+22(SB)/2, $0x000b
+DATA laneNumbers<>+24(SB)/2, $0x000c
+DATA laneNumbers<>+26(SB)/2, $0x000d
+DATA laneNumbers<>+28(SB)/2, $0x000e
+DATA laneNumbers<>+30(SB)/2, $0x000f
+DATA laneNumbers<>+32(SB)/2, $0x0010
+DATA laneNumbers<>+34(SB)/2, $0x0011
+DATA laneNumbers<>+36(SB)/2, $0x0012
+DATA laneNumbers<>+38(SB)/2, $0x0013
+DATA laneNumbers<>+40(SB)/2, $0x0014
+DATA laneNumbers<>+42(SB)/2, $0x0015
+DATA laneNumbers<>+44(SB)/2, $0x0016
+DATA laneNumbers<>+46(SB)/2, $0x0017
+DATA laneNumbers<>+48(SB)/2, $0x0018
+DATA laneNumbers<>+50(SB)/2, $0x0019
+DATA laneNumbers<>+52(SB)/2, $0x001a
+DATA laneNumbers<>+54(SB)/2, $0x001b
+DATA laneNumbers<>+56(SB)/2, $0x001c
+DATA laneNumbers<>+58(SB)/2, $0x001d
+DATA laneNumbers<>+60(SB)/2, $0x001e
+DATA laneNumbers<>+62(SB)/2, $0x001f
+DATA laneNumbers<>+64(SB)/2, $0x0020
+DATA laneNumbers<>+66(SB)/2, $0x0021
+DATA laneNumbers<>+68(SB)/2, $0x0022
+DATA laneNumbers<>+70(SB)/2, $0x0023
+DATA laneNumbers<>+72(SB)/2, $0x0024
+DATA laneNumbers<>+74(SB)/2, $0x0025
+DATA laneNumbers<>+76(SB)/2, $0x0026
+DATA laneNumbers<>+78(SB)/2, $0x0027
+DATA laneNumbers<>+80(SB)/2, $0x0028
+DATA laneNumbers<>+82(SB)/2, $0x0029
+DATA laneNumbers<>+84(SB)/2, $0x002a
+DATA laneNumbers<>+86(SB)/2, $0x002b
+DATA laneNumbers<>+88(SB)/2, $0x002c
+DATA laneNumbers<>+90(SB)/2, $0x002d
+DATA laneNumbers<>+92(SB)/2, $0x002e
+DATA laneNumbers<>+94(SB)/2, $0x002f
+DATA laneNumbers<>+96(SB)/2, $0x0030
+DATA laneNumbers<>+98(SB)/2, $0x0031
+DATA laneNumbers<>+100(SB)/2, $0x0032
+DATA laneNumbers<>+102(SB)/2, $0x0033
+DATA laneNumbers<>+104(SB)/2, $0x0034
+DATA laneNumbers<>+106(SB)/2, $0x0035
+DATA laneNumbers<>+108(SB)/2, $0x0036
+DATA laneNumbers<>+110(SB)/2, $0x0037
+DATA laneNumbers<>+112(SB)/2, $0x0038
+DATA laneNumbers<>+114(SB)/2, $0x0039
+DATA laneNumbers<>+116(SB)/2, $0x003a
+DATA laneNumbers<>+118(SB)/2, $0x003b
+DATA laneNumbers<>+120(SB)/2, $0x003c
+DATA laneNumbers<>+122(SB)/2, $0x003d
+DATA laneNumbers<>+124(SB)/2, $0x003e
+DATA laneNumbers<>+126(SB)/2, $0x003f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $128
 
-// func insert(b uintptr, lane int, first int64, second int64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2
-TEXT ·insert(SB), NOSPLIT, $0-32
+// func insert(c uintptr, count int, lane int, x uint16)
+// Requires: AVX, AVX2, AVX512BW, BMI2
+TEXT ·insert(SB), NOSPLIT, $0-26
+	MOVQ count+8(FP), AX
+	CMPQ AX, $0x40
+	JB   short
+	JMP  ·insertGo+0(SB)
+
+short:
 	CMPB      ·active+0(SB), $0x03
 	JNE       avx512_absent
-	MOVQ      b+0(FP), AX
-	MOVQ      lane+8(FP), CX
-	MOVQ      $-1, DX
-	SHLXQ     CX, DX, DX
-	KMOVQ     DX, K1
-	VMOVDQU64 (AX), Z0
-	VMOVDQU64 64(AX), Z1
-	VMOVDQU64 128(AX), Z2
-	VMOVDQU64 192(AX), Z3
-	VMOVDQU64 256(AX), Z4
-	VMOVDQU64 320(AX), Z5
-	VMOVDQU64 384(AX), Z6
-	VMOVDQU64 448(AX), Z7
-	VMOVDQU64 512(AX), Z8
-	VMOVDQU64 576(AX), Z9
-	VMOVDQU64 640(AX), Z10
-	VMOVDQU64 704(AX), Z11
-	VMOVDQU64 768(AX), Z12
-	VMOVDQU64 832(AX), Z13
-	VMOVDQU64 896(AX), Z14
-	VMOVDQU64 960(AX), Z15
-	KSHIFTRQ  $0x00, K1, K2
-	VALIGNQ   $0x07, Z0, Z0, Z16
-	VMOVDQU64 Z16, K2, (AX)
-	VALIGNQ   $0x07, Z8, Z8, Z16
-	VMOVDQU64 Z16, K2, 512(AX)
-	KSHIFTRQ  $0x08, K1, K2
-	VALIGNQ   $0x07, Z0, Z1, Z0
-	VMOVDQU64 Z0, K2, 64(AX)
-	VALIGNQ   $0x07, Z8, Z9, Z0
-	VMOVDQU64 Z0, K2, 576(AX)
-	KSHIFTRQ  $0x10, K1, K2
-	VALIGNQ   $0x07, Z1, Z2, Z0
-	VMOVDQU64 Z0, K2, 128(AX)
-	VALIGNQ   $0x07, Z9, Z10, Z0
-	VMOVDQU64 Z0, K2, 640(AX)
-	KSHIFTRQ  $0x18, K1, K2
-	VALIGNQ   $0x07, Z2, Z3, Z0
-	VMOVDQU64 Z0, K2, 192(AX)
-	VALIGNQ   $0x07, Z10, Z11, Z0
-	VMOVDQU64 Z0, K2, 704(AX)
-	KSHIFTRQ  $0x20, K1, K2
-	VALIGNQ   $0x07, Z3, Z4, Z0
-	VMOVDQU64 Z0, K2, 256(AX)
-	VALIGNQ   $0x07, Z11, Z12, Z0
-	VMOVDQU64 Z0, K2, 768(AX)
-	KSHIFTRQ  $0x28, K1, K2
-	VALIGNQ   $0x07, Z4, Z5, Z0
-	VMOVDQU64 Z0, K2, 320(AX)
-	VALIGNQ   $0x07, Z12, Z13, Z0
-	VMOVDQU64 Z0, K2, 832(AX)
-	KSHIFTRQ  $0x30, K1, K2
-	VALIGNQ   $0x07, Z5, Z6, Z0
-	VMOVDQU64 Z0, K2, 384(AX)
-	VALIGNQ   $0x07, Z13, Z14, Z0
-	VMOVDQU64 Z0, K2, 896(AX)
-	KSHIFTRQ  $0x38, K1, K1
-	VALIGNQ   $0x07, Z6, Z7, Z0
-	VMOVDQU64 Z0, K1, 448(AX)
-	VALIGNQ   $0x07, Z14, Z15, Z0
-	VMOVDQU64 Z0, K1, 960(AX)
-	MOVQ      first+16(FP), DX
-	MOVQ      DX, (AX)(CX*8)
-	MOVQ      second+24(FP), DX
-	MOVQ      DX, 512(AX)(CX*8)
+	MOVQ      c+0(FP), AX
+	MOVQ      count+8(FP), CX
+	MOVQ      lane+16(FP), DX
+	MOVWQZX   x+24(FP), BX
+	LEAQ      1(CX), CX
+	MOVQ      $-1, SI
+	MOVQ      $-1, DI
+	SHLXQ     DX, SI, SI
+	BZHIQ     CX, SI, SI
+	VMOVDQU16 (AX), Z0
+	VMOVDQU16 64(AX), Z1
+	MOVQ      SI, CX
+	KMOVD     CX, K1
+	VMOVDQU16 Z0, K1, 2(AX)
+	MOVQ      SI, CX
+	SHRQ      $0x20, CX
+	KMOVD     CX, K1
+	VMOVDQU16 Z1, K1, 66(AX)
+	MOVW      BX, 2(AX)(DX*2)
 	VZEROUPPER
 	RET
 
 avx512_absent:
 	CMPB         ·active+0(SB), $0x02
 	JNE          avx2_absent
-	MOVQ         b+0(FP), AX
-	MOVQ         lane+8(FP), CX
-	VMOVQ        CX, X0
-	VPBROADCASTQ X0, Y0
-	VPCMPGTQ     laneNumbers<>+480(SB), Y0, Y1
-	VMOVDQU      472(AX), Y2
-	VBLENDVPD    Y1, 480(AX), Y2, Y2
-	VMOVDQU      Y2, 480(AX)
-	VMOVDQU      984(AX), Y2
-	VBLENDVPD    Y1, 992(AX), Y2, Y2
-	VMOVDQU      Y2, 992(AX)
-	VPCMPGTQ     laneNumbers<>+448(SB), Y0, Y1
-	VMOVDQU      440(AX), Y2
-	VBLENDVPD    Y1, 448(AX), Y2, Y2
-	VMOVDQU      Y2, 448(AX)
-	VMOVDQU      952(AX), Y2
-	VBLENDVPD    Y1, 960(AX), Y2, Y2
-	VMOVDQU      Y2, 960(AX)
-	VPCMPGTQ     laneNumbers<>+416(SB), Y0, Y1
-	VMOVDQU      408(AX), Y2
-	VBLENDVPD    Y1, 416(AX), Y2, Y2
-	VMOVDQU      Y2, 416(AX)
-	VMOVDQU      920(AX), Y2
-	VBLENDVPD    Y1, 928(AX), Y2, Y2
-	VMOVDQU      Y2, 928(AX)
-	VPCMPGTQ     laneNumbers<>+384(SB), Y0, Y1
-	VMOVDQU      376(AX), Y2
-	VBLENDVPD    Y1, 384(AX), Y2, Y2
-	VMOVDQU      Y2, 384(AX)
-	VMOVDQU      888(AX), Y2
-	VBLENDVPD    Y1, 896(AX), Y2, Y2
-	VMOVDQU      Y2, 896(AX)
-	VPCMPGTQ     laneNumbers<>+352(SB), Y0, Y1
-	VMOVDQU      344(AX), Y2
-	VBLENDVPD    Y1, 352(AX), Y2, Y2
-	VMOVDQU      Y2, 352(AX)
-	VMOVDQU      856(AX), Y2
-	VBLENDVPD    Y1, 864(AX), Y2, Y2
-	VMOVDQU      Y2, 864(AX)
-	VPCMPGTQ     laneNumbers<>+320(SB), Y0, Y1
-	VMOVDQU      312(AX), Y2
-	VBLENDVPD    Y1, 320(AX), Y2, Y2
-	VMOVDQU      Y2, 320(AX)
-	VMOVDQU      824(AX), Y2
-	VBLENDVPD    Y1, 832(AX), Y2, Y2
-	VMOVDQU      Y2, 832(AX)
-	VPCMPGTQ     laneNumbers<>+288(SB), Y0, Y1
-	VMOVDQU      280(AX), Y2
-	VBLENDVPD    Y1, 288(AX), Y2, Y2
-	VMOVDQU      Y2, 288(AX)
-	VMOVDQU      792(AX), Y2
-	VBLENDVPD    Y1, 800(AX), Y2, Y2
-	VMOVDQU      Y2, 800(AX)
-	VPCMPGTQ     laneNumbers<>+256(SB), Y0, Y1
-	VMOVDQU      248(AX), Y2
-	VBLENDVPD    Y1, 256(AX), Y2, Y2
-	VMOVDQU      Y2, 256(AX)
-	VMOVDQU      760(AX), Y2
-	VBLENDVPD    Y1, 768(AX), Y2, Y2
-	VMOVDQU      Y2, 768(AX)
-	VPCMPGTQ     laneNumbers<>+224(SB), Y0, Y1
-	VMOVDQU      216(AX), Y2
-	VBLENDVPD    Y1, 224(AX), Y2, Y2
-	VMOVDQU      Y2, 224(AX)
-	VMOVDQU      728(AX), Y2
-	VBLENDVPD    Y1, 736(AX), Y2, Y2
-	VMOVDQU      Y2, 736(AX)
-	VPCMPGTQ     laneNumbers<>+192(SB), Y0, Y1
-	VMOVDQU      184(AX), Y2
-	VBLENDVPD    Y1, 192(AX), Y2, Y2
-	VMOVDQU      Y2, 192(AX)
-	VMOVDQU      696(AX), Y2
-	VBLENDVPD    Y1, 704(AX), Y2, Y2
-	VMOVDQU      Y2, 704(AX)
-	VPCMPGTQ     laneNumbers<>+160(SB), Y0, Y1
-	VMOVDQU      152(AX), Y2
-	VBLENDVPD    Y1, 160(AX), Y2, Y2
-	VMOVDQU      Y2, 160(AX)
-	VMOVDQU      664(AX), Y2
-	VBLENDVPD    Y1, 672(AX), Y2, Y2
-	VMOVDQU      Y2, 672(AX)
-	VPCMPGTQ     laneNumbers<>+128(SB), Y0, Y1
-	VMOVDQU      120(AX), Y2
-	VBLENDVPD    Y1, 128(AX), Y2, Y2
-	VMOVDQU      Y2, 128(AX)
-	VMOVDQU      632(AX), Y2
-	VBLENDVPD    Y1, 640(AX), Y2, Y2
-	VMOVDQU      Y2, 640(AX)
-	VPCMPGTQ     laneNumbers<>+96(SB), Y0, Y1
-	VMOVDQU      88(AX), Y2
-	VBLENDVPD    Y1, 96(AX), Y2, Y2
-	VMOVDQU      Y2, 96(AX)
-	VMOVDQU      600(AX), Y2
-	VBLENDVPD    Y1, 608(AX), Y2, Y2
-	VMOVDQU      Y2, 608(AX)
-	VPCMPGTQ     laneNumbers<>+64(SB), Y0, Y1
-	VMOVDQU      56(AX), Y2
-	VBLENDVPD    Y1, 64(AX), Y2, Y2
-	VMOVDQU      Y2, 64(AX)
-	VMOVDQU      568(AX), Y2
-	VBLENDVPD    Y1, 576(AX), Y2, Y2
-	VMOVDQU      Y2, 576(AX)
-	VPCMPGTQ     laneNumbers<>+32(SB), Y0, Y1
-	VMOVDQU      24(AX), Y2
-	VBLENDVPD    Y1, 32(AX), Y2, Y2
-	VMOVDQU      Y2, 32(AX)
-	VMOVDQU      536(AX), Y2
-	VBLENDVPD    Y1, 544(AX), Y2, Y2
-	VMOVDQU      Y2, 544(AX)
-	VPCMPGTQ     laneNumbers<>+0(SB), Y0, Y0
-	VPERMQ       $0x90, (AX), Y1
-	VBLENDVPD    Y0, (AX), Y1, Y1
-	VMOVDQU      Y1, (AX)
-	VPERMQ       $0x90, 512(AX), Y1
-	VBLENDVPD    Y0, 512(AX), Y1, Y1
-	VMOVDQU      Y1, 512(AX)
-	MOVQ         first+16(FP), DX
-	MOVQ         DX, (AX)(CX*8)
-	MOVQ         second+24(FP), DX
-	MOVQ         DX, 512(AX)(CX*8)
+	MOVQ         c+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         lane+16(FP), DX
+	MOVWQZX      x+24(FP), BX
+	LEAQ         1(CX), CX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        CX, X1
+	VPBROADCASTW X1, Y1
+	VMOVDQU      2(AX), Y3
+	VMOVDQU      (AX), Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y0, Y4
+	VPBLENDVB    Y4, Y3, Y2, Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y1, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y2
+	VMOVDQU      34(AX), Y4
+	VMOVDQU      32(AX), Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y0, Y5
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y1, Y5
+	VPBLENDVB    Y5, Y3, Y4, Y3
+	VMOVDQU      66(AX), Y5
+	VMOVDQU      64(AX), Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y0, Y6
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y1, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y4
+	VMOVDQU      98(AX), Y6
+	VMOVDQU      96(AX), Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y0, Y0
+	VPBLENDVB    Y0, Y6, Y5, Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y1, Y0
+	VPBLENDVB    Y0, Y5, Y6, Y5
+	VMOVDQU      Y2, 2(AX)
+	VMOVDQU      Y3, 34(AX)
+	VMOVDQU      Y4, 66(AX)
+	VMOVDQU      Y5, 98(AX)
+	MOVW         BX, 2(AX)(DX*2)
 	VZEROUPPER
 	RET
 
 avx2_absent:
 	JMP ·insertGo+0(SB)
 
-// func remove(b uintptr, lane int)
+// func remove(c uintptr, last int, lane int, mask uint16)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2
-TEXT ·remove(SB), NOSPLIT, $0-16
-	CMPB      ·active+0(SB), $0x03
-	JNE       avx512_absent
-	MOVQ      b+0(FP), AX
-	MOVQ      lane+8(FP), CX
-	MOVQ      $-1, DX
-	SHLXQ     CX, DX, DX
-	BTRQ      $0x3f, DX
-	KMOVQ     DX, K1
-	VMOVDQU64 (AX), Z0
-	VMOVDQU64 64(AX), Z1
-	VMOVDQU64 128(AX), Z2
-	VMOVDQU64 192(AX), Z3
-	VMOVDQU64 256(AX), Z4
-	VMOVDQU64 320(AX), Z5
-	VMOVDQU64 384(AX), Z6
-	VMOVDQU64 448(AX), Z7
-	VMOVDQU64 512(AX), Z8
-	VMOVDQU64 576(AX), Z9
-	VMOVDQU64 640(AX), Z10
-	VMOVDQU64 704(AX), Z11
-	VMOVDQU64 768(AX), Z12
-	VMOVDQU64 832(AX), Z13
-	VMOVDQU64 896(AX), Z14
-	VMOVDQU64 960(AX), Z15
-	KSHIFTRQ  $0x00, K1, K2
-	VALIGNQ   $0x01, Z0, Z1, Z0
-	VMOVDQU64 Z0, K2, (AX)
-	VALIGNQ   $0x01, Z8, Z9, Z0
-	VMOVDQU64 Z0, K2, 512(AX)
-	KSHIFTRQ  $0x08, K1, K2
-	VALIGNQ   $0x01, Z1, Z2, Z0
-	VMOVDQU64 Z0, K2, 64(AX)
-	VALIGNQ   $0x01, Z9, Z10, Z0
-	VMOVDQU64 Z0, K2, 576(AX)
-	KSHIFTRQ  $0x10, K1, K2
-	VALIGNQ   $0x01, Z2, Z3, Z0
-	VMOVDQU64 Z0, K2, 128(AX)
-	VALIGNQ   $0x01, Z10, Z11, Z0
-	VMOVDQU64 Z0, K2, 640(AX)
-	KSHIFTRQ  $0x18, K1, K2
-	VALIGNQ   $0x01, Z3, Z4, Z0
-	VMOVDQU64 Z0, K2, 192(AX)
-	VALIGNQ   $0x01, Z11, Z12, Z0
-	VMOVDQU64 Z0, K2, 704(AX)
-	KSHIFTRQ  $0x20, K1, K2
-	VALIGNQ   $0x01, Z4, Z5, Z0
-	VMOVDQU64 Z0, K2, 256(AX)
-	VALIGNQ   $0x01, Z12, Z13, Z0
-	VMOVDQU64 Z0, K2, 768(AX)
-	KSHIFTRQ  $0x28, K1, K2
-	VALIGNQ   $0x01, Z5, Z6, Z0
-	VMOVDQU64 Z0, K2, 320(AX)
-	VALIGNQ   $0x01, Z13, Z14, Z0
-	VMOVDQU64 Z0, K2, 832(AX)
-	KSHIFTRQ  $0x30, K1, K2
-	VALIGNQ   $0x01, Z6, Z7, Z0
-	VMOVDQU64 Z0, K2, 384(AX)
-	VALIGNQ   $0x01, Z14, Z15, Z0
-	VMOVDQU64 Z0, K2, 896(AX)
-	KSHIFTRQ  $0x38, K1, K1
-	VALIGNQ   $0x01, Z7, Z7, Z0
-	VMOVDQU64 Z0, K1, 448(AX)
-	VALIGNQ   $0x01, Z15, Z15, Z0
-	VMOVDQU64 Z0, K1, 960(AX)
+TEXT ·remove(SB), NOSPLIT, $0-26
+	MOVQ last+8(FP), AX
+	CMPQ AX, $0x40
+	JB   short
+	JMP  ·removeGo+0(SB)
+
+short:
+	CMPB         ·active+0(SB), $0x03
+	JNE          avx512_absent
+	MOVQ         c+0(FP), AX
+	MOVQ         last+8(FP), CX
+	MOVQ         lane+16(FP), DX
+	MOVWQZX      mask+24(FP), BX
+	MOVWQZX      2(AX)(DX*2), SI
+	ANDL         BX, SI
+	XORL         CX, SI
+	VPBROADCASTW BX, Z0
+	VPBROADCASTW CX, Z1
+	VPBROADCASTW SI, Z2
+	MOVQ         $-1, BX
+	MOVQ         $-1, SI
+	SHLXQ        DX, BX, BX
+	BZHIQ        CX, SI, SI
+	VMOVDQU16    2(AX), Z3
+	MOVQ         BX, CX
+	KMOVD        CX, K1
+	VMOVDQU16    4(AX), K1, Z3
+	VPXORD       Z3, Z1, Z4
+	VPTESTNMW    Z4, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z4
+	VPXORD       Z4, Z3, Z3
+	VMOVDQU16    66(AX), Z4
+	MOVQ         BX, CX
+	SHRQ         $0x20, CX
+	KMOVD        CX, K1
+	VMOVDQU16    68(AX), K1, Z4
+	VPXORD       Z4, Z1, Z1
+	VPTESTNMW    Z1, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z1
+	VPXORD       Z1, Z4, Z4
+	MOVQ         SI, CX
+	KMOVD        CX, K1
+	VMOVDQU16    Z3, K1, 2(AX)
+	MOVQ         SI, CX
+	SHRQ         $0x20, CX
+	KMOVD        CX, K1
+	VMOVDQU16    Z4, K1, 66(AX)
 	VZEROUPPER
 	RET
 
 avx512_absent:
 	CMPB         ·active+0(SB), $0x02
 	JNE          avx2_absent
-	MOVQ         b+0(FP), AX
-	MOVQ         lane+8(FP), CX
-	VMOVQ        CX, X0
-	VPBROADCASTQ X0, Y0
-	VPCMPGTQ     laneNumbers<>+0(SB), Y0, Y1
-	VMOVDQU      8(AX), Y2
-	VBLENDVPD    Y1, (AX), Y2, Y2
-	VMOVDQU      Y2, (AX)
-	VMOVDQU      520(AX), Y2
-	VBLENDVPD    Y1, 512(AX), Y2, Y2
-	VMOVDQU      Y2, 512(AX)
-	VPCMPGTQ     laneNumbers<>+32(SB), Y0, Y1
-	VMOVDQU      40(AX), Y2
-	VBLENDVPD    Y1, 32(AX), Y2, Y2
-	VMOVDQU      Y2, 32(AX)
-	VMOVDQU      552(AX), Y2
-	VBLENDVPD    Y1, 544(AX), Y2, Y2
-	VMOVDQU      Y2, 544(AX)
-	VPCMPGTQ     laneNumbers<>+64(SB), Y0, Y1
-	VMOVDQU      72(AX), Y2
-	VBLENDVPD    Y1, 64(AX), Y2, Y2
-	VMOVDQU      Y2, 64(AX)
-	VMOVDQU      584(AX), Y2
-	VBLENDVPD    Y1, 576(AX), Y2, Y2
-	VMOVDQU      Y2, 576(AX)
-	VPCMPGTQ     laneNumbers<>+96(SB), Y0, Y1
-	VMOVDQU      104(AX), Y2
-	VBLENDVPD    Y1, 96(AX), Y2, Y2
-	VMOVDQU      Y2, 96(AX)
-	VMOVDQU      616(AX), Y2
-	VBLENDVPD    Y1, 608(AX), Y2, Y2
-	VMOVDQU      Y2, 608(AX)
-	VPCMPGTQ     laneNumbers<>+128(SB), Y0, Y1
-	VMOVDQU      136(AX), Y2
-	VBLENDVPD    Y1, 128(AX), Y2, Y2
-	VMOVDQU      Y2, 128(AX)
-	VMOVDQU      648(AX), Y2
-	VBLENDVPD    Y1, 640(AX), Y2, Y2
-	VMOVDQU      Y2, 640(AX)
-	VPCMPGTQ     laneNumbers<>+160(SB), Y0, Y1
-	VMOVDQU      168(AX), Y2
-	VBLENDVPD    Y1, 160(AX), Y2, Y2
-	VMOVDQU      Y2, 160(AX)
-	VMOVDQU      680(AX), Y2
-	VBLENDVPD    Y1, 672(AX), Y2, Y2
-	VMOVDQU      Y2, 672(AX)
-	VPCMPGTQ     laneNumbers<>+192(SB), Y0, Y1
-	VMOVDQU      200(AX), Y2
-	VBLENDVPD    Y1, 192(AX), Y2, Y2
-	VMOVDQU      Y2, 192(AX)
-	VMOVDQU      712(AX), Y2
-	VBLENDVPD    Y1, 704(AX), Y2, Y2
-	VMOVDQU      Y2, 704(AX)
-	VPCMPGTQ     laneNumbers<>+224(SB), Y0, Y1
-	VMOVDQU      232(AX), Y2
-	VBLENDVPD    Y1, 224(AX), Y2, Y2
-	VMOVDQU      Y2, 224(AX)
-	VMOVDQU      744(AX), Y2
-	VBLENDVPD    Y1, 736(AX), Y2, Y2
-	VMOVDQU      Y2, 736(AX)
-	VPCMPGTQ     laneNumbers<>+256(SB), Y0, Y1
-	VMOVDQU      264(AX), Y2
-	VBLENDVPD    Y1, 256(AX), Y2, Y2
-	VMOVDQU      Y2, 256(AX)
-	VMOVDQU      776(AX), Y2
-	VBLENDVPD    Y1, 768(AX), Y2, Y2
-	VMOVDQU      Y2, 768(AX)
-	VPCMPGTQ     laneNumbers<>+288(SB), Y0, Y1
-	VMOVDQU      296(AX), Y2
-	VBLENDVPD    Y1, 288(AX), Y2, Y2
-	VMOVDQU      Y2, 288(AX)
-	VMOVDQU      808(AX), Y2
-	VBLENDVPD    Y1, 800(AX), Y2, Y2
-	VMOVDQU      Y2, 800(AX)
-	VPCMPGTQ     laneNumbers<>+320(SB), Y0, Y1
-	VMOVDQU      328(AX), Y2
-	VBLENDVPD    Y1, 320(AX), Y2, Y2
-	VMOVDQU      Y2, 320(AX)
-	VMOVDQU      840(AX), Y2
-	VBLENDVPD    Y1, 832(AX), Y2, Y2
-	VMOVDQU      Y2, 832(AX)
-	VPCMPGTQ     laneNumbers<>+352(SB), Y0, Y1
-	VMOVDQU      360(AX), Y2
-	VBLENDVPD    Y1, 352(AX), Y2, Y2
-	VMOVDQU      Y2, 352(AX)
-	VMOVDQU      872(AX), Y2
-	VBLENDVPD    Y1, 864(AX), Y2, Y2
-	VMOVDQU      Y2, 864(AX)
-	VPCMPGTQ     laneNumbers<>+384(SB), Y0, Y1
-	VMOVDQU      392(AX), Y2
-	VBLENDVPD    Y1, 384(AX), Y2, Y2
-	VMOVDQU      Y2, 384(AX)
-	VMOVDQU      904(AX), Y2
-	VBLENDVPD    Y1, 896(AX), Y2, Y2
-	VMOVDQU      Y2, 896(AX)
-	VPCMPGTQ     laneNumbers<>+416(SB), Y0, Y1
-	VMOVDQU      424(AX), Y2
-	VBLENDVPD    Y1, 416(AX), Y2, Y2
-	VMOVDQU      Y2, 416(AX)
-	VMOVDQU      936(AX), Y2
-	VBLENDVPD    Y1, 928(AX), Y2, Y2
-	VMOVDQU      Y2, 928(AX)
-	VPCMPGTQ     laneNumbers<>+448(SB), Y0, Y1
-	VMOVDQU      456(AX), Y2
-	VBLENDVPD    Y1, 448(AX), Y2, Y2
-	VMOVDQU      Y2, 448(AX)
-	VMOVDQU      968(AX), Y2
-	VBLENDVPD    Y1, 960(AX), Y2, Y2
-	VMOVDQU      Y2, 960(AX)
-	VPCMPGTQ     laneNumbers<>+480(SB), Y0, Y0
-	VPERMQ       $0xf9, 480(AX), Y1
-	VBLENDVPD    Y0, 480(AX), Y1, Y1
-	VMOVDQU      Y1, 480(AX)
-	VPERMQ       $0xf9, 992(AX), Y1
-	VBLENDVPD    Y0, 992(AX), Y1, Y1
-	VMOVDQU      Y1, 992(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         last+8(FP), CX
+	MOVQ         lane+16(FP), DX
+	MOVWQZX      mask+24(FP), BX
+	MOVWQZX      2(AX)(DX*2), SI
+	ANDL         BX, SI
+	XORL         CX, SI
+	VMOVD        BX, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        CX, X1
+	VPBROADCASTW X1, Y1
+	VMOVD        SI, X2
+	VPBROADCASTW X2, Y2
+	VMOVD        DX, X3
+	VPBROADCASTW X3, Y3
+	VMOVD        CX, X4
+	VPBROADCASTW X4, Y4
+	VMOVDQU      2(AX), Y6
+	VMOVDQU      4(AX), Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y3, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPAND        Y5, Y0, Y7
+	VPCMPEQW     Y7, Y1, Y7
+	VPAND        Y7, Y2, Y7
+	VPXOR        Y7, Y5, Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y4, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y5
+	VMOVDQU      34(AX), Y7
+	VMOVDQU      36(AX), Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPAND        Y6, Y0, Y8
+	VPCMPEQW     Y8, Y1, Y8
+	VPAND        Y8, Y2, Y8
+	VPXOR        Y8, Y6, Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y4, Y8
+	VPBLENDVB    Y8, Y6, Y7, Y6
+	VMOVDQU      66(AX), Y8
+	VMOVDQU      68(AX), Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y3, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPAND        Y7, Y0, Y9
+	VPCMPEQW     Y9, Y1, Y9
+	VPAND        Y9, Y2, Y9
+	VPXOR        Y9, Y7, Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y4, Y9
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VMOVDQU      98(AX), Y9
+	VMOVDQU      100(AX), Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y3, Y3
+	VPBLENDVB    Y3, Y9, Y8, Y8
+	VPAND        Y8, Y0, Y0
+	VPCMPEQW     Y0, Y1, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y8, Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y4, Y3
+	VPBLENDVB    Y3, Y8, Y9, Y8
+	VMOVDQU      Y5, 2(AX)
+	VMOVDQU      Y6, 34(AX)
+	VMOVDQU      Y7, 66(AX)
+	VMOVDQU      Y8, 98(AX)
 	VZEROUPPER
 	RET
 

@@ -17,9 +17,9 @@ func rank(column []int64, x int64) int {
 
 // The runtime's memmove already shifts with NEON registers.
 
-func insert(b *Block, lane int, first, second int64) { insertGo(b, lane, first, second) }
+func insert(c *Column, count, lane int, x uint16) { insertGo(c, count, lane, x) }
 
-func remove(b *Block, lane int) { removeGo(b, lane) }
+func remove(c *Column, last, lane int, mask uint16) { removeGo(c, last, lane, mask) }
 
 //go:noescape
 func rankNEON(column []int64, x int64) int

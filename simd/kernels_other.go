@@ -9,8 +9,8 @@ func Available() []Kernels { return []Kernels{Go} }
 
 func rank(column []int64, x int64) int { return rankGo(column, x) }
 
-func insert(b *Block, lane int, first, second int64) { insertGo(b, lane, first, second) }
+func insert(c *Column, count, lane int, x uint16) { insertGo(c, count, lane, x) }
 
-func remove(b *Block, lane int) { removeGo(b, lane) }
+func remove(c *Column, last, lane int, mask uint16) { removeGo(c, last, lane, mask) }
 
 func prefetch(unsafe.Pointer, int) {}

@@ -47,25 +47,31 @@ func TestRankAtEveryLength(t *testing.T) {
 
 func TestShiftAtEveryLane(t *testing.T) {
 	eachLevel(t, func(t *testing.T) {
-		page := guardpage.New(t)
-		for _, offset := range []int{0, len(page) - int(unsafe.Sizeof(Block{}))} {
-			b := (*Block)(unsafe.Pointer(&page[offset]))
-			for lane := range 64 {
-				for i := range 64 {
-					b[0][i], b[1][i] = int64(i), int64(-i)
-				}
-				before := *b
-				Insert(b, lane, 100, 200)
-				for c, x := range []int64{100, 200} {
-					if want := slices.Insert(before[c][:], lane, x)[:64]; !slices.Equal(b[c][:], want) {
-						t.Fatalf("Insert at %d left %v, want %v", lane, b[c], want)
+		const mask = 127
+		random, page := rand.New(rand.NewPCG(2, 2)), guardpage.New(t)
+		for _, offset := range []int{0, len(page) - int(unsafe.Sizeof(Column{}))} {
+			c := (*Column)(unsafe.Pointer(&page[offset]))
+			for last := range len(c.Lanes) {
+				for lane := range last + 1 {
+					for i := range c.Lanes {
+						c.Lanes[i] = uint16(random.Uint32())
 					}
-				}
-				*b = before
-				Remove(b, lane)
-				for c := range b {
-					if want := slices.Concat(before[c][:lane], before[c][lane+1:], before[c][63:]); !slices.Equal(b[c][:], want) {
-						t.Fatalf("Remove at %d left %v, want %v", lane, b[c], want)
+					for i, number := range random.Perm(last + 1) {
+						c.Lanes[i] = c.Lanes[i]&^mask | uint16(number)
+					}
+					before := c.Lanes
+					Insert(c, last, lane, 7)
+					if want := slices.Concat(before[:lane], []uint16{7}, before[lane:last], before[last+1:]); !slices.Equal(c.Lanes[:], want) {
+						t.Fatalf("Insert at %d of %d left %v, want %v", lane, last, c.Lanes, want)
+					}
+					c.Lanes = before
+					Remove(c, last, lane, mask)
+					want := slices.Concat(before[:lane], before[lane+1:last+1], before[last:])
+					if i := slices.IndexFunc(want[:last], func(x uint16) bool { return int(x&mask) == last }); i >= 0 {
+						want[i] = want[i]&^mask | before[lane]&mask
+					}
+					if !slices.Equal(c.Lanes[:], want) {
+						t.Fatalf("Remove at %d of %d left %v, want %v", lane, last+1, c.Lanes, want)
 					}
 				}
 			}

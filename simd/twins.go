@@ -1,20 +1,17 @@
 package simd
 
-// A Block is two columns of 64 lanes that are shifted together.
-type Block [2][64]int64
+// A Column is a list of 16-bit lanes, between two that may be read.
+type Column struct {
+	_     uint16
+	Lanes [96]uint16
+	_     uint16
+}
 
-// rankGo is a binary search without data-dependent branches.
-func rankGo(column []int64, x int64) int {
-	base, n := 0, len(column)
-	if n == 0 {
-		return 0
+func rankGo(column []int64, x int64) (count int) {
+	for _, element := range column {
+		count += below(element, x)
 	}
-	for n > 1 {
-		half := n / 2
-		base += half & -below(column[base+half-1], x)
-		n -= half
-	}
-	return base + below(column[base], x)
+	return count
 }
 
 func below(a, b int64) int {
@@ -24,13 +21,18 @@ func below(a, b int64) int {
 	return 0
 }
 
-func insertGo(b *Block, lane int, first, second int64) {
-	copy(b[0][lane+1:], b[0][lane:])
-	copy(b[1][lane+1:], b[1][lane:])
-	b[0][lane], b[1][lane] = first, second
+func insertGo(c *Column, count, lane int, x uint16) {
+	copy(c.Lanes[lane+1:], c.Lanes[lane:count])
+	c.Lanes[lane] = x
 }
 
-func removeGo(b *Block, lane int) {
-	copy(b[0][lane:], b[0][lane+1:])
-	copy(b[1][lane:], b[1][lane+1:])
+func removeGo(c *Column, last, lane int, mask uint16) {
+	freed := c.Lanes[lane] & mask
+	copy(c.Lanes[lane:], c.Lanes[lane+1:last+1])
+	for i, x := range c.Lanes[:last] {
+		if x&mask == uint16(last) {
+			c.Lanes[i] = x&^mask | freed
+			return
+		}
+	}
 }

@@ -28,7 +28,7 @@ avx512_level:
 	MOVBLZX      const_tailWidthOffset+0(BX), R12
 	CMPB         const_headWidthOffset+0(BX), $0x01
 	JBE          avx512_branch_narrow
-	MOVQ         $+65535, R8
+	MOVL         $0x0000ffff, R8
 	CMPQ         DI, R8
 	CMOVQCS      DI, R8
 	VPBROADCASTW R8, Z0
@@ -85,7 +85,7 @@ avx512_entered:
 	SHRQ    $0x08, DI
 	MOVQ    $+71777214294589695, SI
 	PEXTQ   SI, DI, DI
-	MOVQ    $+2048, SI
+	MOVL    $0x00000800, SI
 	CMPQ    DI, SI
 	CMOVQCS DI, SI
 	MOVQ    BX, DI
@@ -121,7 +121,7 @@ avx512_branch_above:
 
 avx512_branch_narrow:
 	JB           avx512_branch_counting
-	MOVQ         $+255, R8
+	MOVL         $0x000000ff, R8
 	CMPQ         DI, R8
 	CMOVQCS      DI, R8
 	VPBROADCASTB R8, Z0
@@ -152,7 +152,7 @@ avx512_leaf:
 	MOVBLZX      const_tailWidthOffset+0(BX), R11
 	CMPB         const_headWidthOffset+0(BX), $0x01
 	JBE          avx512_leaf_narrow
-	MOVQ         $+65535, DI
+	MOVL         $0x0000ffff, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VPBROADCASTW DI, Z0
@@ -205,7 +205,7 @@ avx512_leaf_above:
 
 avx512_leaf_narrow:
 	JB           avx512_leaf_counting
-	MOVQ         $+255, DI
+	MOVL         $0x000000ff, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VPBROADCASTB DI, Z0
@@ -245,7 +245,7 @@ avx2_level:
 	MOVBLZX      const_tailWidthOffset+0(BX), R12
 	CMPB         const_headWidthOffset+0(BX), $0x01
 	JBE          avx2_branch_narrow
-	MOVQ         $+65535, R8
+	MOVL         $0x0000ffff, R8
 	CMPQ         DI, R8
 	CMOVQCS      DI, R8
 	VMOVD        R8, X0
@@ -329,7 +329,7 @@ avx2_entered:
 	SHRQ    $0x20, DI
 	SHLL    $0x10, DI
 	ORQ     SI, DI
-	MOVQ    $+2048, SI
+	MOVL    $0x00000800, SI
 	CMPQ    DI, SI
 	CMOVQCS DI, SI
 	MOVQ    BX, DI
@@ -372,7 +372,7 @@ avx2_branch_above:
 
 avx2_branch_narrow:
 	JB           avx2_branch_counting
-	MOVQ         $+255, R8
+	MOVL         $0x000000ff, R8
 	CMPQ         DI, R8
 	CMOVQCS      DI, R8
 	VMOVD        R8, X0
@@ -410,7 +410,7 @@ avx2_leaf:
 	MOVBLZX      const_tailWidthOffset+0(BX), R11
 	CMPB         const_headWidthOffset+0(BX), $0x01
 	JBE          avx2_leaf_narrow
-	MOVQ         $+65535, DI
+	MOVL         $0x0000ffff, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VMOVD        DI, X0
@@ -476,7 +476,7 @@ avx2_leaf_above:
 
 avx2_leaf_narrow:
 	JB           avx2_leaf_counting
-	MOVQ         $+255, DI
+	MOVL         $0x000000ff, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VMOVD        DI, X0
@@ -527,7 +527,7 @@ avx512_level:
 	MOVBLZX      const_tailWidthOffset+0(DX), R11
 	CMPB         const_headWidthOffset+0(DX), $0x01
 	JBE          avx512_branch_narrow
-	MOVQ         $+65535, DI
+	MOVL         $0x0000ffff, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VPBROADCASTW DI, Z0
@@ -582,7 +582,7 @@ avx512_entered:
 	SHRQ    $0x08, SI
 	MOVQ    $+71777214294589695, BX
 	PEXTQ   BX, SI, SI
-	MOVQ    $+2048, BX
+	MOVL    $0x00000800, BX
 	CMPQ    SI, BX
 	CMOVQCS SI, BX
 	MOVQ    DX, SI
@@ -618,7 +618,7 @@ avx512_branch_above:
 
 avx512_branch_narrow:
 	JB           avx512_branch_counting
-	MOVQ         $+255, DI
+	MOVL         $0x000000ff, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VPBROADCASTB DI, Z0
@@ -649,7 +649,7 @@ avx512_leaf:
 	MOVBLZX      const_tailWidthOffset+0(DX), R10
 	CMPB         const_headWidthOffset+0(DX), $0x01
 	JBE          avx512_leaf_narrow
-	MOVQ         $+65535, SI
+	MOVL         $0x0000ffff, SI
 	CMPQ         BX, SI
 	CMOVQCS      BX, SI
 	VPBROADCASTW SI, Z0
@@ -725,7 +725,7 @@ avx512_leaf_above:
 
 avx512_leaf_narrow:
 	JB           avx512_leaf_counting
-	MOVQ         $+255, SI
+	MOVL         $0x000000ff, SI
 	CMPQ         BX, SI
 	CMOVQCS      BX, SI
 	VPBROADCASTB SI, Z0
@@ -764,7 +764,7 @@ avx2_level:
 	MOVBLZX      const_tailWidthOffset+0(DX), R11
 	CMPB         const_headWidthOffset+0(DX), $0x01
 	JBE          avx2_branch_narrow
-	MOVQ         $+65535, DI
+	MOVL         $0x0000ffff, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VMOVD        DI, X0
@@ -846,7 +846,7 @@ avx2_entered:
 	SHRQ    $0x20, SI
 	SHLL    $0x10, SI
 	ORQ     BX, SI
-	MOVQ    $+2048, BX
+	MOVL    $0x00000800, BX
 	CMPQ    SI, BX
 	CMOVQCS SI, BX
 	MOVQ    DX, SI
@@ -889,7 +889,7 @@ avx2_branch_above:
 
 avx2_branch_narrow:
 	JB           avx2_branch_counting
-	MOVQ         $+255, DI
+	MOVL         $0x000000ff, DI
 	CMPQ         SI, DI
 	CMOVQCS      SI, DI
 	VMOVD        DI, X0
@@ -927,7 +927,7 @@ avx2_leaf:
 	MOVBLZX      const_tailWidthOffset+0(DX), R10
 	CMPB         const_headWidthOffset+0(DX), $0x01
 	JBE          avx2_leaf_narrow
-	MOVQ         $+65535, SI
+	MOVL         $0x0000ffff, SI
 	CMPQ         BX, SI
 	CMOVQCS      BX, SI
 	VMOVD        SI, X0
@@ -1016,7 +1016,7 @@ avx2_leaf_above:
 
 avx2_leaf_narrow:
 	JB           avx2_leaf_counting
-	MOVQ         $+255, SI
+	MOVL         $0x000000ff, SI
 	CMPQ         BX, SI
 	CMOVQCS      BX, SI
 	VMOVD        SI, X0
@@ -1091,7 +1091,7 @@ avx512_level:
 	JB           avx512_last
 	MOVQ         CX, R13
 	SUBQ         R12, R13
-	MOVQ         $+7, R14
+	MOVL         $0x00000007, R14
 	CMPQ         R13, R14
 	CMOVQCS      R13, R14
 	MOVQ         R14, R13
@@ -1243,7 +1243,7 @@ avx512_entered:
 	SHRQ    $0x08, R8
 	MOVQ    $+71777214294589695, BX
 	PEXTQ   BX, R8, R8
-	MOVQ    $+2048, BX
+	MOVL    $0x00000800, BX
 	CMPQ    R8, BX
 	CMOVQCS R8, BX
 	MOVQ    SI, DI
@@ -1324,7 +1324,7 @@ avx2_level:
 	JB           avx2_last
 	MOVQ         CX, R13
 	SUBQ         R12, R13
-	MOVQ         $+7, R14
+	MOVL         $0x00000007, R14
 	CMPQ         R13, R14
 	CMOVQCS      R13, R14
 	MOVQ         R14, R13
@@ -1524,7 +1524,7 @@ avx2_entered:
 	SHRQ    $0x20, R8
 	SHLL    $0x10, R8
 	ORQ     BX, R8
-	MOVQ    $+2048, BX
+	MOVL    $0x00000800, BX
 	CMPQ    R8, BX
 	CMOVQCS R8, BX
 	MOVQ    SI, DI

@@ -46,18 +46,7 @@ func (t *Tree) tryAppend(w *write) (done bool, err error) {
 	}
 	w.Found = false
 	if err = t.editLeaf(w, Place{Leaf: leaf, Version: version, Index: count}, count); err == nil {
-		t.countAppend()
+		t.countEnd(true, 1)
 	}
 	return true, err
-}
-
-// countAppend adds one to the counts along the right edge.
-func (t *Tree) countAppend() {
-	if !t.counted {
-		return
-	}
-	n := t.node(t.Root())
-	for level := n.Level; level > 0; level-- {
-		n = t.node(n.AddEntries(n.Count()-1, 1))
-	}
 }

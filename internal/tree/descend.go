@@ -18,6 +18,7 @@ type step struct {
 type path struct {
 	top   int
 	steps [page.MaxLevels]step
+	edges [page.MaxLevels]uintptr // all that the kernels which write record
 }
 
 // blank is the leaf of a tree that has no root. It never validates.
@@ -26,8 +27,7 @@ var blank page.Node
 // A descent is on its way down. Each node's version is read before its parent's
 // is checked, so the node was the right one at that version. After a failed
 // check the descent goes on, harmlessly, and ends with a stale version: that
-// keeps branches out of the kernels, and serves snapshots, whose nodes may be
-// latched or obsolete and yet never change.
+// serves snapshots, whose nodes may be latched or obsolete and yet never change.
 type descent struct {
 	step
 	level  int

@@ -15,7 +15,20 @@ import (
 //go:noescape
 func findWord(t *Tree, word int64, p *path) (leaf *page.Node, version page.Version, index int, found bool)
 
-// findBytesSIMD is the same in the slotted layout, but gives up, with version 0,
+// findWords takes every lane to its leaf in one call, or jumps to findManyGo.
+//
+//go:noescape
+func findWords(t *Tree, lanes []Lane)
+
+// These make a write that fits its leaf in one call, or jump to their twins.
+
+//go:noescape
+func putPair(t *Tree, word int64, value uint64) (done bool)
+
+//go:noescape
+func deletePair(t *Tree, word int64) (existed, done bool)
+
+// findBytesSIMD is findWord in the slotted layout, but gives up, with version 0,
 // at a tie with a spilled key. It reads up to overread bytes past the key.
 //
 //go:noescape

@@ -71,6 +71,72 @@ DATA laneMasks<>+496(SB)/8, $0xfffffffffffcfffc
 DATA laneMasks<>+504(SB)/8, $0xfffffffffffcfffc
 GLOBL laneMasks<>(SB), RODATA|NOPTR, $512
 
+DATA laneNumbers<>+0(SB)/2, $0x0000
+DATA laneNumbers<>+2(SB)/2, $0x0001
+DATA laneNumbers<>+4(SB)/2, $0x0002
+DATA laneNumbers<>+6(SB)/2, $0x0003
+DATA laneNumbers<>+8(SB)/2, $0x0004
+DATA laneNumbers<>+10(SB)/2, $0x0005
+DATA laneNumbers<>+12(SB)/2, $0x0006
+DATA laneNumbers<>+14(SB)/2, $0x0007
+DATA laneNumbers<>+16(SB)/2, $0x0008
+DATA laneNumbers<>+18(SB)/2, $0x0009
+DATA laneNumbers<>+20(SB)/2, $0x000a
+DATA laneNumbers<>+22(SB)/2, $0x000b
+DATA laneNumbers<>+24(SB)/2, $0x000c
+DATA laneNumbers<>+26(SB)/2, $0x000d
+DATA laneNumbers<>+28(SB)/2, $0x000e
+DATA laneNumbers<>+30(SB)/2, $0x000f
+DATA laneNumbers<>+32(SB)/2, $0x0010
+DATA laneNumbers<>+34(SB)/2, $0x0011
+DATA laneNumbers<>+36(SB)/2, $0x0012
+DATA laneNumbers<>+38(SB)/2, $0x0013
+DATA laneNumbers<>+40(SB)/2, $0x0014
+DATA laneNumbers<>+42(SB)/2, $0x0015
+DATA laneNumbers<>+44(SB)/2, $0x0016
+DATA laneNumbers<>+46(SB)/2, $0x0017
+DATA laneNumbers<>+48(SB)/2, $0x0018
+DATA laneNumbers<>+50(SB)/2, $0x0019
+DATA laneNumbers<>+52(SB)/2, $0x001a
+DATA laneNumbers<>+54(SB)/2, $0x001b
+DATA laneNumbers<>+56(SB)/2, $0x001c
+DATA laneNumbers<>+58(SB)/2, $0x001d
+DATA laneNumbers<>+60(SB)/2, $0x001e
+DATA laneNumbers<>+62(SB)/2, $0x001f
+DATA laneNumbers<>+64(SB)/2, $0x0020
+DATA laneNumbers<>+66(SB)/2, $0x0021
+DATA laneNumbers<>+68(SB)/2, $0x0022
+DATA laneNumbers<>+70(SB)/2, $0x0023
+DATA laneNumbers<>+72(SB)/2, $0x0024
+DATA laneNumbers<>+74(SB)/2, $0x0025
+DATA laneNumbers<>+76(SB)/2, $0x0026
+DATA laneNumbers<>+78(SB)/2, $0x0027
+DATA laneNumbers<>+80(SB)/2, $0x0028
+DATA laneNumbers<>+82(SB)/2, $0x0029
+DATA laneNumbers<>+84(SB)/2, $0x002a
+DATA laneNumbers<>+86(SB)/2, $0x002b
+DATA laneNumbers<>+88(SB)/2, $0x002c
+DATA laneNumbers<>+90(SB)/2, $0x002d
+DATA laneNumbers<>+92(SB)/2, $0x002e
+DATA laneNumbers<>+94(SB)/2, $0x002f
+DATA laneNumbers<>+96(SB)/2, $0x0030
+DATA laneNumbers<>+98(SB)/2, $0x0031
+DATA laneNumbers<>+100(SB)/2, $0x0032
+DATA laneNumbers<>+102(SB)/2, $0x0033
+DATA laneNumbers<>+104(SB)/2, $0x0034
+DATA laneNumbers<>+106(SB)/2, $0x0035
+DATA laneNumbers<>+108(SB)/2, $0x0036
+DATA laneNumbers<>+110(SB)/2, $0x0037
+DATA laneNumbers<>+112(SB)/2, $0x0038
+DATA laneNumbers<>+114(SB)/2, $0x0039
+DATA laneNumbers<>+116(SB)/2, $0x003a
+DATA laneNumbers<>+118(SB)/2, $0x003b
+DATA laneNumbers<>+120(SB)/2, $0x003c
+DATA laneNumbers<>+122(SB)/2, $0x003d
+DATA laneNumbers<>+124(SB)/2, $0x003e
+DATA laneNumbers<>+126(SB)/2, $0x003f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $128
+
 // func findWord(t uintptr, word int64, p uintptr) (leaf uintptr, version uint64, index int, found bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·findWord(SB), NOSPLIT, $0-49
@@ -78,477 +144,5325 @@ TEXT ·findWord(SB), NOSPLIT, $0-49
 	CMPB    Tree_kernels+0(AX), $0x03
 	JNE     avx512_absent
 	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), CX
-	TESTL   CX, CX
-	JZ      avx512_no_root
-	MOVQ    t+0(FP), DX
-	MOVQ    Tree_table+0(DX), DX
-	CMPL    CX, 8(DX)
-	JAE     avx512_no_root
-	MOVQ    (DX), SI
-	MOVL    CX, BX
-	SHRL    $0x0e, BX
-	MOVL    CX, DX
-	ANDL    $0x00003fff, DX
-	SHLL    $0x0a, DX
-	ADDQ    (SI)(BX*8), DX
-	MOVQ    (DX), BX
-	ORQ     $0x01, BX
+	CMPB    Tree_shared+0(AX), $0x00
+	JNE     avx512_shared
+	MOVQ    p+16(FP), AX
+	CMPQ    AX, $0x00
+	JNE     avx512_alone_traced_start
+	MOVQ    t+0(FP), AX
 	MOVL    Tree_root+0(AX), AX
-	XORL    CX, AX
-	MOVBQZX 25(DX), SI
+	TESTL   AX, AX
+	JZ      avx512_alone_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), BX
+	CMPL    AX, CX
+	JAE     avx512_alone_lost
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
-	MOVQ    p+16(FP), DI
-	TESTQ   DI, DI
-	JZ      avx512_root_recorded
-	LEAQ    (SI)(SI*2), R8
-	LEAQ    path_steps+0(DI)(R8*8), R8
-	MOVQ    SI, path_top+0(DI)
-	MOVQ    DX, step_node+0(R8)
-	MOVQ    BX, step_version+0(R8)
-	MOVL    CX, step_slot+0(R8)
+	MOVQ    word+8(FP), DI
+	TESTL   SI, SI
+	JZ      avx512_alone_leaf
 
-avx512_root_recorded:
-	MOVQ         word+8(FP), CX
-	VPBROADCASTQ CX, Z0
-	TESTL        SI, SI
-	JZ           avx512_leaf
+avx512_alone_branch:
+	MOVBQZX      26(AX), R8
+	XORL         R9, R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R9, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R9
+	CMPQ         R9, DX
+	CMOVQCS      R9, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx512_alone_branch_tie
 
-avx512_branch:
-	MOVBQZX    26(DX), DI
-	VPCMPQ     $0x05, (DX), Z0, K1
-	VPCMPQ     $0x05, 64(DX), Z0, K2
-	KUNPCKBW   K1, K2, K1
-	VPCMPQ     $0x05, 128(DX), Z0, K2
-	VPCMPQ     $0x05, 192(DX), Z0, K3
-	KUNPCKBW   K2, K3, K2
-	KUNPCKWD   K1, K2, K1
-	VPCMPQ     $0x05, 256(DX), Z0, K2
-	VPCMPQ     $0x05, 320(DX), Z0, K3
-	KUNPCKBW   K2, K3, K2
-	VPCMPQ     $0x05, 384(DX), Z0, K3
-	VPCMPQ     $0x05, 448(DX), Z0, K4
-	KUNPCKBW   K3, K4, K3
-	KUNPCKWD   K2, K3, K2
-	KUNPCKDQ   K1, K2, K1
-	KMOVQ      K1, R8
-	SHRQ       $0x04, R8
-	BZHIQ      DI, R8, R8
-	POPCNTQ    R8, R8
-	MOVL       536(DX)(R8*8), DI
-	DECL       R8
-	MOVQ       t+0(FP), R9
-	MOVQ       Tree_table+0(R9), R9
-	CMPL       DI, 8(R9)
-	JAE        avx512_no_root
-	MOVQ       (R9), R11
-	MOVL       DI, R10
-	SHRL       $0x0e, R10
-	MOVL       DI, R9
-	ANDL       $0x00003fff, R9
-	SHLL       $0x0a, R9
-	ADDQ       (R11)(R10*8), R9
+avx512_alone_branch_ranked:
+	MOVL       584(AX)(R9*8), AX
+	CMPL       AX, CX
+	JAE        avx512_alone_lost
+	MOVL       AX, DX
+	SHRL       $0x0e, DX
+	RORXL      $0x16, AX, AX
+	ANDL       $0x00fffc00, AX
+	ADDQ       (BX)(DX*8), AX
 	DECL       SI
-	MOVQ       (R9), R10
-	XORQ       (DX), BX
-	ORQ        BX, AX
-	ORQ        $0x01, R10
-	MOVQ       R10, BX
-	MOVQ       R9, DX
 	CMPL       SI, $0x01
-	JA         avx512_cached
-	PREFETCHT0 512(R9)
-	PREFETCHT0 576(R9)
-	PREFETCHT0 640(R9)
-	PREFETCHT0 704(R9)
-	PREFETCHT0 768(R9)
-	PREFETCHT0 832(R9)
-	PREFETCHT0 896(R9)
-	PREFETCHT0 960(R9)
+	JHI        avx512_alone_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx512_alone_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 
-avx512_cached:
-	MOVQ  p+16(FP), R9
-	TESTQ R9, R9
-	JZ    avx512_child_recorded
-	LEAQ  (SI)(SI*2), R10
-	LEAQ  path_steps+0(R9)(R10*8), R10
-	MOVL  R8, step_index+24(R10)
-	MOVQ  DX, step_node+0(R10)
-	MOVQ  BX, step_version+0(R10)
-	MOVL  DI, step_slot+0(R10)
+avx512_alone_leaf:
+	CMPB         27(AX), $0x7f
+	JEQ          avx512_alone_search_wide
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        CX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), BX
+	CMPQ         DX, CX
+	CMOVQCC      DI, BX
+	SETCS        SI
+	CMPQ         BX, DI
+	JLT          avx512_alone_narrow_tie
+	SETEQ        BL
+	ANDB         SI, BL
 
-avx512_child_recorded:
-	TESTL SI, SI
-	JNZ   avx512_branch
-
-avx512_leaf:
-	MOVBQZX  26(DX), SI
-	CMPL     SI, $0x3c
-	JA       avx512_wide_leaf
-	VPCMPQ   $0x06, (DX), Z0, K1
-	VPCMPQ   $0x06, 64(DX), Z0, K2
-	KUNPCKBW K1, K2, K1
-	VPCMPQ   $0x06, 128(DX), Z0, K2
-	VPCMPQ   $0x06, 192(DX), Z0, K3
-	KUNPCKBW K2, K3, K2
-	KUNPCKWD K1, K2, K1
-	VPCMPQ   $0x06, 256(DX), Z0, K2
-	VPCMPQ   $0x06, 320(DX), Z0, K3
-	KUNPCKBW K2, K3, K2
-	VPCMPQ   $0x06, 384(DX), Z0, K3
-	VPCMPQ   $0x06, 448(DX), Z0, K4
-	KUNPCKBW K3, K4, K3
-	KUNPCKWD K2, K3, K2
-	KUNPCKDQ K1, K2, K1
-	KMOVQ    K1, DI
-	SHRQ     $0x04, DI
-	BZHIQ    SI, DI, DI
-	POPCNTQ  DI, DI
-
-avx512_ranked:
-	CMPQ    32(DX)(DI*8), CX
-	SETEQ   CL
-	CMPQ    DI, SI
-	SETCS   SI
-	ANDB    SI, CL
-	MOVQ    $+1, SI
-	TESTQ   AX, AX
-	CMOVQNE SI, BX
-	MOVQ    DX, leaf+24(FP)
-	MOVQ    BX, version+32(FP)
-	MOVQ    DI, index+40(FP)
-	MOVB    CL, found+48(FP)
+avx512_alone_narrow_settled:
+avx512_alone_search_done:
+	MOVQ (AX), CX
+	ORQ  $0x01, CX
+	MOVQ AX, leaf+24(FP)
+	MOVQ CX, version+32(FP)
+	MOVQ DX, index+40(FP)
+	MOVB BL, found+48(FP)
 	VZEROUPPER
 	RET
 
-avx512_no_root:
+avx512_alone_lost:
 	XORL  CX, CX
 	MOVQ  p+16(FP), DX
 	LEAQ  ·blank+0(SB), AX
 	MOVQ  AX, leaf+24(FP)
-	MOVQ  $+1, BX
+	MOVL  $0x00000001, BX
 	MOVQ  BX, version+32(FP)
 	MOVQ  CX, index+40(FP)
 	MOVB  CL, found+48(FP)
 	TESTQ DX, DX
-	JZ    avx512_no_path
+	JZ    avx512_alone_no_path
 	MOVQ  CX, path_top+0(DX)
 	MOVQ  AX, path_steps+step_node+0(DX)
 
-avx512_no_path:
+avx512_alone_no_path:
 	VZEROUPPER
 	RET
 
-avx512_wide_leaf:
-	XORL     DI, DI
-	MOVQ     SI, R9
-	MOVQ     $+56, R8
-	CMPQ     472(DX), CX
-	CMOVQLT  R8, DI
-	LEAQ     (DX)(DI*8), R8
-	SUBQ     DI, R9
-	MOVQ     $+60, R10
-	CMPQ     R9, R10
-	CMOVQHI  R10, R9
-	VPCMPQ   $0x06, (R8), Z0, K1
-	VPCMPQ   $0x06, 64(R8), Z0, K2
-	KUNPCKBW K1, K2, K1
-	VPCMPQ   $0x06, 128(R8), Z0, K2
-	VPCMPQ   $0x06, 192(R8), Z0, K3
-	KUNPCKBW K2, K3, K2
-	KUNPCKWD K1, K2, K1
-	VPCMPQ   $0x06, 256(R8), Z0, K2
-	VPCMPQ   $0x06, 320(R8), Z0, K3
-	KUNPCKBW K2, K3, K2
-	VPCMPQ   $0x06, 384(R8), Z0, K3
-	VPCMPQ   $0x06, 448(R8), Z0, K4
-	KUNPCKBW K3, K4, K3
-	KUNPCKWD K2, K3, K2
-	KUNPCKDQ K1, K2, K1
-	KMOVQ    K1, R8
-	SHRQ     $0x04, R8
-	BZHIQ    R9, R8, R8
-	POPCNTQ  R8, R8
-	LEAQ     (R8)(DI*1), DI
-	JMP      avx512_ranked
+avx512_alone_branch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R8, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R9
+	JMP          avx512_alone_branch_ranked
+
+avx512_alone_narrow_tie:
+	VPBROADCASTQ DI, Z0
+	MOVQ         CX, BX
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, BX
+	CMOVQCS      SI, BX
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	CMPQ         160(AX)(BX*8), DI
+	SETEQ        BL
+	CMPQ         DX, CX
+	SETCS        SI
+	ANDB         SI, BL
+	JMP          avx512_alone_narrow_settled
+
+avx512_alone_search_wide:
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000001ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x07, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        CX, DX, DX
+	POPCNTQ      DX, DX
+	VPCMPUW      $0x06, 176(AX), Z0, K1
+	KMOVQ        K1, BX
+	MOVQ         CX, SI
+	XORL         R8, R8
+	SUBQ         $0x40, SI
+	CMOVQLT      R8, SI
+	BZHIL        SI, BX, BX
+	POPCNTL      BX, BX
+	ADDQ         BX, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x7f, BX
+	MOVQ         240(AX)(BX*8), BX
+	CMPQ         DX, CX
+	CMOVQCC      DI, BX
+	SETCS        SI
+	CMPQ         BX, DI
+	JLT          avx512_alone_wide_tie
+	SETEQ        BL
+	ANDB         SI, BL
+
+avx512_alone_wide_settled:
+	JMP avx512_alone_search_done
+
+avx512_alone_wide_tie:
+	VPBROADCASTQ DI, Z0
+	MOVQ         CX, BX
+	LEAQ         208(AX), DX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, BX
+	CMOVQCS      SI, BX
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, SI
+	SHRQ         $0x04, SI
+	BZHIQ        BX, SI, SI
+	POPCNTQ      SI, SI
+	ADDQ         $0x000001e0, DX
+	MOVQ         CX, BX
+	XORL         R8, R8
+	SUBQ         $0x3c, BX
+	CMOVQLT      R8, BX
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x7f, BX
+	CMPQ         240(AX)(BX*8), DI
+	SETEQ        BL
+	CMPQ         DX, CX
+	SETCS        SI
+	ANDB         SI, BL
+	JMP          avx512_alone_wide_settled
+
+avx512_alone_traced_start:
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), DI
+	TESTL   DI, DI
+	JZ      avx512_alone_traced_lost
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_table+0(AX), AX
+	MOVL    8(AX), CX
+	MOVQ    (AX), BX
+	CMPL    DI, CX
+	JAE     avx512_alone_traced_lost
+	MOVL    DI, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, DI, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
+	ANDL    $0x1f, SI
+	MOVQ    p+16(FP), R8
+	TESTQ   R8, R8
+	JZ      avx512_alone_traced_root_recorded
+	LEAQ    (SI)(SI*2), R9
+	LEAQ    path_steps+0(R8)(R9*8), R9
+	MOVQ    (AX), DX
+	ORQ     $0x01, DX
+	MOVQ    AX, step_node+0(R9)
+	MOVQ    DX, step_version+0(R9)
+	MOVL    DI, step_slot+0(R9)
+	MOVQ    SI, path_top+0(R8)
+
+avx512_alone_traced_root_recorded:
+	MOVQ  word+8(FP), DI
+	TESTL SI, SI
+	JZ    avx512_alone_traced_leaf
+
+avx512_alone_traced_branch:
+	MOVBQZX      26(AX), R8
+	XORL         R9, R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R9, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R9
+	CMPQ         R9, DX
+	CMOVQCS      R9, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx512_alone_traced_branch_tie
+
+avx512_alone_traced_branch_ranked:
+	MOVL  584(AX)(R9*8), R8
+	CMPL  R8, CX
+	JAE   avx512_alone_traced_lost
+	MOVL  R8, DX
+	SHRL  $0x0e, DX
+	RORXL $0x16, R8, AX
+	ANDL  $0x00fffc00, AX
+	ADDQ  (BX)(DX*8), AX
+	DECL  SI
+	MOVQ  p+16(FP), DX
+	TESTQ DX, DX
+	JZ    avx512_alone_traced_child_recorded
+	LEAQ  (SI)(SI*2), R10
+	LEAQ  path_steps+0(DX)(R10*8), R10
+	MOVQ  (AX), DX
+	ORQ   $0x01, DX
+	MOVQ  AX, step_node+0(R10)
+	MOVQ  DX, step_version+0(R10)
+	MOVL  R8, step_slot+0(R10)
+	LEAL  -1(R9), R8
+	MOVL  R8, step_index+24(R10)
+
+avx512_alone_traced_child_recorded:
+	CMPL       SI, $0x01
+	JHI        avx512_alone_traced_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx512_alone_traced_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx512_alone_traced_leaf:
+	CMPB         27(AX), $0x7f
+	JEQ          avx512_alone_traced_search_wide
+	MOVBQZX      26(AX), BX
+	XORL         CX, CX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      CX, DX
+	MULXQ        40(AX), CX, CX
+	MOVL         $0x000003ff, DX
+	CMPQ         DX, CX
+	CMOVQCS      DX, CX
+	SHLL         $0x06, CX
+	VPBROADCASTW CX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, CX
+	BZHIQ        BX, CX, CX
+	POPCNTQ      CX, CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x3f, DX
+	MOVQ         160(AX)(DX*8), SI
+	CMPQ         CX, BX
+	CMOVQCC      DI, SI
+	SETCS        DL
+	CMPQ         SI, DI
+	JLT          avx512_alone_traced_narrow_tie
+	SETEQ        SI
+	ANDB         DL, SI
+
+avx512_alone_traced_narrow_settled:
+avx512_alone_traced_search_done:
+	MOVQ (AX), DX
+	ORQ  $0x01, DX
+	MOVQ AX, leaf+24(FP)
+	MOVQ DX, version+32(FP)
+	MOVQ CX, index+40(FP)
+	MOVB SI, found+48(FP)
+	VZEROUPPER
+	RET
+
+avx512_alone_traced_lost:
+	XORL  CX, CX
+	MOVQ  p+16(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+24(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+32(FP)
+	MOVQ  CX, index+40(FP)
+	MOVB  CL, found+48(FP)
+	TESTQ DX, DX
+	JZ    avx512_alone_traced_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx512_alone_traced_no_path:
+	VZEROUPPER
+	RET
+
+avx512_alone_traced_branch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R8, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R9
+	JMP          avx512_alone_traced_branch_ranked
+
+avx512_alone_traced_narrow_tie:
+	VPBROADCASTQ DI, Z0
+	MOVQ         BX, DX
+	LEAQ         128(AX), CX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, CX
+	SHRQ         $0x04, CX
+	BZHIQ        DX, CX, CX
+	POPCNTQ      CX, CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x3f, DX
+	CMPQ         160(AX)(DX*8), DI
+	SETEQ        SI
+	CMPQ         CX, BX
+	SETCS        DL
+	ANDB         DL, SI
+	JMP          avx512_alone_traced_narrow_settled
+
+avx512_alone_traced_search_wide:
+	MOVBQZX      26(AX), BX
+	XORL         CX, CX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      CX, DX
+	MULXQ        40(AX), CX, CX
+	MOVL         $0x000001ff, DX
+	CMPQ         DX, CX
+	CMOVQCS      DX, CX
+	SHLL         $0x07, CX
+	VPBROADCASTW CX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, CX
+	BZHIQ        BX, CX, CX
+	POPCNTQ      CX, CX
+	VPCMPUW      $0x06, 176(AX), Z0, K1
+	KMOVQ        K1, DX
+	MOVQ         BX, SI
+	XORL         R8, R8
+	SUBQ         $0x40, SI
+	CMOVQLT      R8, SI
+	BZHIL        SI, DX, DX
+	POPCNTL      DX, DX
+	ADDQ         DX, CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x7f, DX
+	MOVQ         240(AX)(DX*8), SI
+	CMPQ         CX, BX
+	CMOVQCC      DI, SI
+	SETCS        DL
+	CMPQ         SI, DI
+	JLT          avx512_alone_traced_wide_tie
+	SETEQ        SI
+	ANDB         DL, SI
+
+avx512_alone_traced_wide_settled:
+	JMP avx512_alone_traced_search_done
+
+avx512_alone_traced_wide_tie:
+	VPBROADCASTQ DI, Z0
+	MOVQ         BX, DX
+	LEAQ         208(AX), CX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, SI
+	SHRQ         $0x04, SI
+	BZHIQ        DX, SI, SI
+	POPCNTQ      SI, SI
+	ADDQ         $0x000001e0, CX
+	MOVQ         BX, DX
+	XORL         R8, R8
+	SUBQ         $0x3c, DX
+	CMOVQLT      R8, DX
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, CX
+	SHRQ         $0x04, CX
+	BZHIQ        DX, CX, CX
+	POPCNTQ      CX, CX
+	ADDQ         CX, SI
+	MOVQ         SI, CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x7f, DX
+	CMPQ         240(AX)(DX*8), DI
+	SETEQ        SI
+	CMPQ         CX, BX
+	SETCS        DL
+	ANDB         DL, SI
+	JMP          avx512_alone_traced_wide_settled
+
+avx512_shared:
+	MOVQ    p+16(FP), AX
+	CMPQ    AX, $0x00
+	JNE     avx512_shared_traced_start
+	MOVQ    t+0(FP), DX
+	MOVL    Tree_root+0(DX), DI
+	TESTL   DI, DI
+	JZ      avx512_shared_lost
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_table+0(AX), AX
+	MOVL    8(AX), BX
+	MOVQ    (AX), SI
+	CMPL    DI, BX
+	JAE     avx512_shared_lost
+	MOVL    DI, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, DI, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (SI)(CX*8), AX
+	MOVQ    (AX), CX
+	ORQ     $0x01, CX
+	CMPL    Tree_root+0(DX), DI
+	JNE     avx512_shared_lost
+	MOVBQZX 25(AX), DI
+	ANDL    $0x1f, DI
+	MOVQ    word+8(FP), R8
+	TESTL   DI, DI
+	JZ      avx512_shared_leaf
+
+avx512_shared_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx512_shared_branch_tie
+
+avx512_shared_branch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	CMPL       DX, BX
+	JAE        avx512_shared_lost
+	MOVL       DX, R9
+	SHRL       $0x0e, R9
+	RORXL      $0x16, DX, DX
+	ANDL       $0x00fffc00, DX
+	ADDQ       (SI)(R9*8), DX
+	MOVQ       (DX), R9
+	ORQ        $0x01, R9
+	CMPQ       (AX), CX
+	JNE        avx512_shared_lost
+	MOVQ       R9, CX
+	MOVQ       DX, AX
+	DECL       DI
+	CMPL       DI, $0x01
+	JHI        avx512_shared_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx512_shared_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx512_shared_leaf:
+	CMPB         27(AX), $0x7f
+	JEQ          avx512_shared_search_wide
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), SI
+	CMPQ         DX, BX
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
+	JLT          avx512_shared_narrow_tie
+	SETEQ        SI
+	ANDB         DI, SI
+
+avx512_shared_narrow_settled:
+avx512_shared_search_done:
+	MOVQ AX, leaf+24(FP)
+	MOVQ CX, version+32(FP)
+	MOVQ DX, index+40(FP)
+	MOVB SI, found+48(FP)
+	VZEROUPPER
+	RET
+
+avx512_shared_lost:
+	XORL  CX, CX
+	MOVQ  p+16(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+24(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+32(FP)
+	MOVQ  CX, index+40(FP)
+	MOVB  CL, found+48(FP)
+	TESTQ DX, DX
+	JZ    avx512_shared_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx512_shared_no_path:
+	VZEROUPPER
+	RET
+
+avx512_shared_branch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_branch_ranked
+
+avx512_shared_narrow_tie:
+	VPBROADCASTQ R8, Z0
+	MOVQ         BX, SI
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        SI, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	CMPQ         160(AX)(SI*8), R8
+	SETEQ        SI
+	CMPQ         DX, BX
+	SETCS        DI
+	ANDB         DI, SI
+	JMP          avx512_shared_narrow_settled
+
+avx512_shared_search_wide:
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000001ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x07, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	VPCMPUW      $0x06, 176(AX), Z0, K1
+	KMOVQ        K1, SI
+	MOVQ         BX, DI
+	XORL         R9, R9
+	SUBQ         $0x40, DI
+	CMOVQLT      R9, DI
+	BZHIL        DI, SI, SI
+	POPCNTL      SI, SI
+	ADDQ         SI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), SI
+	CMPQ         DX, BX
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
+	JLT          avx512_shared_wide_tie
+	SETEQ        SI
+	ANDB         DI, SI
+
+avx512_shared_wide_settled:
+	JMP avx512_shared_search_done
+
+avx512_shared_wide_tie:
+	VPBROADCASTQ R8, Z0
+	MOVQ         BX, SI
+	LEAQ         208(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DI
+	SHRQ         $0x04, DI
+	BZHIQ        SI, DI, DI
+	POPCNTQ      DI, DI
+	ADDQ         $0x000001e0, DX
+	MOVQ         BX, SI
+	XORL         R9, R9
+	SUBQ         $0x3c, SI
+	CMOVQLT      R9, SI
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        SI, DX, DX
+	POPCNTQ      DX, DX
+	ADDQ         DX, DI
+	MOVQ         DI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	CMPQ         240(AX)(SI*8), R8
+	SETEQ        SI
+	CMPQ         DX, BX
+	SETCS        DI
+	ANDB         DI, SI
+	JMP          avx512_shared_wide_settled
+
+avx512_shared_traced_start:
+	MOVQ    t+0(FP), DI
+	MOVL    Tree_root+0(DI), DX
+	TESTL   DX, DX
+	JZ      avx512_shared_traced_lost
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_table+0(AX), AX
+	MOVL    8(AX), BX
+	MOVQ    (AX), SI
+	CMPL    DX, BX
+	JAE     avx512_shared_traced_lost
+	MOVL    DX, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, DX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (SI)(CX*8), AX
+	MOVQ    (AX), CX
+	ORQ     $0x01, CX
+	CMPL    Tree_root+0(DI), DX
+	JNE     avx512_shared_traced_lost
+	MOVBQZX 25(AX), DI
+	ANDL    $0x1f, DI
+	MOVQ    p+16(FP), R8
+	TESTQ   R8, R8
+	JZ      avx512_shared_traced_root_recorded
+	LEAQ    (DI)(DI*2), R9
+	LEAQ    path_steps+0(R8)(R9*8), R9
+	MOVQ    AX, step_node+0(R9)
+	MOVQ    CX, step_version+0(R9)
+	MOVL    DX, step_slot+0(R9)
+	MOVQ    DI, path_top+0(R8)
+
+avx512_shared_traced_root_recorded:
+	MOVQ  word+8(FP), R8
+	TESTL DI, DI
+	JZ    avx512_shared_traced_leaf
+
+avx512_shared_traced_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx512_shared_traced_branch_tie
+
+avx512_shared_traced_branch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	CMPL  DX, BX
+	JAE   avx512_shared_traced_lost
+	MOVL  DX, R11
+	SHRL  $0x0e, R11
+	RORXL $0x16, DX, R9
+	ANDL  $0x00fffc00, R9
+	ADDQ  (SI)(R11*8), R9
+	MOVQ  (R9), R11
+	ORQ   $0x01, R11
+	CMPQ  (AX), CX
+	JNE   avx512_shared_traced_lost
+	MOVQ  R11, CX
+	MOVQ  R9, AX
+	DECL  DI
+	MOVQ  p+16(FP), R9
+	TESTQ R9, R9
+	JZ    avx512_shared_traced_child_recorded
+	LEAQ  (DI)(DI*2), R11
+	LEAQ  path_steps+0(R9)(R11*8), R11
+	MOVQ  AX, step_node+0(R11)
+	MOVQ  CX, step_version+0(R11)
+	MOVL  DX, step_slot+0(R11)
+	LEAL  -1(R10), DX
+	MOVL  DX, step_index+24(R11)
+
+avx512_shared_traced_child_recorded:
+	CMPL       DI, $0x01
+	JHI        avx512_shared_traced_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx512_shared_traced_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx512_shared_traced_leaf:
+	CMPB         27(AX), $0x7f
+	JEQ          avx512_shared_traced_search_wide
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), SI
+	CMPQ         DX, BX
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
+	JLT          avx512_shared_traced_narrow_tie
+	SETEQ        SI
+	ANDB         DI, SI
+
+avx512_shared_traced_narrow_settled:
+avx512_shared_traced_search_done:
+	MOVQ AX, leaf+24(FP)
+	MOVQ CX, version+32(FP)
+	MOVQ DX, index+40(FP)
+	MOVB SI, found+48(FP)
+	VZEROUPPER
+	RET
+
+avx512_shared_traced_lost:
+	XORL  CX, CX
+	MOVQ  p+16(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+24(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+32(FP)
+	MOVQ  CX, index+40(FP)
+	MOVB  CL, found+48(FP)
+	TESTQ DX, DX
+	JZ    avx512_shared_traced_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx512_shared_traced_no_path:
+	VZEROUPPER
+	RET
+
+avx512_shared_traced_branch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_traced_branch_ranked
+
+avx512_shared_traced_narrow_tie:
+	VPBROADCASTQ R8, Z0
+	MOVQ         BX, SI
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        SI, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	CMPQ         160(AX)(SI*8), R8
+	SETEQ        SI
+	CMPQ         DX, BX
+	SETCS        DI
+	ANDB         DI, SI
+	JMP          avx512_shared_traced_narrow_settled
+
+avx512_shared_traced_search_wide:
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000001ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x07, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	VPCMPUW      $0x06, 176(AX), Z0, K1
+	KMOVQ        K1, SI
+	MOVQ         BX, DI
+	XORL         R9, R9
+	SUBQ         $0x40, DI
+	CMOVQLT      R9, DI
+	BZHIL        DI, SI, SI
+	POPCNTL      SI, SI
+	ADDQ         SI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), SI
+	CMPQ         DX, BX
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
+	JLT          avx512_shared_traced_wide_tie
+	SETEQ        SI
+	ANDB         DI, SI
+
+avx512_shared_traced_wide_settled:
+	JMP avx512_shared_traced_search_done
+
+avx512_shared_traced_wide_tie:
+	VPBROADCASTQ R8, Z0
+	MOVQ         BX, SI
+	LEAQ         208(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DI
+	SHRQ         $0x04, DI
+	BZHIQ        SI, DI, DI
+	POPCNTQ      DI, DI
+	ADDQ         $0x000001e0, DX
+	MOVQ         BX, SI
+	XORL         R9, R9
+	SUBQ         $0x3c, SI
+	CMOVQLT      R9, SI
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        SI, DX, DX
+	POPCNTQ      DX, DX
+	ADDQ         DX, DI
+	MOVQ         DI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	CMPQ         240(AX)(SI*8), R8
+	SETEQ        SI
+	CMPQ         DX, BX
+	SETCS        DI
+	ANDB         DI, SI
+	JMP          avx512_shared_traced_wide_settled
 
 avx512_absent:
 	CMPB    Tree_kernels+0(AX), $0x02
 	JNE     avx2_absent
 	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), CX
-	TESTL   CX, CX
-	JZ      avx2_no_root
-	MOVQ    t+0(FP), DX
-	MOVQ    Tree_table+0(DX), DX
-	CMPL    CX, 8(DX)
-	JAE     avx2_no_root
-	MOVQ    (DX), SI
-	MOVL    CX, BX
-	SHRL    $0x0e, BX
-	MOVL    CX, DX
-	ANDL    $0x00003fff, DX
-	SHLL    $0x0a, DX
-	ADDQ    (SI)(BX*8), DX
-	MOVQ    (DX), BX
-	ORQ     $0x01, BX
+	CMPB    Tree_shared+0(AX), $0x00
+	JNE     avx2_shared
+	MOVQ    p+16(FP), AX
+	CMPQ    AX, $0x00
+	JNE     avx2_alone_traced_start
+	MOVQ    t+0(FP), AX
 	MOVL    Tree_root+0(AX), AX
-	XORL    CX, AX
-	MOVBQZX 25(DX), SI
+	TESTL   AX, AX
+	JZ      avx2_alone_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), BX
+	CMPL    AX, CX
+	JAE     avx2_alone_lost
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
-	MOVQ    p+16(FP), DI
-	TESTQ   DI, DI
-	JZ      avx2_root_recorded
-	LEAQ    (SI)(SI*2), R8
-	LEAQ    path_steps+0(DI)(R8*8), R8
-	MOVQ    SI, path_top+0(DI)
-	MOVQ    DX, step_node+0(R8)
-	MOVQ    BX, step_version+0(R8)
-	MOVL    CX, step_slot+0(R8)
+	MOVQ    word+8(FP), DI
+	TESTL   SI, SI
+	JZ      avx2_alone_leaf
 
-avx2_root_recorded:
-	MOVQ         word+8(FP), CX
-	VMOVQ        CX, X0
-	VPBROADCASTQ X0, Y0
-	TESTL        SI, SI
-	JZ           avx2_leaf
+avx2_alone_branch:
+	MOVBQZX      26(AX), R8
+	XORL         R9, R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R9, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R9
+	CMPQ         R9, DX
+	CMOVQCS      R9, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx2_alone_branch_tie
 
-avx2_branch:
-	MOVBQZX    26(DX), DI
-	VMOVDQU    (DX), Y1
-	VPCMPGTQ   Y0, Y1, Y1
-	VMOVDQU    32(DX), Y2
-	VPCMPGTQ   Y0, Y2, Y2
-	VPACKSSDW  Y2, Y1, Y1
-	VMOVDQU    64(DX), Y2
-	VPCMPGTQ   Y0, Y2, Y2
-	VMOVDQU    96(DX), Y3
-	VPCMPGTQ   Y0, Y3, Y3
-	VPACKSSDW  Y3, Y2, Y2
-	VPACKSSDW  Y2, Y1, Y1
-	VMOVDQU    128(DX), Y2
-	VPCMPGTQ   Y0, Y2, Y2
-	VMOVDQU    160(DX), Y3
-	VPCMPGTQ   Y0, Y3, Y3
-	VPACKSSDW  Y3, Y2, Y2
-	VMOVDQU    192(DX), Y3
-	VPCMPGTQ   Y0, Y3, Y3
-	VMOVDQU    224(DX), Y4
-	VPCMPGTQ   Y0, Y4, Y4
-	VPACKSSDW  Y4, Y3, Y3
-	VPACKSSDW  Y3, Y2, Y2
-	VPACKSSWB  Y2, Y1, Y1
-	VPMOVMSKB  Y1, R8
-	VMOVDQU    256(DX), Y1
-	VPCMPGTQ   Y0, Y1, Y1
-	VMOVDQU    288(DX), Y2
-	VPCMPGTQ   Y0, Y2, Y2
-	VPACKSSDW  Y2, Y1, Y1
-	VMOVDQU    320(DX), Y2
-	VPCMPGTQ   Y0, Y2, Y2
-	VMOVDQU    352(DX), Y3
-	VPCMPGTQ   Y0, Y3, Y3
-	VPACKSSDW  Y3, Y2, Y2
-	VPACKSSDW  Y2, Y1, Y1
-	VMOVDQU    384(DX), Y2
-	VPCMPGTQ   Y0, Y2, Y2
-	VMOVDQU    416(DX), Y3
-	VPCMPGTQ   Y0, Y3, Y3
-	VPACKSSDW  Y3, Y2, Y2
-	VMOVDQU    448(DX), Y3
-	VPCMPGTQ   Y0, Y3, Y3
-	VMOVDQU    480(DX), Y4
-	VPCMPGTQ   Y0, Y4, Y4
-	VPACKSSDW  Y4, Y3, Y3
-	VPACKSSDW  Y3, Y2, Y2
-	VPACKSSWB  Y2, Y1, Y1
-	VPMOVMSKB  Y1, R9
-	SHLQ       $0x20, R9
-	ORQ        R9, R8
-	LEAQ       laneMasks<>+0(SB), R10
-	MOVL       DI, R9
-	ANDL       $0x3f, R9
-	ANDNQ      (R10)(R9*8), R8, R8
-	POPCNTQ    R8, R8
-	MOVL       536(DX)(R8*8), DI
-	DECL       R8
-	MOVQ       t+0(FP), R9
-	MOVQ       Tree_table+0(R9), R9
-	CMPL       DI, 8(R9)
-	JAE        avx2_no_root
-	MOVQ       (R9), R11
-	MOVL       DI, R10
-	SHRL       $0x0e, R10
-	MOVL       DI, R9
-	ANDL       $0x00003fff, R9
-	SHLL       $0x0a, R9
-	ADDQ       (R11)(R10*8), R9
+avx2_alone_branch_ranked:
+	MOVL       584(AX)(R9*8), AX
+	CMPL       AX, CX
+	JAE        avx2_alone_lost
+	MOVL       AX, DX
+	SHRL       $0x0e, DX
+	RORXL      $0x16, AX, AX
+	ANDL       $0x00fffc00, AX
+	ADDQ       (BX)(DX*8), AX
 	DECL       SI
-	MOVQ       (R9), R10
-	XORQ       (DX), BX
-	ORQ        BX, AX
-	ORQ        $0x01, R10
-	MOVQ       R10, BX
-	MOVQ       R9, DX
 	CMPL       SI, $0x01
-	JA         avx2_cached
-	PREFETCHT0 512(R9)
-	PREFETCHT0 576(R9)
-	PREFETCHT0 640(R9)
-	PREFETCHT0 704(R9)
-	PREFETCHT0 768(R9)
-	PREFETCHT0 832(R9)
-	PREFETCHT0 896(R9)
-	PREFETCHT0 960(R9)
+	JHI        avx2_alone_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx2_alone_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 
-avx2_cached:
-	MOVQ  p+16(FP), R9
-	TESTQ R9, R9
-	JZ    avx2_child_recorded
-	LEAQ  (SI)(SI*2), R10
-	LEAQ  path_steps+0(R9)(R10*8), R10
-	MOVL  R8, step_index+24(R10)
-	MOVQ  DX, step_node+0(R10)
-	MOVQ  BX, step_version+0(R10)
-	MOVL  DI, step_slot+0(R10)
+avx2_alone_leaf:
+	CMPB         27(AX), $0x7f
+	JEQ          avx2_alone_search_wide
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, BX
+	SHLQ         $0x20, BX
+	ORQ          BX, DX
+	NOTQ         DX
+	BZHIQ        CX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), BX
+	CMPQ         DX, CX
+	CMOVQCC      DI, BX
+	SETCS        SI
+	CMPQ         BX, DI
+	JLT          avx2_alone_narrow_tie
+	SETEQ        BL
+	ANDB         SI, BL
 
-avx2_child_recorded:
-	TESTL SI, SI
-	JNZ   avx2_branch
-
-avx2_leaf:
-	MOVBQZX   26(DX), SI
-	CMPL      SI, $0x3c
-	JA        avx2_wide_leaf
-	VPCMPGTQ  (DX), Y0, Y1
-	VPCMPGTQ  32(DX), Y0, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VPCMPGTQ  64(DX), Y0, Y2
-	VPCMPGTQ  96(DX), Y0, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VPCMPGTQ  128(DX), Y0, Y2
-	VPCMPGTQ  160(DX), Y0, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPCMPGTQ  192(DX), Y0, Y3
-	VPCMPGTQ  224(DX), Y0, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPMOVMSKB Y1, DI
-	VPCMPGTQ  256(DX), Y0, Y1
-	VPCMPGTQ  288(DX), Y0, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VPCMPGTQ  320(DX), Y0, Y2
-	VPCMPGTQ  352(DX), Y0, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VPCMPGTQ  384(DX), Y0, Y2
-	VPCMPGTQ  416(DX), Y0, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPCMPGTQ  448(DX), Y0, Y3
-	VPCMPGTQ  480(DX), Y0, Y0
-	VPACKSSDW Y0, Y3, Y0
-	VPACKSSDW Y0, Y2, Y0
-	VPACKSSWB Y0, Y1, Y0
-	VPMOVMSKB Y0, R8
-	SHLQ      $0x20, R8
-	ORQ       R8, DI
-	LEAQ      laneMasks<>+0(SB), R9
-	MOVL      SI, R8
-	ANDL      $0x3f, R8
-	ANDQ      (R9)(R8*8), DI
-	POPCNTQ   DI, DI
-
-avx2_ranked:
-	CMPQ    32(DX)(DI*8), CX
-	SETEQ   CL
-	CMPQ    DI, SI
-	SETCS   SI
-	ANDB    SI, CL
-	MOVQ    $+1, SI
-	TESTQ   AX, AX
-	CMOVQNE SI, BX
-	MOVQ    DX, leaf+24(FP)
-	MOVQ    BX, version+32(FP)
-	MOVQ    DI, index+40(FP)
-	MOVB    CL, found+48(FP)
+avx2_alone_narrow_settled:
+avx2_alone_search_done:
+	MOVQ (AX), CX
+	ORQ  $0x01, CX
+	MOVQ AX, leaf+24(FP)
+	MOVQ CX, version+32(FP)
+	MOVQ DX, index+40(FP)
+	MOVB BL, found+48(FP)
 	VZEROUPPER
 	RET
 
-avx2_no_root:
+avx2_alone_lost:
 	XORL  CX, CX
 	MOVQ  p+16(FP), DX
 	LEAQ  ·blank+0(SB), AX
 	MOVQ  AX, leaf+24(FP)
-	MOVQ  $+1, BX
+	MOVL  $0x00000001, BX
 	MOVQ  BX, version+32(FP)
 	MOVQ  CX, index+40(FP)
 	MOVB  CL, found+48(FP)
 	TESTQ DX, DX
-	JZ    avx2_no_path
+	JZ    avx2_alone_no_path
 	MOVQ  CX, path_top+0(DX)
 	MOVQ  AX, path_steps+step_node+0(DX)
 
-avx2_no_path:
+avx2_alone_no_path:
 	VZEROUPPER
 	RET
 
-avx2_wide_leaf:
-	XORL      DI, DI
-	MOVQ      SI, R9
-	MOVQ      $+56, R8
-	CMPQ      472(DX), CX
-	CMOVQLT   R8, DI
-	LEAQ      (DX)(DI*8), R8
-	SUBQ      DI, R9
-	MOVQ      $+60, R10
-	CMPQ      R9, R10
-	CMOVQHI   R10, R9
-	VPCMPGTQ  (R8), Y0, Y1
-	VPCMPGTQ  32(R8), Y0, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VPCMPGTQ  64(R8), Y0, Y2
-	VPCMPGTQ  96(R8), Y0, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VPCMPGTQ  128(R8), Y0, Y2
-	VPCMPGTQ  160(R8), Y0, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPCMPGTQ  192(R8), Y0, Y3
-	VPCMPGTQ  224(R8), Y0, Y4
-	VPACKSSDW Y4, Y3, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPMOVMSKB Y1, R10
-	VPCMPGTQ  256(R8), Y0, Y1
-	VPCMPGTQ  288(R8), Y0, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VPCMPGTQ  320(R8), Y0, Y2
-	VPCMPGTQ  352(R8), Y0, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPACKSSDW Y2, Y1, Y1
-	VPCMPGTQ  384(R8), Y0, Y2
-	VPCMPGTQ  416(R8), Y0, Y3
-	VPACKSSDW Y3, Y2, Y2
-	VPCMPGTQ  448(R8), Y0, Y3
-	VPCMPGTQ  480(R8), Y0, Y0
-	VPACKSSDW Y0, Y3, Y0
-	VPACKSSDW Y0, Y2, Y0
-	VPACKSSWB Y0, Y1, Y0
-	VPMOVMSKB Y0, R8
-	SHLQ      $0x20, R8
-	ORQ       R8, R10
-	LEAQ      laneMasks<>+0(SB), R11
-	MOVL      R9, R8
-	ANDL      $0x3f, R8
-	ANDQ      (R11)(R8*8), R10
-	POPCNTQ   R10, R10
-	LEAQ      (R10)(DI*1), DI
-	JMP       avx2_ranked
+avx2_alone_branch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R10)(DX*8), R9, R9
+	POPCNTQ      R9, R9
+	JMP          avx2_alone_branch_ranked
+
+avx2_alone_narrow_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         CX, BX
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, BX
+	CMOVQCS      SI, BX
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, SI
+	LEAQ         laneMasks<>+0(SB), R8
+	MOVL         BX, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R8)(DX*8), SI
+	POPCNTQ      SI, SI
+	MOVQ         SI, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	CMPQ         160(AX)(BX*8), DI
+	SETEQ        BL
+	CMPQ         DX, CX
+	SETCS        SI
+	ANDB         SI, BL
+	JMP          avx2_alone_narrow_settled
+
+avx2_alone_search_wide:
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000001ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x07, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, BX
+	SHLQ         $0x20, BX
+	ORQ          BX, DX
+	NOTQ         DX
+	BZHIQ        CX, DX, DX
+	POPCNTQ      DX, DX
+	VPMINUW      176(AX), Y0, Y1
+	VPMINUW      208(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, BX
+	NOTQ         BX
+	MOVQ         CX, SI
+	XORL         R8, R8
+	SUBQ         $0x40, SI
+	CMOVQLT      R8, SI
+	BZHIL        SI, BX, BX
+	POPCNTL      BX, BX
+	ADDQ         BX, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x7f, BX
+	MOVQ         240(AX)(BX*8), BX
+	CMPQ         DX, CX
+	CMOVQCC      DI, BX
+	SETCS        SI
+	CMPQ         BX, DI
+	JLT          avx2_alone_wide_tie
+	SETEQ        BL
+	ANDB         SI, BL
+
+avx2_alone_wide_settled:
+	JMP avx2_alone_search_done
+
+avx2_alone_wide_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         CX, BX
+	LEAQ         208(AX), DX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, BX
+	CMOVQCS      SI, BX
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, SI
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         BX, R8
+	ANDL         $0x3f, R8
+	ANDQ         (R9)(R8*8), SI
+	POPCNTQ      SI, SI
+	ADDQ         $0x000001e0, DX
+	MOVQ         CX, BX
+	XORL         R8, R8
+	SUBQ         $0x3c, BX
+	CMOVQLT      R8, BX
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R8
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         BX, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R9)(DX*8), R8
+	POPCNTQ      R8, R8
+	ADDQ         R8, SI
+	MOVQ         SI, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x7f, BX
+	CMPQ         240(AX)(BX*8), DI
+	SETEQ        BL
+	CMPQ         DX, CX
+	SETCS        SI
+	ANDB         SI, BL
+	JMP          avx2_alone_wide_settled
+
+avx2_alone_traced_start:
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), DI
+	TESTL   DI, DI
+	JZ      avx2_alone_traced_lost
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_table+0(AX), AX
+	MOVL    8(AX), CX
+	MOVQ    (AX), BX
+	CMPL    DI, CX
+	JAE     avx2_alone_traced_lost
+	MOVL    DI, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, DI, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
+	ANDL    $0x1f, SI
+	MOVQ    p+16(FP), R8
+	TESTQ   R8, R8
+	JZ      avx2_alone_traced_root_recorded
+	LEAQ    (SI)(SI*2), R9
+	LEAQ    path_steps+0(R8)(R9*8), R9
+	MOVQ    (AX), DX
+	ORQ     $0x01, DX
+	MOVQ    AX, step_node+0(R9)
+	MOVQ    DX, step_version+0(R9)
+	MOVL    DI, step_slot+0(R9)
+	MOVQ    SI, path_top+0(R8)
+
+avx2_alone_traced_root_recorded:
+	MOVQ  word+8(FP), DI
+	TESTL SI, SI
+	JZ    avx2_alone_traced_leaf
+
+avx2_alone_traced_branch:
+	MOVBQZX      26(AX), R8
+	XORL         R9, R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R9, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R9
+	CMPQ         R9, DX
+	CMOVQCS      R9, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx2_alone_traced_branch_tie
+
+avx2_alone_traced_branch_ranked:
+	MOVL  584(AX)(R9*8), R8
+	CMPL  R8, CX
+	JAE   avx2_alone_traced_lost
+	MOVL  R8, DX
+	SHRL  $0x0e, DX
+	RORXL $0x16, R8, AX
+	ANDL  $0x00fffc00, AX
+	ADDQ  (BX)(DX*8), AX
+	DECL  SI
+	MOVQ  p+16(FP), DX
+	TESTQ DX, DX
+	JZ    avx2_alone_traced_child_recorded
+	LEAQ  (SI)(SI*2), R10
+	LEAQ  path_steps+0(DX)(R10*8), R10
+	MOVQ  (AX), DX
+	ORQ   $0x01, DX
+	MOVQ  AX, step_node+0(R10)
+	MOVQ  DX, step_version+0(R10)
+	MOVL  R8, step_slot+0(R10)
+	LEAL  -1(R9), R8
+	MOVL  R8, step_index+24(R10)
+
+avx2_alone_traced_child_recorded:
+	CMPL       SI, $0x01
+	JHI        avx2_alone_traced_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx2_alone_traced_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx2_alone_traced_leaf:
+	CMPB         27(AX), $0x7f
+	JEQ          avx2_alone_traced_search_wide
+	MOVBQZX      26(AX), BX
+	XORL         CX, CX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      CX, DX
+	MULXQ        40(AX), CX, CX
+	MOVL         $0x000003ff, DX
+	CMPQ         DX, CX
+	CMOVQCS      DX, CX
+	SHLL         $0x06, CX
+	VMOVD        CX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, CX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, CX
+	NOTQ         CX
+	BZHIQ        BX, CX, CX
+	POPCNTQ      CX, CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x3f, DX
+	MOVQ         160(AX)(DX*8), SI
+	CMPQ         CX, BX
+	CMOVQCC      DI, SI
+	SETCS        DL
+	CMPQ         SI, DI
+	JLT          avx2_alone_traced_narrow_tie
+	SETEQ        SI
+	ANDB         DL, SI
+
+avx2_alone_traced_narrow_settled:
+avx2_alone_traced_search_done:
+	MOVQ (AX), DX
+	ORQ  $0x01, DX
+	MOVQ AX, leaf+24(FP)
+	MOVQ DX, version+32(FP)
+	MOVQ CX, index+40(FP)
+	MOVB SI, found+48(FP)
+	VZEROUPPER
+	RET
+
+avx2_alone_traced_lost:
+	XORL  CX, CX
+	MOVQ  p+16(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+24(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+32(FP)
+	MOVQ  CX, index+40(FP)
+	MOVB  CL, found+48(FP)
+	TESTQ DX, DX
+	JZ    avx2_alone_traced_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx2_alone_traced_no_path:
+	VZEROUPPER
+	RET
+
+avx2_alone_traced_branch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R10)(DX*8), R9, R9
+	POPCNTQ      R9, R9
+	JMP          avx2_alone_traced_branch_ranked
+
+avx2_alone_traced_narrow_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, DX
+	LEAQ         128(AX), CX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, CX
+	SHLQ         $0x20, CX
+	ORQ          CX, SI
+	LEAQ         laneMasks<>+0(SB), R8
+	MOVL         DX, CX
+	ANDL         $0x3f, CX
+	ANDQ         (R8)(CX*8), SI
+	POPCNTQ      SI, SI
+	MOVQ         SI, CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x3f, DX
+	CMPQ         160(AX)(DX*8), DI
+	SETEQ        SI
+	CMPQ         CX, BX
+	SETCS        DL
+	ANDB         DL, SI
+	JMP          avx2_alone_traced_narrow_settled
+
+avx2_alone_traced_search_wide:
+	MOVBQZX      26(AX), BX
+	XORL         CX, CX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      CX, DX
+	MULXQ        40(AX), CX, CX
+	MOVL         $0x000001ff, DX
+	CMPQ         DX, CX
+	CMOVQCS      DX, CX
+	SHLL         $0x07, CX
+	VMOVD        CX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, CX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, CX
+	NOTQ         CX
+	BZHIQ        BX, CX, CX
+	POPCNTQ      CX, CX
+	VPMINUW      176(AX), Y0, Y1
+	VPMINUW      208(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	NOTQ         DX
+	MOVQ         BX, SI
+	XORL         R8, R8
+	SUBQ         $0x40, SI
+	CMOVQLT      R8, SI
+	BZHIL        SI, DX, DX
+	POPCNTL      DX, DX
+	ADDQ         DX, CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x7f, DX
+	MOVQ         240(AX)(DX*8), SI
+	CMPQ         CX, BX
+	CMOVQCC      DI, SI
+	SETCS        DL
+	CMPQ         SI, DI
+	JLT          avx2_alone_traced_wide_tie
+	SETEQ        SI
+	ANDB         DL, SI
+
+avx2_alone_traced_wide_settled:
+	JMP avx2_alone_traced_search_done
+
+avx2_alone_traced_wide_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, DX
+	LEAQ         208(AX), CX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, SI
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         DX, R8
+	ANDL         $0x3f, R8
+	ANDQ         (R9)(R8*8), SI
+	POPCNTQ      SI, SI
+	ADDQ         $0x000001e0, CX
+	MOVQ         BX, DX
+	XORL         R8, R8
+	SUBQ         $0x3c, DX
+	CMOVQLT      R8, DX
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, CX
+	SHLQ         $0x20, CX
+	ORQ          CX, R8
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         DX, CX
+	ANDL         $0x3f, CX
+	ANDQ         (R9)(CX*8), R8
+	POPCNTQ      R8, R8
+	ADDQ         R8, SI
+	MOVQ         SI, CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x7f, DX
+	CMPQ         240(AX)(DX*8), DI
+	SETEQ        SI
+	CMPQ         CX, BX
+	SETCS        DL
+	ANDB         DL, SI
+	JMP          avx2_alone_traced_wide_settled
+
+avx2_shared:
+	MOVQ    p+16(FP), AX
+	CMPQ    AX, $0x00
+	JNE     avx2_shared_traced_start
+	MOVQ    t+0(FP), DX
+	MOVL    Tree_root+0(DX), DI
+	TESTL   DI, DI
+	JZ      avx2_shared_lost
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_table+0(AX), AX
+	MOVL    8(AX), BX
+	MOVQ    (AX), SI
+	CMPL    DI, BX
+	JAE     avx2_shared_lost
+	MOVL    DI, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, DI, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (SI)(CX*8), AX
+	MOVQ    (AX), CX
+	ORQ     $0x01, CX
+	CMPL    Tree_root+0(DX), DI
+	JNE     avx2_shared_lost
+	MOVBQZX 25(AX), DI
+	ANDL    $0x1f, DI
+	MOVQ    word+8(FP), R8
+	TESTL   DI, DI
+	JZ      avx2_shared_leaf
+
+avx2_shared_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_shared_branch_tie
+
+avx2_shared_branch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	CMPL       DX, BX
+	JAE        avx2_shared_lost
+	MOVL       DX, R9
+	SHRL       $0x0e, R9
+	RORXL      $0x16, DX, DX
+	ANDL       $0x00fffc00, DX
+	ADDQ       (SI)(R9*8), DX
+	MOVQ       (DX), R9
+	ORQ        $0x01, R9
+	CMPQ       (AX), CX
+	JNE        avx2_shared_lost
+	MOVQ       R9, CX
+	MOVQ       DX, AX
+	DECL       DI
+	CMPL       DI, $0x01
+	JHI        avx2_shared_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx2_shared_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx2_shared_leaf:
+	CMPB         27(AX), $0x7f
+	JEQ          avx2_shared_search_wide
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, DX
+	NOTQ         DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), SI
+	CMPQ         DX, BX
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
+	JLT          avx2_shared_narrow_tie
+	SETEQ        SI
+	ANDB         DI, SI
+
+avx2_shared_narrow_settled:
+avx2_shared_search_done:
+	MOVQ AX, leaf+24(FP)
+	MOVQ CX, version+32(FP)
+	MOVQ DX, index+40(FP)
+	MOVB SI, found+48(FP)
+	VZEROUPPER
+	RET
+
+avx2_shared_lost:
+	XORL  CX, CX
+	MOVQ  p+16(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+24(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+32(FP)
+	MOVQ  CX, index+40(FP)
+	MOVB  CL, found+48(FP)
+	TESTQ DX, DX
+	JZ    avx2_shared_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx2_shared_no_path:
+	VZEROUPPER
+	RET
+
+avx2_shared_branch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_branch_ranked
+
+avx2_shared_narrow_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, SI
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, DI
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         SI, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R9)(DX*8), DI
+	POPCNTQ      DI, DI
+	MOVQ         DI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	CMPQ         160(AX)(SI*8), R8
+	SETEQ        SI
+	CMPQ         DX, BX
+	SETCS        DI
+	ANDB         DI, SI
+	JMP          avx2_shared_narrow_settled
+
+avx2_shared_search_wide:
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000001ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x07, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, DX
+	NOTQ         DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	VPMINUW      176(AX), Y0, Y1
+	VPMINUW      208(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	NOTQ         SI
+	MOVQ         BX, DI
+	XORL         R9, R9
+	SUBQ         $0x40, DI
+	CMOVQLT      R9, DI
+	BZHIL        DI, SI, SI
+	POPCNTL      SI, SI
+	ADDQ         SI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), SI
+	CMPQ         DX, BX
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
+	JLT          avx2_shared_wide_tie
+	SETEQ        SI
+	ANDB         DI, SI
+
+avx2_shared_wide_settled:
+	JMP avx2_shared_search_done
+
+avx2_shared_wide_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, SI
+	LEAQ         208(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, DI
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         SI, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), DI
+	POPCNTQ      DI, DI
+	ADDQ         $0x000001e0, DX
+	MOVQ         BX, SI
+	XORL         R9, R9
+	SUBQ         $0x3c, SI
+	CMOVQLT      R9, SI
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         SI, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R10)(DX*8), R9
+	POPCNTQ      R9, R9
+	ADDQ         R9, DI
+	MOVQ         DI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	CMPQ         240(AX)(SI*8), R8
+	SETEQ        SI
+	CMPQ         DX, BX
+	SETCS        DI
+	ANDB         DI, SI
+	JMP          avx2_shared_wide_settled
+
+avx2_shared_traced_start:
+	MOVQ    t+0(FP), DI
+	MOVL    Tree_root+0(DI), DX
+	TESTL   DX, DX
+	JZ      avx2_shared_traced_lost
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_table+0(AX), AX
+	MOVL    8(AX), BX
+	MOVQ    (AX), SI
+	CMPL    DX, BX
+	JAE     avx2_shared_traced_lost
+	MOVL    DX, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, DX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (SI)(CX*8), AX
+	MOVQ    (AX), CX
+	ORQ     $0x01, CX
+	CMPL    Tree_root+0(DI), DX
+	JNE     avx2_shared_traced_lost
+	MOVBQZX 25(AX), DI
+	ANDL    $0x1f, DI
+	MOVQ    p+16(FP), R8
+	TESTQ   R8, R8
+	JZ      avx2_shared_traced_root_recorded
+	LEAQ    (DI)(DI*2), R9
+	LEAQ    path_steps+0(R8)(R9*8), R9
+	MOVQ    AX, step_node+0(R9)
+	MOVQ    CX, step_version+0(R9)
+	MOVL    DX, step_slot+0(R9)
+	MOVQ    DI, path_top+0(R8)
+
+avx2_shared_traced_root_recorded:
+	MOVQ  word+8(FP), R8
+	TESTL DI, DI
+	JZ    avx2_shared_traced_leaf
+
+avx2_shared_traced_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_shared_traced_branch_tie
+
+avx2_shared_traced_branch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	CMPL  DX, BX
+	JAE   avx2_shared_traced_lost
+	MOVL  DX, R11
+	SHRL  $0x0e, R11
+	RORXL $0x16, DX, R9
+	ANDL  $0x00fffc00, R9
+	ADDQ  (SI)(R11*8), R9
+	MOVQ  (R9), R11
+	ORQ   $0x01, R11
+	CMPQ  (AX), CX
+	JNE   avx2_shared_traced_lost
+	MOVQ  R11, CX
+	MOVQ  R9, AX
+	DECL  DI
+	MOVQ  p+16(FP), R9
+	TESTQ R9, R9
+	JZ    avx2_shared_traced_child_recorded
+	LEAQ  (DI)(DI*2), R11
+	LEAQ  path_steps+0(R9)(R11*8), R11
+	MOVQ  AX, step_node+0(R11)
+	MOVQ  CX, step_version+0(R11)
+	MOVL  DX, step_slot+0(R11)
+	LEAL  -1(R10), DX
+	MOVL  DX, step_index+24(R11)
+
+avx2_shared_traced_child_recorded:
+	CMPL       DI, $0x01
+	JHI        avx2_shared_traced_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx2_shared_traced_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx2_shared_traced_leaf:
+	CMPB         27(AX), $0x7f
+	JEQ          avx2_shared_traced_search_wide
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, DX
+	NOTQ         DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), SI
+	CMPQ         DX, BX
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
+	JLT          avx2_shared_traced_narrow_tie
+	SETEQ        SI
+	ANDB         DI, SI
+
+avx2_shared_traced_narrow_settled:
+avx2_shared_traced_search_done:
+	MOVQ AX, leaf+24(FP)
+	MOVQ CX, version+32(FP)
+	MOVQ DX, index+40(FP)
+	MOVB SI, found+48(FP)
+	VZEROUPPER
+	RET
+
+avx2_shared_traced_lost:
+	XORL  CX, CX
+	MOVQ  p+16(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+24(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+32(FP)
+	MOVQ  CX, index+40(FP)
+	MOVB  CL, found+48(FP)
+	TESTQ DX, DX
+	JZ    avx2_shared_traced_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx2_shared_traced_no_path:
+	VZEROUPPER
+	RET
+
+avx2_shared_traced_branch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_traced_branch_ranked
+
+avx2_shared_traced_narrow_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, SI
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, DI
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         SI, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R9)(DX*8), DI
+	POPCNTQ      DI, DI
+	MOVQ         DI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	CMPQ         160(AX)(SI*8), R8
+	SETEQ        SI
+	CMPQ         DX, BX
+	SETCS        DI
+	ANDB         DI, SI
+	JMP          avx2_shared_traced_narrow_settled
+
+avx2_shared_traced_search_wide:
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000001ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x07, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, DX
+	NOTQ         DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	VPMINUW      176(AX), Y0, Y1
+	VPMINUW      208(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	NOTQ         SI
+	MOVQ         BX, DI
+	XORL         R9, R9
+	SUBQ         $0x40, DI
+	CMOVQLT      R9, DI
+	BZHIL        DI, SI, SI
+	POPCNTL      SI, SI
+	ADDQ         SI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), SI
+	CMPQ         DX, BX
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
+	JLT          avx2_shared_traced_wide_tie
+	SETEQ        SI
+	ANDB         DI, SI
+
+avx2_shared_traced_wide_settled:
+	JMP avx2_shared_traced_search_done
+
+avx2_shared_traced_wide_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, SI
+	LEAQ         208(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, DI
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         SI, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), DI
+	POPCNTQ      DI, DI
+	ADDQ         $0x000001e0, DX
+	MOVQ         BX, SI
+	XORL         R9, R9
+	SUBQ         $0x3c, SI
+	CMOVQLT      R9, SI
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         SI, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R10)(DX*8), R9
+	POPCNTQ      R9, R9
+	ADDQ         R9, DI
+	MOVQ         DI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	CMPQ         240(AX)(SI*8), R8
+	SETEQ        SI
+	CMPQ         DX, BX
+	SETCS        DI
+	ANDB         DI, SI
+	JMP          avx2_shared_traced_wide_settled
 
 avx2_absent:
 	JMP ·findWordGo+0(SB)
+
+// func findWords(t uintptr, lanes []byte)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+TEXT ·findWords(SB), NOSPLIT, $0-32
+	MOVQ    t+0(FP), AX
+	CMPB    Tree_kernels+0(AX), $0x03
+	JNE     avx512_absent
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), BX
+	TESTL   BX, BX
+	JZ      avx512_lanes_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    BX, CX
+	JAE     avx512_lanes_lost
+	MOVL    BX, SI
+	SHRL    $0x0e, SI
+	RORXL   $0x16, BX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(SI*8), CX
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	CMPL    Tree_root+0(AX), BX
+	JNE     avx512_lanes_lost
+	MOVBQZX 25(CX), AX
+	ANDL    $0x1f, AX
+	MOVQ    lanes_base+8(FP), BX
+	MOVQ    lanes_len+16(FP), SI
+
+avx512_start:
+	DECQ SI
+	JL   avx512_start_done
+	MOVQ CX, Lane_Place+Place_Leaf+0(BX)
+	MOVQ CX, Lane_parent+0(BX)
+	MOVQ DX, Lane_Place+Place_Version+0(BX)
+	LEAQ Lane__size+0(BX), BX
+	JMP  avx512_start
+
+avx512_start_done:
+avx512_level:
+	DECL AX
+	JL   avx512_leaves
+	MOVQ lanes_base+8(FP), BX
+	MOVQ lanes_len+16(FP), SI
+
+avx512_branches:
+	DECQ         SI
+	JL           avx512_branches_done
+	MOVQ         Lane_Word+0(BX), CX
+	MOVQ         Lane_Place+Place_Leaf+0(BX), DI
+	MOVQ         Lane_parent+0(BX), DX
+	MOVQ         (DI), R8
+	MOVL         $0x00000001, R9
+	ORQ          R9, R8
+	MOVQ         (DX), DX
+	CMPQ         DX, Lane_Place+Place_Version+0(BX)
+	CMOVQNE      R9, R8
+	MOVQ         R8, Lane_Place+Place_Version+0(BX)
+	MOVBQZX      26(DI), R8
+	XORL         R9, R9
+	MOVQ         CX, DX
+	SUBQ         32(DI), DX
+	CMOVQLT      R9, DX
+	MULXQ        40(DI), DX, DX
+	MOVL         $0x0000ffff, R9
+	CMPQ         R9, DX
+	CMOVQCS      R9, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(DI), Z0, K1
+	VPCMPUW      $0x06, 112(DI), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(DI)(R9*2), DX
+	JEQ          avx512_lanes_branch_tie
+
+avx512_lanes_branch_ranked:
+	MOVL       584(DI)(R9*8), CX
+	MOVQ       t+0(FP), DX
+	MOVQ       Tree_table+0(DX), DX
+	MOVL       8(DX), R8
+	MOVQ       (DX), DX
+	CMPL       CX, R8
+	JAE        avx512_lanes_lost
+	MOVL       CX, R8
+	SHRL       $0x0e, R8
+	RORXL      $0x16, CX, CX
+	ANDL       $0x00fffc00, CX
+	ADDQ       (DX)(R8*8), CX
+	MOVQ       DI, Lane_parent+0(BX)
+	MOVQ       CX, Lane_Place+Place_Leaf+0(BX)
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	CMPL       AX, $0x01
+	JNE        avx512_prefetched
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_prefetched:
+	LEAQ Lane__size+0(BX), BX
+	JMP  avx512_branches
+
+avx512_branches_done:
+	JMP avx512_level
+
+avx512_leaves:
+	MOVQ lanes_base+8(FP), AX
+	MOVQ lanes_len+16(FP), BX
+
+avx512_summaries:
+	DECQ         BX
+	JL           avx512_summaries_done
+	MOVQ         Lane_Word+0(AX), CX
+	MOVQ         Lane_Place+Place_Leaf+0(AX), SI
+	MOVQ         Lane_parent+0(AX), DX
+	MOVQ         (SI), DI
+	MOVL         $0x00000001, R8
+	ORQ          R8, DI
+	MOVQ         (DX), DX
+	CMPQ         DX, Lane_Place+Place_Version+0(AX)
+	CMOVQNE      R8, DI
+	MOVQ         DI, Lane_Place+Place_Version+0(AX)
+	CMPB         27(SI), $0x7f
+	JEQ          avx512_lanes_prefetch_wide
+	MOVBQZX      26(SI), DI
+	XORL         R8, R8
+	MOVQ         CX, DX
+	SUBQ         32(SI), DX
+	CMOVQLT      R8, DX
+	MULXQ        40(SI), CX, CX
+	MOVL         $0x000003ff, DX
+	CMPQ         DX, CX
+	CMOVQCS      DX, CX
+	SHLL         $0x06, CX
+	VPBROADCASTW CX, Z0
+	VPCMPUW      $0x06, 48(SI), Z0, K1
+	VPCMPUW      $0x06, 112(SI), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, CX
+	BZHIQ        DI, CX, CX
+	POPCNTQ      CX, CX
+	MOVWQZX      48(SI)(CX*2), CX
+	ANDL         $0x3f, CX
+	PREFETCHT0   160(SI)(CX*8)
+	MOVBQZX      29(SI), DX
+	IMULQ        DX, CX
+	MOVWQZX      30(SI), DX
+	ADDQ         DX, CX
+	PREFETCHT0   (SI)(CX*1)
+
+avx512_lanes_prefetch_done:
+	LEAQ Lane__size+0(AX), AX
+	JMP  avx512_summaries
+
+avx512_summaries_done:
+	MOVQ lanes_base+8(FP), AX
+	MOVQ lanes_len+16(FP), BX
+
+avx512_entries:
+	DECQ         BX
+	JL           avx512_entries_done
+	MOVQ         Lane_Word+0(AX), CX
+	MOVQ         Lane_Place+Place_Leaf+0(AX), SI
+	CMPB         27(SI), $0x7f
+	JEQ          avx512_lanes_search_wide
+	MOVBQZX      26(SI), DI
+	XORL         R8, R8
+	MOVQ         CX, DX
+	SUBQ         32(SI), DX
+	CMOVQLT      R8, DX
+	MULXQ        40(SI), DX, DX
+	MOVL         $0x000003ff, R8
+	CMPQ         R8, DX
+	CMOVQCS      R8, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(SI), Z0, K1
+	VPCMPUW      $0x06, 112(SI), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        DI, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x3f, R8
+	MOVQ         160(SI)(R8*8), R8
+	CMPQ         DX, DI
+	CMOVQCC      CX, R8
+	SETCS        R9
+	CMPQ         R8, CX
+	JLT          avx512_lanes_narrow_tie
+	SETEQ        CL
+	ANDB         R9, CL
+
+avx512_lanes_narrow_settled:
+avx512_lanes_search_done:
+	MOVQ DX, Lane_Place+Place_Index+0(AX)
+	MOVB CL, Lane_Place+Place_Found+0(AX)
+	LEAQ Lane__size+0(AX), AX
+	JMP  avx512_entries
+
+avx512_entries_done:
+	VZEROUPPER
+	RET
+
+avx512_lanes_branch_tie:
+	VPBROADCASTQ CX, Z0
+	MOVQ         R8, DX
+	LEAQ         128(DI), CX
+	MOVL         $0x0000003c, R8
+	CMPQ         R8, DX
+	CMOVQCS      R8, DX
+	VPCMPQ       $0x05, (CX), Z0, K1
+	VPCMPQ       $0x05, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(CX), Z0, K2
+	VPCMPQ       $0x05, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(CX), Z0, K2
+	VPCMPQ       $0x05, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(CX), Z0, K3
+	VPCMPQ       $0x05, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, CX
+	SHRQ         $0x04, CX
+	BZHIQ        DX, CX, CX
+	POPCNTQ      CX, CX
+	MOVQ         CX, R9
+	JMP          avx512_lanes_branch_ranked
+
+avx512_lanes_prefetch_wide:
+	MOVBQZX      26(SI), DI
+	XORL         R8, R8
+	MOVQ         CX, DX
+	SUBQ         32(SI), DX
+	CMOVQLT      R8, DX
+	MULXQ        40(SI), CX, CX
+	MOVL         $0x000001ff, DX
+	CMPQ         DX, CX
+	CMOVQCS      DX, CX
+	SHLL         $0x07, CX
+	VPBROADCASTW CX, Z0
+	VPCMPUW      $0x06, 48(SI), Z0, K1
+	VPCMPUW      $0x06, 112(SI), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, CX
+	BZHIQ        DI, CX, CX
+	POPCNTQ      CX, CX
+	VPCMPUW      $0x06, 176(SI), Z0, K1
+	KMOVQ        K1, DX
+	XORL         R8, R8
+	SUBQ         $0x40, DI
+	CMOVQLT      R8, DI
+	BZHIL        DI, DX, DX
+	POPCNTL      DX, DX
+	ADDQ         DX, CX
+	MOVWQZX      48(SI)(CX*2), CX
+	ANDL         $0x7f, CX
+	PREFETCHT0   240(SI)(CX*8)
+	MOVBQZX      29(SI), DX
+	IMULQ        DX, CX
+	MOVWQZX      30(SI), DX
+	ADDQ         DX, CX
+	PREFETCHT0   (SI)(CX*1)
+	JMP          avx512_lanes_prefetch_done
+
+avx512_lanes_narrow_tie:
+	VPBROADCASTQ CX, Z0
+	MOVQ         DI, R8
+	LEAQ         128(SI), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R8, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x3f, R8
+	CMPQ         160(SI)(R8*8), CX
+	SETEQ        CL
+	CMPQ         DX, DI
+	SETCS        R9
+	ANDB         R9, CL
+	JMP          avx512_lanes_narrow_settled
+
+avx512_lanes_search_wide:
+	MOVBQZX      26(SI), DI
+	XORL         R8, R8
+	MOVQ         CX, DX
+	SUBQ         32(SI), DX
+	CMOVQLT      R8, DX
+	MULXQ        40(SI), DX, DX
+	MOVL         $0x000001ff, R8
+	CMPQ         R8, DX
+	CMOVQCS      R8, DX
+	SHLL         $0x07, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(SI), Z0, K1
+	VPCMPUW      $0x06, 112(SI), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        DI, DX, DX
+	POPCNTQ      DX, DX
+	VPCMPUW      $0x06, 176(SI), Z0, K1
+	KMOVQ        K1, R8
+	MOVQ         DI, R9
+	XORL         R10, R10
+	SUBQ         $0x40, R9
+	CMOVQLT      R10, R9
+	BZHIL        R9, R8, R8
+	POPCNTL      R8, R8
+	ADDQ         R8, DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x7f, R8
+	MOVQ         240(SI)(R8*8), R8
+	CMPQ         DX, DI
+	CMOVQCC      CX, R8
+	SETCS        R9
+	CMPQ         R8, CX
+	JLT          avx512_lanes_wide_tie
+	SETEQ        CL
+	ANDB         R9, CL
+
+avx512_lanes_wide_settled:
+	JMP avx512_lanes_search_done
+
+avx512_lanes_wide_tie:
+	VPBROADCASTQ CX, Z0
+	MOVQ         DI, R8
+	LEAQ         208(SI), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R9
+	SHRQ         $0x04, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	ADDQ         $0x000001e0, DX
+	MOVQ         DI, R8
+	XORL         R10, R10
+	SUBQ         $0x3c, R8
+	CMOVQLT      R10, R8
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R8, DX, DX
+	POPCNTQ      DX, DX
+	ADDQ         DX, R9
+	MOVQ         R9, DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x7f, R8
+	CMPQ         240(SI)(R8*8), CX
+	SETEQ        CL
+	CMPQ         DX, DI
+	SETCS        R9
+	ANDB         R9, CL
+	JMP          avx512_lanes_wide_settled
+
+avx512_lanes_lost:
+	VZEROUPPER
+	JMP ·findManyGo+0(SB)
+
+avx512_absent:
+	CMPB    Tree_kernels+0(AX), $0x02
+	JNE     avx2_absent
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), BX
+	TESTL   BX, BX
+	JZ      avx2_lanes_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    BX, CX
+	JAE     avx2_lanes_lost
+	MOVL    BX, SI
+	SHRL    $0x0e, SI
+	RORXL   $0x16, BX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(SI*8), CX
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	CMPL    Tree_root+0(AX), BX
+	JNE     avx2_lanes_lost
+	MOVBQZX 25(CX), AX
+	ANDL    $0x1f, AX
+	MOVQ    lanes_base+8(FP), BX
+	MOVQ    lanes_len+16(FP), SI
+
+avx2_start:
+	DECQ SI
+	JL   avx2_start_done
+	MOVQ CX, Lane_Place+Place_Leaf+0(BX)
+	MOVQ CX, Lane_parent+0(BX)
+	MOVQ DX, Lane_Place+Place_Version+0(BX)
+	LEAQ Lane__size+0(BX), BX
+	JMP  avx2_start
+
+avx2_start_done:
+avx2_level:
+	DECL AX
+	JL   avx2_leaves
+	MOVQ lanes_base+8(FP), BX
+	MOVQ lanes_len+16(FP), SI
+
+avx2_branches:
+	DECQ         SI
+	JL           avx2_branches_done
+	MOVQ         Lane_Word+0(BX), CX
+	MOVQ         Lane_Place+Place_Leaf+0(BX), DI
+	MOVQ         Lane_parent+0(BX), DX
+	MOVQ         (DI), R8
+	MOVL         $0x00000001, R9
+	ORQ          R9, R8
+	MOVQ         (DX), DX
+	CMPQ         DX, Lane_Place+Place_Version+0(BX)
+	CMOVQNE      R9, R8
+	MOVQ         R8, Lane_Place+Place_Version+0(BX)
+	MOVBQZX      26(DI), R8
+	XORL         R9, R9
+	MOVQ         CX, DX
+	SUBQ         32(DI), DX
+	CMOVQLT      R9, DX
+	MULXQ        40(DI), DX, DX
+	MOVL         $0x0000ffff, R9
+	CMPQ         R9, DX
+	CMOVQCS      R9, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(DI), Y0, Y1
+	VPMINUW      80(DI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPMINUW      112(DI), Y0, Y1
+	VPMINUW      144(DI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(DI)(R9*2), DX
+	JEQ          avx2_lanes_branch_tie
+
+avx2_lanes_branch_ranked:
+	MOVL       584(DI)(R9*8), CX
+	MOVQ       t+0(FP), DX
+	MOVQ       Tree_table+0(DX), DX
+	MOVL       8(DX), R8
+	MOVQ       (DX), DX
+	CMPL       CX, R8
+	JAE        avx2_lanes_lost
+	MOVL       CX, R8
+	SHRL       $0x0e, R8
+	RORXL      $0x16, CX, CX
+	ANDL       $0x00fffc00, CX
+	ADDQ       (DX)(R8*8), CX
+	MOVQ       DI, Lane_parent+0(BX)
+	MOVQ       CX, Lane_Place+Place_Leaf+0(BX)
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	CMPL       AX, $0x01
+	JNE        avx2_prefetched
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_prefetched:
+	LEAQ Lane__size+0(BX), BX
+	JMP  avx2_branches
+
+avx2_branches_done:
+	JMP avx2_level
+
+avx2_leaves:
+	MOVQ lanes_base+8(FP), AX
+	MOVQ lanes_len+16(FP), BX
+
+avx2_summaries:
+	DECQ         BX
+	JL           avx2_summaries_done
+	MOVQ         Lane_Word+0(AX), CX
+	MOVQ         Lane_Place+Place_Leaf+0(AX), SI
+	MOVQ         Lane_parent+0(AX), DX
+	MOVQ         (SI), DI
+	MOVL         $0x00000001, R8
+	ORQ          R8, DI
+	MOVQ         (DX), DX
+	CMPQ         DX, Lane_Place+Place_Version+0(AX)
+	CMOVQNE      R8, DI
+	MOVQ         DI, Lane_Place+Place_Version+0(AX)
+	CMPB         27(SI), $0x7f
+	JEQ          avx2_lanes_prefetch_wide
+	MOVBQZX      26(SI), DI
+	XORL         R8, R8
+	MOVQ         CX, DX
+	SUBQ         32(SI), DX
+	CMOVQLT      R8, DX
+	MULXQ        40(SI), CX, CX
+	MOVL         $0x000003ff, DX
+	CMPQ         DX, CX
+	CMOVQCS      DX, CX
+	SHLL         $0x06, CX
+	VMOVD        CX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(SI), Y0, Y1
+	VPMINUW      80(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, CX
+	VPMINUW      112(SI), Y0, Y1
+	VPMINUW      144(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, CX
+	NOTQ         CX
+	BZHIQ        DI, CX, CX
+	POPCNTQ      CX, CX
+	MOVWQZX      48(SI)(CX*2), CX
+	ANDL         $0x3f, CX
+	PREFETCHT0   160(SI)(CX*8)
+	MOVBQZX      29(SI), DX
+	IMULQ        DX, CX
+	MOVWQZX      30(SI), DX
+	ADDQ         DX, CX
+	PREFETCHT0   (SI)(CX*1)
+
+avx2_lanes_prefetch_done:
+	LEAQ Lane__size+0(AX), AX
+	JMP  avx2_summaries
+
+avx2_summaries_done:
+	MOVQ lanes_base+8(FP), AX
+	MOVQ lanes_len+16(FP), BX
+
+avx2_entries:
+	DECQ         BX
+	JL           avx2_entries_done
+	MOVQ         Lane_Word+0(AX), CX
+	MOVQ         Lane_Place+Place_Leaf+0(AX), SI
+	CMPB         27(SI), $0x7f
+	JEQ          avx2_lanes_search_wide
+	MOVBQZX      26(SI), DI
+	XORL         R8, R8
+	MOVQ         CX, DX
+	SUBQ         32(SI), DX
+	CMOVQLT      R8, DX
+	MULXQ        40(SI), DX, DX
+	MOVL         $0x000003ff, R8
+	CMPQ         R8, DX
+	CMOVQCS      R8, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(SI), Y0, Y1
+	VPMINUW      80(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(SI), Y0, Y1
+	VPMINUW      144(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DX
+	NOTQ         DX
+	BZHIQ        DI, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x3f, R8
+	MOVQ         160(SI)(R8*8), R8
+	CMPQ         DX, DI
+	CMOVQCC      CX, R8
+	SETCS        R9
+	CMPQ         R8, CX
+	JLT          avx2_lanes_narrow_tie
+	SETEQ        CL
+	ANDB         R9, CL
+
+avx2_lanes_narrow_settled:
+avx2_lanes_search_done:
+	MOVQ DX, Lane_Place+Place_Index+0(AX)
+	MOVB CL, Lane_Place+Place_Found+0(AX)
+	LEAQ Lane__size+0(AX), AX
+	JMP  avx2_entries
+
+avx2_entries_done:
+	VZEROUPPER
+	RET
+
+avx2_lanes_branch_tie:
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         R8, DX
+	LEAQ         128(DI), CX
+	MOVL         $0x0000003c, R8
+	CMPQ         R8, DX
+	CMOVQCS      R8, DX
+	VMOVDQU      (CX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(CX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(CX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(CX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(CX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(CX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(CX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(CX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	VMOVDQU      256(CX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(CX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(CX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(CX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(CX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(CX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(CX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(CX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, CX
+	SHLQ         $0x20, CX
+	ORQ          CX, R8
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         DX, CX
+	ANDL         $0x3f, CX
+	ANDNQ        (R9)(CX*8), R8, R8
+	POPCNTQ      R8, R8
+	MOVQ         R8, R9
+	JMP          avx2_lanes_branch_ranked
+
+avx2_lanes_prefetch_wide:
+	MOVBQZX      26(SI), DI
+	XORL         R8, R8
+	MOVQ         CX, DX
+	SUBQ         32(SI), DX
+	CMOVQLT      R8, DX
+	MULXQ        40(SI), CX, CX
+	MOVL         $0x000001ff, DX
+	CMPQ         DX, CX
+	CMOVQCS      DX, CX
+	SHLL         $0x07, CX
+	VMOVD        CX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(SI), Y0, Y1
+	VPMINUW      80(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, CX
+	VPMINUW      112(SI), Y0, Y1
+	VPMINUW      144(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, CX
+	NOTQ         CX
+	BZHIQ        DI, CX, CX
+	POPCNTQ      CX, CX
+	VPMINUW      176(SI), Y0, Y1
+	VPMINUW      208(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	NOTQ         DX
+	XORL         R8, R8
+	SUBQ         $0x40, DI
+	CMOVQLT      R8, DI
+	BZHIL        DI, DX, DX
+	POPCNTL      DX, DX
+	ADDQ         DX, CX
+	MOVWQZX      48(SI)(CX*2), CX
+	ANDL         $0x7f, CX
+	PREFETCHT0   240(SI)(CX*8)
+	MOVBQZX      29(SI), DX
+	IMULQ        DX, CX
+	MOVWQZX      30(SI), DX
+	ADDQ         DX, CX
+	PREFETCHT0   (SI)(CX*1)
+	JMP          avx2_lanes_prefetch_done
+
+avx2_lanes_narrow_tie:
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         DI, R8
+	LEAQ         128(SI), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R10)(DX*8), R9
+	POPCNTQ      R9, R9
+	MOVQ         R9, DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x3f, R8
+	CMPQ         160(SI)(R8*8), CX
+	SETEQ        CL
+	CMPQ         DX, DI
+	SETCS        R9
+	ANDB         R9, CL
+	JMP          avx2_lanes_narrow_settled
+
+avx2_lanes_search_wide:
+	MOVBQZX      26(SI), DI
+	XORL         R8, R8
+	MOVQ         CX, DX
+	SUBQ         32(SI), DX
+	CMOVQLT      R8, DX
+	MULXQ        40(SI), DX, DX
+	MOVL         $0x000001ff, R8
+	CMPQ         R8, DX
+	CMOVQCS      R8, DX
+	SHLL         $0x07, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(SI), Y0, Y1
+	VPMINUW      80(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(SI), Y0, Y1
+	VPMINUW      144(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DX
+	NOTQ         DX
+	BZHIQ        DI, DX, DX
+	POPCNTQ      DX, DX
+	VPMINUW      176(SI), Y0, Y1
+	VPMINUW      208(SI), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	NOTQ         R8
+	MOVQ         DI, R9
+	XORL         R10, R10
+	SUBQ         $0x40, R9
+	CMOVQLT      R10, R9
+	BZHIL        R9, R8, R8
+	POPCNTL      R8, R8
+	ADDQ         R8, DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x7f, R8
+	MOVQ         240(SI)(R8*8), R8
+	CMPQ         DX, DI
+	CMOVQCC      CX, R8
+	SETCS        R9
+	CMPQ         R8, CX
+	JLT          avx2_lanes_wide_tie
+	SETEQ        CL
+	ANDB         R9, CL
+
+avx2_lanes_wide_settled:
+	JMP avx2_lanes_search_done
+
+avx2_lanes_wide_tie:
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         DI, R8
+	LEAQ         208(SI), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R8, R10
+	ANDL         $0x3f, R10
+	ANDQ         (R11)(R10*8), R9
+	POPCNTQ      R9, R9
+	ADDQ         $0x000001e0, DX
+	MOVQ         DI, R8
+	XORL         R10, R10
+	SUBQ         $0x3c, R8
+	CMOVQLT      R10, R8
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R8, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R11)(DX*8), R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	MOVQ         R9, DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x7f, R8
+	CMPQ         240(SI)(R8*8), CX
+	SETEQ        CL
+	CMPQ         DX, DI
+	SETCS        R9
+	ANDB         R9, CL
+	JMP          avx2_lanes_wide_settled
+
+avx2_lanes_lost:
+	VZEROUPPER
+	JMP ·findManyGo+0(SB)
+
+avx2_absent:
+	JMP ·findManyGo+0(SB)
+
+// func putPair(t uintptr, word int64, value uint64) (done bool)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+TEXT ·putPair(SB), NOSPLIT, $0-25
+	MOVQ    t+0(FP), AX
+	CMPB    Tree_kernels+0(AX), $0x03
+	JNE     avx512_absent
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx512_write_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), BX
+	CMPL    AX, CX
+	JAE     avx512_write_lost
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
+	ANDL    $0x1f, SI
+	MOVQ    word+8(FP), DI
+	MOVQ    SI, R8
+	TESTL   SI, SI
+	JZ      avx512_write_leaf
+
+avx512_write_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx512_write_branch_tie
+
+avx512_write_branch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	LEAQ       584(AX)(R10*8), AX
+	MOVQ       t+0(FP), R9
+	MOVQ       Tree_trail+0(R9), R9
+	MOVQ       AX, path_edges+0(R9)(SI*8)
+	CMPL       DX, CX
+	JAE        avx512_write_lost
+	MOVL       DX, R9
+	SHRL       $0x0e, R9
+	RORXL      $0x16, DX, AX
+	ANDL       $0x00fffc00, AX
+	ADDQ       (BX)(R9*8), AX
+	DECL       SI
+	CMPL       SI, $0x01
+	JHI        avx512_write_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx512_write_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx512_write_leaf:
+	MOVQ         8(AX), CX
+	MOVQ         t+0(FP), DX
+	CMPQ         CX, Tree_frozen+0(DX)
+	JLS          avx512_write_lost
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, BX
+	BZHIQ        CX, BX, BX
+	POPCNTQ      BX, BX
+	MOVWLZX      48(AX)(BX*2), SI
+	XORL         DX, SI
+	CMPL         SI, $0x3f
+	JHI          avx512_write_absent
+
+avx512_write_ranked:
+	CMPQ    BX, CX
+	JEQ     avx512_write_absent
+	MOVWQZX 48(AX)(BX*2), SI
+	ANDL    $0x3f, SI
+	CMPQ    160(AX)(SI*8), DI
+	JGT     avx512_write_absent
+	JLT     avx512_write_tie
+	MOVQ    value+16(FP), CX
+	MOVWQZX 48(AX)(BX*2), DX
+	ANDL    $0x3f, DX
+	MOVQ    CX, 592(AX)(DX*8)
+	MOVQ    t+0(FP), CX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(CX)
+	MOVL    $0x00000001, AX
+	MOVB    AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_write_absent:
+	CMPL      CX, $0x36
+	JAE       avx512_write_lost
+	MOVL      $0xffffffff, SI
+	MOVQ      t+0(FP), R9
+	CMPQ      SI, Tree_length+0(R9)
+	JLE       avx512_write_lost
+	MOVQ      DI, 160(AX)(CX*8)
+	MOVQ      value+16(FP), SI
+	MOVQ      SI, 592(AX)(CX*8)
+	ORL       CX, DX
+	LEAQ      46(AX), SI
+	LEAQ      1(CX), CX
+	MOVQ      $-1, DI
+	MOVQ      $-1, R9
+	SHLXQ     BX, DI, DI
+	BZHIQ     CX, DI, DI
+	VMOVDQU16 (SI), Z0
+	VMOVDQU16 64(SI), Z1
+	MOVQ      DI, CX
+	KMOVD     CX, K1
+	VMOVDQU16 Z0, K1, 2(SI)
+	MOVQ      DI, CX
+	SHRQ      $0x20, CX
+	KMOVD     CX, K1
+	VMOVDQU16 Z1, K1, 66(SI)
+	MOVW      DX, 2(SI)(BX*2)
+	MOVQ      t+0(FP), CX
+	ADDQ      $0x04, (AX)
+	INCQ      Tree_writes+0(CX)
+	ADDQ      $+1, Tree_length+0(CX)
+	ADDB      $+1, 26(AX)
+	MOVQ      Tree_trail+0(CX), AX
+	TESTL     R8, R8
+	JZ        avx512_write_insert_counted
+
+avx512_write_insert_count:
+	MOVQ path_edges+0(AX)(R8*8), CX
+	ADDL $+1, 4(CX)
+	DECL R8
+	JNZ  avx512_write_insert_count
+
+avx512_write_insert_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_write_lost:
+	MOVL $0x00000000, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_write_branch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_write_branch_ranked
+
+avx512_write_tie:
+	VPBROADCASTQ DI, Z0
+	MOVQ         CX, SI
+	LEAQ         128(AX), BX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, SI
+	CMOVQCS      R9, SI
+	VPCMPQ       $0x06, (BX), Z0, K1
+	VPCMPQ       $0x06, 64(BX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(BX), Z0, K2
+	VPCMPQ       $0x06, 192(BX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(BX), Z0, K2
+	VPCMPQ       $0x06, 320(BX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(BX), Z0, K3
+	VPCMPQ       $0x06, 448(BX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, BX
+	SHRQ         $0x04, BX
+	BZHIQ        SI, BX, BX
+	POPCNTQ      BX, BX
+	JMP          avx512_write_ranked
+
+avx512_absent:
+	CMPB    Tree_kernels+0(AX), $0x02
+	JNE     avx2_absent
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx2_write_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), BX
+	CMPL    AX, CX
+	JAE     avx2_write_lost
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
+	ANDL    $0x1f, SI
+	MOVQ    word+8(FP), DI
+	MOVQ    SI, R8
+	TESTL   SI, SI
+	JZ      avx2_write_leaf
+
+avx2_write_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_write_branch_tie
+
+avx2_write_branch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	LEAQ       584(AX)(R10*8), AX
+	MOVQ       t+0(FP), R9
+	MOVQ       Tree_trail+0(R9), R9
+	MOVQ       AX, path_edges+0(R9)(SI*8)
+	CMPL       DX, CX
+	JAE        avx2_write_lost
+	MOVL       DX, R9
+	SHRL       $0x0e, R9
+	RORXL      $0x16, DX, AX
+	ANDL       $0x00fffc00, AX
+	ADDQ       (BX)(R9*8), AX
+	DECL       SI
+	CMPL       SI, $0x01
+	JHI        avx2_write_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx2_write_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx2_write_leaf:
+	MOVQ         8(AX), CX
+	MOVQ         t+0(FP), DX
+	CMPQ         CX, Tree_frozen+0(DX)
+	JLS          avx2_write_lost
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, BX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	NOTQ         BX
+	BZHIQ        CX, BX, BX
+	POPCNTQ      BX, BX
+	MOVWLZX      48(AX)(BX*2), SI
+	XORL         DX, SI
+	CMPL         SI, $0x3f
+	JHI          avx2_write_absent
+
+avx2_write_ranked:
+	CMPQ    BX, CX
+	JEQ     avx2_write_absent
+	MOVWQZX 48(AX)(BX*2), SI
+	ANDL    $0x3f, SI
+	CMPQ    160(AX)(SI*8), DI
+	JGT     avx2_write_absent
+	JLT     avx2_write_tie
+	MOVQ    value+16(FP), CX
+	MOVWQZX 48(AX)(BX*2), DX
+	ANDL    $0x3f, DX
+	MOVQ    CX, 592(AX)(DX*8)
+	MOVQ    t+0(FP), CX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(CX)
+	MOVL    $0x00000001, AX
+	MOVB    AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_write_absent:
+	CMPL         CX, $0x36
+	JAE          avx2_write_lost
+	MOVL         $0xffffffff, SI
+	MOVQ         t+0(FP), R9
+	CMPQ         SI, Tree_length+0(R9)
+	JLE          avx2_write_lost
+	MOVQ         DI, 160(AX)(CX*8)
+	MOVQ         value+16(FP), SI
+	MOVQ         SI, 592(AX)(CX*8)
+	ORL          CX, DX
+	LEAQ         46(AX), SI
+	LEAQ         1(CX), CX
+	VMOVD        BX, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        CX, X1
+	VPBROADCASTW X1, Y1
+	VMOVDQU      2(SI), Y3
+	VMOVDQU      (SI), Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y0, Y4
+	VPBLENDVB    Y4, Y3, Y2, Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y1, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y2
+	VMOVDQU      34(SI), Y4
+	VMOVDQU      32(SI), Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y0, Y5
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y1, Y5
+	VPBLENDVB    Y5, Y3, Y4, Y3
+	VMOVDQU      66(SI), Y5
+	VMOVDQU      64(SI), Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y0, Y6
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y1, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y4
+	VMOVDQU      98(SI), Y6
+	VMOVDQU      96(SI), Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y0, Y0
+	VPBLENDVB    Y0, Y6, Y5, Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y1, Y0
+	VPBLENDVB    Y0, Y5, Y6, Y5
+	VMOVDQU      Y2, 2(SI)
+	VMOVDQU      Y3, 34(SI)
+	VMOVDQU      Y4, 66(SI)
+	VMOVDQU      Y5, 98(SI)
+	MOVW         DX, 2(SI)(BX*2)
+	MOVQ         t+0(FP), CX
+	ADDQ         $0x04, (AX)
+	INCQ         Tree_writes+0(CX)
+	ADDQ         $+1, Tree_length+0(CX)
+	ADDB         $+1, 26(AX)
+	MOVQ         Tree_trail+0(CX), AX
+	TESTL        R8, R8
+	JZ           avx2_write_insert_counted
+
+avx2_write_insert_count:
+	MOVQ path_edges+0(AX)(R8*8), CX
+	ADDL $+1, 4(CX)
+	DECL R8
+	JNZ  avx2_write_insert_count
+
+avx2_write_insert_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_write_lost:
+	MOVL $0x00000000, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_write_branch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_write_branch_ranked
+
+avx2_write_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         CX, SI
+	LEAQ         128(AX), BX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, SI
+	CMOVQCS      R9, SI
+	VPCMPGTQ     (BX), Y0, Y1
+	VPCMPGTQ     32(BX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(BX), Y0, Y2
+	VPCMPGTQ     96(BX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(BX), Y0, Y2
+	VPCMPGTQ     160(BX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(BX), Y0, Y3
+	VPCMPGTQ     224(BX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPCMPGTQ     256(BX), Y0, Y1
+	VPCMPGTQ     288(BX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(BX), Y0, Y2
+	VPCMPGTQ     352(BX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(BX), Y0, Y2
+	VPCMPGTQ     416(BX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(BX), Y0, Y3
+	VPCMPGTQ     480(BX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
+	SHLQ         $0x20, BX
+	ORQ          BX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         SI, BX
+	ANDL         $0x3f, BX
+	ANDQ         (R10)(BX*8), R9
+	POPCNTQ      R9, R9
+	MOVQ         R9, BX
+	JMP          avx2_write_ranked
+
+avx2_absent:
+	JMP ·putPairGo+0(SB)
+
+// func deletePair(t uintptr, word int64) (existed bool, done bool)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+TEXT ·deletePair(SB), NOSPLIT, $0-18
+	MOVQ    t+0(FP), AX
+	CMPB    Tree_kernels+0(AX), $0x03
+	JNE     avx512_absent
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx512_write_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), BX
+	CMPL    AX, CX
+	JAE     avx512_write_lost
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
+	ANDL    $0x1f, SI
+	MOVQ    word+8(FP), DI
+	MOVQ    SI, R8
+	TESTL   SI, SI
+	JZ      avx512_write_leaf
+
+avx512_write_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx512_write_branch_tie
+
+avx512_write_branch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	LEAQ       584(AX)(R10*8), AX
+	MOVQ       t+0(FP), R9
+	MOVQ       Tree_trail+0(R9), R9
+	MOVQ       AX, path_edges+0(R9)(SI*8)
+	CMPL       DX, CX
+	JAE        avx512_write_lost
+	MOVL       DX, R9
+	SHRL       $0x0e, R9
+	RORXL      $0x16, DX, AX
+	ANDL       $0x00fffc00, AX
+	ADDQ       (BX)(R9*8), AX
+	DECL       SI
+	CMPL       SI, $0x01
+	JHI        avx512_write_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx512_write_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx512_write_leaf:
+	MOVQ         8(AX), CX
+	MOVQ         t+0(FP), DX
+	CMPQ         CX, Tree_frozen+0(DX)
+	JLS          avx512_write_lost
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, BX
+	BZHIQ        CX, BX, BX
+	POPCNTQ      BX, BX
+	MOVWLZX      48(AX)(BX*2), SI
+	XORL         DX, SI
+	CMPL         SI, $0x3f
+	JHI          avx512_write_absent
+
+avx512_write_ranked:
+	CMPQ         BX, CX
+	JEQ          avx512_write_absent
+	MOVWQZX      48(AX)(BX*2), DX
+	ANDL         $0x3f, DX
+	CMPQ         160(AX)(DX*8), DI
+	JGT          avx512_write_absent
+	JLT          avx512_write_tie
+	DECL         CX
+	CMPL         CX, $0x0c
+	JB           avx512_write_lost
+	MOVWQZX      48(AX)(BX*2), DX
+	ANDL         $0x3f, DX
+	MOVQ         160(AX)(CX*8), SI
+	MOVQ         SI, 160(AX)(DX*8)
+	MOVQ         592(AX)(CX*8), SI
+	MOVQ         SI, 592(AX)(DX*8)
+	LEAQ         46(AX), DX
+	MOVL         $0x0000003f, SI
+	MOVWQZX      2(DX)(BX*2), DI
+	ANDL         SI, DI
+	XORL         CX, DI
+	VPBROADCASTW SI, Z0
+	VPBROADCASTW CX, Z1
+	VPBROADCASTW DI, Z2
+	MOVQ         $-1, SI
+	MOVQ         $-1, DI
+	SHLXQ        BX, SI, SI
+	BZHIQ        CX, DI, DI
+	VMOVDQU16    2(DX), Z3
+	MOVQ         SI, CX
+	KMOVD        CX, K1
+	VMOVDQU16    4(DX), K1, Z3
+	VPXORD       Z3, Z1, Z4
+	VPTESTNMW    Z4, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z4
+	VPXORD       Z4, Z3, Z3
+	VMOVDQU16    66(DX), Z4
+	MOVQ         SI, CX
+	SHRQ         $0x20, CX
+	KMOVD        CX, K1
+	VMOVDQU16    68(DX), K1, Z4
+	VPXORD       Z4, Z1, Z1
+	VPTESTNMW    Z1, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z1
+	VPXORD       Z1, Z4, Z4
+	MOVQ         DI, CX
+	KMOVD        CX, K1
+	VMOVDQU16    Z3, K1, 2(DX)
+	MOVQ         DI, CX
+	SHRQ         $0x20, CX
+	KMOVD        CX, K1
+	VMOVDQU16    Z4, K1, 66(DX)
+	MOVQ         t+0(FP), CX
+	ADDQ         $0x04, (AX)
+	INCQ         Tree_writes+0(CX)
+	ADDQ         $-1, Tree_length+0(CX)
+	ADDB         $-1, 26(AX)
+	MOVQ         Tree_trail+0(CX), AX
+	TESTL        R8, R8
+	JZ           avx512_write_remove_counted
+
+avx512_write_remove_count:
+	MOVQ path_edges+0(AX)(R8*8), CX
+	ADDL $-1, 4(CX)
+	DECL R8
+	JNZ  avx512_write_remove_count
+
+avx512_write_remove_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, existed+16(FP)
+	MOVL $0x00000001, AX
+	MOVB AL, done+17(FP)
+	VZEROUPPER
+	RET
+
+avx512_write_absent:
+	MOVL $0x00000000, AX
+	MOVB AL, existed+16(FP)
+	MOVL $0x00000001, AX
+	MOVB AL, done+17(FP)
+	VZEROUPPER
+	RET
+
+avx512_write_lost:
+	MOVL $0x00000000, AX
+	MOVB AL, existed+16(FP)
+	MOVL $0x00000000, AX
+	MOVB AL, done+17(FP)
+	VZEROUPPER
+	RET
+
+avx512_write_branch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_write_branch_ranked
+
+avx512_write_tie:
+	VPBROADCASTQ DI, Z0
+	MOVQ         CX, BX
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, BX
+	CMOVQCS      SI, BX
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, BX
+	JMP          avx512_write_ranked
+
+avx512_absent:
+	CMPB    Tree_kernels+0(AX), $0x02
+	JNE     avx2_absent
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx2_write_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), BX
+	CMPL    AX, CX
+	JAE     avx2_write_lost
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
+	ANDL    $0x1f, SI
+	MOVQ    word+8(FP), DI
+	MOVQ    SI, R8
+	TESTL   SI, SI
+	JZ      avx2_write_leaf
+
+avx2_write_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_write_branch_tie
+
+avx2_write_branch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	LEAQ       584(AX)(R10*8), AX
+	MOVQ       t+0(FP), R9
+	MOVQ       Tree_trail+0(R9), R9
+	MOVQ       AX, path_edges+0(R9)(SI*8)
+	CMPL       DX, CX
+	JAE        avx2_write_lost
+	MOVL       DX, R9
+	SHRL       $0x0e, R9
+	RORXL      $0x16, DX, AX
+	ANDL       $0x00fffc00, AX
+	ADDQ       (BX)(R9*8), AX
+	DECL       SI
+	CMPL       SI, $0x01
+	JHI        avx2_write_branch
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	JEQ        avx2_write_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx2_write_leaf:
+	MOVQ         8(AX), CX
+	MOVQ         t+0(FP), DX
+	CMPQ         CX, Tree_frozen+0(DX)
+	JLS          avx2_write_lost
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, BX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	NOTQ         BX
+	BZHIQ        CX, BX, BX
+	POPCNTQ      BX, BX
+	MOVWLZX      48(AX)(BX*2), SI
+	XORL         DX, SI
+	CMPL         SI, $0x3f
+	JHI          avx2_write_absent
+
+avx2_write_ranked:
+	CMPQ         BX, CX
+	JEQ          avx2_write_absent
+	MOVWQZX      48(AX)(BX*2), DX
+	ANDL         $0x3f, DX
+	CMPQ         160(AX)(DX*8), DI
+	JGT          avx2_write_absent
+	JLT          avx2_write_tie
+	DECL         CX
+	CMPL         CX, $0x0c
+	JB           avx2_write_lost
+	MOVWQZX      48(AX)(BX*2), DX
+	ANDL         $0x3f, DX
+	MOVQ         160(AX)(CX*8), SI
+	MOVQ         SI, 160(AX)(DX*8)
+	MOVQ         592(AX)(CX*8), SI
+	MOVQ         SI, 592(AX)(DX*8)
+	LEAQ         46(AX), DX
+	MOVL         $0x0000003f, SI
+	MOVWQZX      2(DX)(BX*2), DI
+	ANDL         SI, DI
+	XORL         CX, DI
+	VMOVD        SI, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        CX, X1
+	VPBROADCASTW X1, Y1
+	VMOVD        DI, X2
+	VPBROADCASTW X2, Y2
+	VMOVD        BX, X3
+	VPBROADCASTW X3, Y3
+	VMOVD        CX, X4
+	VPBROADCASTW X4, Y4
+	VMOVDQU      2(DX), Y6
+	VMOVDQU      4(DX), Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y3, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPAND        Y5, Y0, Y7
+	VPCMPEQW     Y7, Y1, Y7
+	VPAND        Y7, Y2, Y7
+	VPXOR        Y7, Y5, Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y4, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y5
+	VMOVDQU      34(DX), Y7
+	VMOVDQU      36(DX), Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPAND        Y6, Y0, Y8
+	VPCMPEQW     Y8, Y1, Y8
+	VPAND        Y8, Y2, Y8
+	VPXOR        Y8, Y6, Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y4, Y8
+	VPBLENDVB    Y8, Y6, Y7, Y6
+	VMOVDQU      66(DX), Y8
+	VMOVDQU      68(DX), Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y3, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPAND        Y7, Y0, Y9
+	VPCMPEQW     Y9, Y1, Y9
+	VPAND        Y9, Y2, Y9
+	VPXOR        Y9, Y7, Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y4, Y9
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VMOVDQU      98(DX), Y9
+	VMOVDQU      100(DX), Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y3, Y3
+	VPBLENDVB    Y3, Y9, Y8, Y8
+	VPAND        Y8, Y0, Y0
+	VPCMPEQW     Y0, Y1, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y8, Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y4, Y3
+	VPBLENDVB    Y3, Y8, Y9, Y8
+	VMOVDQU      Y5, 2(DX)
+	VMOVDQU      Y6, 34(DX)
+	VMOVDQU      Y7, 66(DX)
+	VMOVDQU      Y8, 98(DX)
+	MOVQ         t+0(FP), CX
+	ADDQ         $0x04, (AX)
+	INCQ         Tree_writes+0(CX)
+	ADDQ         $-1, Tree_length+0(CX)
+	ADDB         $-1, 26(AX)
+	MOVQ         Tree_trail+0(CX), AX
+	TESTL        R8, R8
+	JZ           avx2_write_remove_counted
+
+avx2_write_remove_count:
+	MOVQ path_edges+0(AX)(R8*8), CX
+	ADDL $-1, 4(CX)
+	DECL R8
+	JNZ  avx2_write_remove_count
+
+avx2_write_remove_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, existed+16(FP)
+	MOVL $0x00000001, AX
+	MOVB AL, done+17(FP)
+	VZEROUPPER
+	RET
+
+avx2_write_absent:
+	MOVL $0x00000000, AX
+	MOVB AL, existed+16(FP)
+	MOVL $0x00000001, AX
+	MOVB AL, done+17(FP)
+	VZEROUPPER
+	RET
+
+avx2_write_lost:
+	MOVL $0x00000000, AX
+	MOVB AL, existed+16(FP)
+	MOVL $0x00000000, AX
+	MOVB AL, done+17(FP)
+	VZEROUPPER
+	RET
+
+avx2_write_branch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_write_branch_ranked
+
+avx2_write_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         CX, BX
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, BX
+	CMOVQCS      SI, BX
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, SI
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         BX, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R9)(DX*8), SI
+	POPCNTQ      SI, SI
+	MOVQ         SI, BX
+	JMP          avx2_write_ranked
+
+avx2_absent:
+	JMP ·deleteWordGo+0(SB)
 
 // func findBytesSIMD(t uintptr, key []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
@@ -557,76 +5471,329 @@ TEXT ·findBytesSIMD(SB), NOSPLIT, $0-65
 	CMPB    Tree_kernels+0(AX), $0x03
 	JNE     narrow
 	MOVQ    t+0(FP), AX
+	CMPB    Tree_shared+0(AX), $0x00
+	JNE     avx512_shared
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx512_alone_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    AX, CX
+	JAE     avx512_alone_lost
+	MOVL    AX, BX
+	SHRL    $0x0e, BX
+	RORXL   $0x16, AX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(BX*8), CX
+	MOVBQZX 25(CX), BX
+	ANDL    $0x1f, BX
+	MOVQ    p+32(FP), SI
+	TESTQ   SI, SI
+	JZ      avx512_alone_root_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(SI)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    AX, step_slot+0(DI)
+	MOVQ    BX, path_top+0(SI)
+
+avx512_alone_root_recorded:
+avx512_alone_node:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(CX), AX
+	MOVQ    R8, R10
+	LEAQ    (DX)(DX*4), R9
+	LEAQ    34(CX)(R9*2), R9
+	CMPQ    AX, R10
+	CMOVQCS AX, R10
+	XORL    R11, R11
+
+avx512_alone_prefix:
+	VMOVDQU8     (SI)(R11*1), Z0
+	VPCMPB       $0x04, (R9)(R11*1), Z0, K1
+	KMOVQ        K1, DI
+	TZCNTQ       DI, DI
+	ADDQ         DI, R11
+	SUBQ         $0x40, DI
+	ORQ          R11, DI
+	CMPQ         DI, R10
+	JB           avx512_alone_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, AX
+	JB           avx512_alone_outside_prefix
+	ADDQ         AX, SI
+	SUBQ         AX, R8
+	MOVL         $0x00000007, AX
+	CMPQ         R8, AX
+	CMOVQCS      R8, AX
+	IMUL3Q       $0x08, AX, DI
+	BZHIQ        DI, (SI), DI
+	BSWAPQ       DI
+	LEAQ         1(DI)(AX*1), DI
+	MOVQ         $-9223372036854775808, AX
+	XORQ         AX, DI
+	VPBROADCASTQ DI, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	ADDQ         $0x07, SI
+	SUBQ         $0x07, R8
+
+avx512_alone_tie:
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    DI, R9
+	SHRQ    $0x08, R9
+	LEAQ    -1(DX), R10
+	SUBQ    AX, R10
+	LEAQ    -1(R8), R11
+	ORQ     R11, R10
+	SARQ    $0x3f, R10
+	ORQ     R10, R9
+	JNZ     avx512_alone_searched
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    R8, R9
+	CMOVQCS R8, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_alone_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x20, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx512_alone_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      R8, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx512_alone_searched
+	LEAQ      1(AX), AX
+	JL        avx512_alone_tie
+	MOVL      $0x00000001, SI
+	TESTL     BX, BX
+	JZ        avx512_alone_leaf
+
+avx512_alone_searched:
+	TESTL   BX, BX
+	JZ      avx512_alone_short_match
+	CMPQ    AX, $0x01
+	ADCQ    $-1, AX
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX 2(DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_alone_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_alone_child_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    (AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_alone_child_recorded:
+	CMPL       BX, $0x01
+	JHI        avx512_alone_node
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+	JMP        avx512_alone_node
+
+avx512_alone_short_match:
+	DECQ    DI
+	CMPQ    24(CX)(AX*8), DI
+	SETEQ   SI
+	TESTQ   R8, R8
+	SETLE   DL
+	ANDB    DL, SI
+	TESTQ   AX, AX
+	SETGT   DL
+	ANDB    DL, SI
+	MOVBQZX SI, SI
+
+avx512_alone_leaf:
+	SUBQ SI, AX
+	MOVQ (CX), DX
+	ORQ  $0x01, DX
+	MOVQ CX, leaf+40(FP)
+	MOVQ DX, version+48(FP)
+	MOVQ AX, index+56(FP)
+	MOVB SI, found+64(FP)
+	VZEROUPPER
+	RET
+
+avx512_alone_lost:
+	XORL  CX, CX
+	MOVQ  p+32(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+40(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+48(FP)
+	MOVQ  CX, index+56(FP)
+	MOVB  CL, found+64(FP)
+	TESTQ DX, DX
+	JZ    avx512_alone_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx512_alone_no_path:
+	VZEROUPPER
+	RET
+
+avx512_alone_outside_prefix:
+	XORL    AX, AX
+	XORL    DI, DI
+	MOVQ    $0x00000001, R8
+	CMPQ    R11, R10
+	JEQ     avx512_alone_searched
+	MOVBQZX (SI)(R11*1), SI
+	CMPB    SI, (R9)(R11*1)
+	CMOVQHI DX, AX
+	JMP     avx512_alone_searched
+
+avx512_alone_spilled:
+	XORL AX, AX
+	MOVQ AX, version+48(FP)
+	VZEROUPPER
+	RET
+
+avx512_shared:
+	MOVQ    t+0(FP), AX
 	MOVL    Tree_root+0(AX), CX
 	TESTL   CX, CX
-	JZ      avx512_no_root
+	JZ      avx512_shared_lost
 	MOVQ    t+0(FP), DX
-	MOVQ    Tree_table+0(DX), DX
-	CMPL    CX, 8(DX)
-	JAE     avx512_no_root
-	MOVQ    (DX), SI
-	MOVL    CX, BX
-	SHRL    $0x0e, BX
-	MOVL    CX, DX
-	ANDL    $0x00003fff, DX
-	SHLL    $0x0a, DX
-	ADDQ    (SI)(BX*8), DX
+	MOVQ    Tree_table+0(DX), BX
+	MOVL    8(BX), DX
+	MOVQ    (BX), BX
+	CMPL    CX, DX
+	JAE     avx512_shared_lost
+	MOVL    CX, SI
+	SHRL    $0x0e, SI
+	RORXL   $0x16, CX, DX
+	ANDL    $0x00fffc00, DX
+	ADDQ    (BX)(SI*8), DX
 	MOVQ    (DX), BX
 	ORQ     $0x01, BX
-	MOVL    Tree_root+0(AX), AX
-	XORL    CX, AX
-	MOVBQZX 25(DX), SI
-	ANDL    $0x1f, SI
-	MOVQ    p+32(FP), DI
-	TESTQ   DI, DI
-	JZ      avx512_root_recorded
-	LEAQ    (SI)(SI*2), R8
-	LEAQ    path_steps+0(DI)(R8*8), R8
-	MOVQ    SI, path_top+0(DI)
-	MOVQ    DX, step_node+0(R8)
-	MOVQ    BX, step_version+0(R8)
-	MOVL    CX, step_slot+0(R8)
+	CMPL    Tree_root+0(AX), CX
+	JNE     avx512_shared_lost
+	MOVBQZX 25(DX), AX
+	ANDL    $0x1f, AX
+	MOVQ    p+32(FP), SI
+	TESTQ   SI, SI
+	JZ      avx512_shared_root_recorded
+	LEAQ    (AX)(AX*2), DI
+	LEAQ    path_steps+0(SI)(DI*8), DI
+	MOVQ    DX, step_node+0(DI)
+	MOVQ    BX, step_version+0(DI)
+	MOVL    CX, step_slot+0(DI)
+	MOVQ    AX, path_top+0(SI)
 
-avx512_root_recorded:
-avx512_node:
-	MOVBQZX 26(DX), DI
-	ANDL    $0x3f, DI
-	MOVQ    key_base+8(FP), R9
-	MOVQ    key_len+16(FP), R10
+avx512_shared_root_recorded:
+avx512_shared_node:
+	MOVBQZX 26(DX), SI
+	ANDL    $0x3f, SI
+	MOVQ    key_base+8(FP), R8
+	MOVQ    key_len+16(FP), R9
 	MOVBQZX 27(DX), CX
-	MOVQ    R10, R12
-	LEAQ    (DI)(DI*4), R11
-	LEAQ    34(DX)(R11*2), R11
-	CMPQ    CX, R12
-	CMOVQCS CX, R12
-	XORL    R13, R13
+	MOVQ    R9, R11
+	LEAQ    (SI)(SI*4), R10
+	LEAQ    34(DX)(R10*2), R10
+	CMPQ    CX, R11
+	CMOVQCS CX, R11
+	XORL    R12, R12
 
-avx512_prefix:
-	VMOVDQU8     (R9)(R13*1), Z0
-	VPCMPB       $0x04, (R11)(R13*1), Z0, K1
-	KMOVQ        K1, R8
-	TZCNTQ       R8, R8
-	ADDQ         R8, R13
-	SUBQ         $0x40, R8
-	ORQ          R13, R8
-	CMPQ         R8, R12
-	JB           avx512_prefix
-	CMPQ         R12, R13
-	CMOVQCS      R12, R13
-	CMPQ         R13, CX
-	JB           avx512_outside_prefix
-	ADDQ         CX, R9
-	SUBQ         CX, R10
-	MOVQ         $+7, CX
-	CMPQ         R10, CX
-	CMOVQCS      R10, CX
-	IMUL3Q       $0x08, CX, R8
-	BZHIQ        R8, (R9), R8
-	BSWAPQ       R8
-	LEAQ         1(R8)(CX*1), R8
+avx512_shared_prefix:
+	VMOVDQU8     (R8)(R12*1), Z0
+	VPCMPB       $0x04, (R10)(R12*1), Z0, K1
+	KMOVQ        K1, DI
+	TZCNTQ       DI, DI
+	ADDQ         DI, R12
+	SUBQ         $0x40, DI
+	ORQ          R12, DI
+	CMPQ         DI, R11
+	JB           avx512_shared_prefix
+	CMPQ         R11, R12
+	CMOVQCS      R11, R12
+	CMPQ         R12, CX
+	JB           avx512_shared_outside_prefix
+	ADDQ         CX, R8
+	SUBQ         CX, R9
+	MOVL         $0x00000007, CX
+	CMPQ         R9, CX
+	CMOVQCS      R9, CX
+	IMUL3Q       $0x08, CX, DI
+	BZHIQ        DI, (R8), DI
+	BSWAPQ       DI
+	LEAQ         1(DI)(CX*1), DI
 	MOVQ         $-9223372036854775808, CX
-	XORQ         CX, R8
-	VPBROADCASTQ R8, Z0
+	XORQ         CX, DI
+	VPBROADCASTQ DI, Z0
 	VPCMPQ       $0x06, (DX), Z0, K1
 	VPCMPQ       $0x06, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -644,170 +5811,166 @@ avx512_prefix:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, CX
 	SHRQ         $0x04, CX
-	BZHIQ        DI, CX, CX
+	BZHIQ        SI, CX, CX
 	POPCNTQ      CX, CX
-	ADDQ         $0x07, R9
-	SUBQ         $0x07, R10
+	ADDQ         $0x07, R8
+	SUBQ         $0x07, R9
 
-avx512_tie:
-	MOVQ    32(DX)(CX*8), R11
-	XORQ    R8, R11
-	SHRQ    $0x08, R11
-	LEAQ    -1(DI), R12
-	SUBQ    CX, R12
-	LEAQ    -1(R10), R13
-	ORQ     R13, R12
-	SARQ    $0x3f, R12
+avx512_shared_tie:
+	MOVQ    32(DX)(CX*8), R10
+	XORQ    DI, R10
+	SHRQ    $0x08, R10
+	LEAQ    -1(SI), R11
+	SUBQ    CX, R11
+	LEAQ    -1(R9), R12
 	ORQ     R12, R11
-	JNZ     avx512_searched
-	MOVBQZX 32(DX)(CX*8), R11
-	CMPB    R11, $0xff
-	JEQ     avx512_spilled
-	SUBB    $0x07, R11
-	CMPQ    R10, R11
-	CMOVQCS R10, R11
-	LEAQ    32(DX)(DI*8), R12
-	MOVWQZX (R12)(CX*2), R12
-	ANDL    $0x000003ff, R12
-	ADDQ    DX, R12
-	XORL    R13, R13
+	SARQ    $0x3f, R11
+	ORQ     R11, R10
+	JNZ     avx512_shared_searched
+	MOVBQZX 32(DX)(CX*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx512_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R9, R10
+	CMOVQCS R9, R10
+	LEAQ    32(DX)(SI*8), R11
+	MOVWQZX (R11)(CX*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
 
-avx512_tail:
-	VMOVDQU   (R9)(R13*1), Y0
-	VPCMPEQB  (R12)(R13*1), Y0, Y0
-	VPMOVMSKB Y0, R14
-	NOTQ      R14
-	TZCNTQ    R14, R14
-	ADDQ      R14, R13
-	SUBQ      $0x20, R14
-	ORQ       R13, R14
-	CMPQ      R14, R11
-	JB        avx512_tail
-	CMPQ      R11, R13
-	CMOVQCS   R11, R13
-	MOVBQZX   (R12)(R13*1), R14
-	MOVBQZX   (R9)(R13*1), R12
-	SUBQ      R12, R14
-	MOVBQZX   32(DX)(CX*8), R12
-	SUBQ      $0x07, R12
-	SUBQ      R10, R12
-	CMPQ      R13, R11
-	CMOVQEQ   R12, R14
-	TESTQ     R14, R14
-	JG        avx512_searched
+avx512_shared_tail:
+	VMOVDQU   (R8)(R12*1), Y0
+	VPCMPEQB  (R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	NOTQ      R13
+	TZCNTQ    R13, R13
+	ADDQ      R13, R12
+	SUBQ      $0x20, R13
+	ORQ       R12, R13
+	CMPQ      R13, R10
+	JB        avx512_shared_tail
+	CMPQ      R10, R12
+	CMOVQCS   R10, R12
+	MOVBQZX   (R11)(R12*1), R13
+	MOVBQZX   (R8)(R12*1), R11
+	SUBQ      R11, R13
+	MOVBQZX   32(DX)(CX*8), R11
+	SUBQ      $0x07, R11
+	SUBQ      R9, R11
+	CMPQ      R12, R10
+	CMOVQEQ   R11, R13
+	TESTQ     R13, R13
+	JG        avx512_shared_searched
 	LEAQ      1(CX), CX
-	JL        avx512_tie
-	MOVQ      $+1, R9
-	TESTL     SI, SI
-	JZ        avx512_leaf
+	JL        avx512_shared_tie
+	MOVL      $0x00000001, R8
+	TESTL     AX, AX
+	JZ        avx512_shared_leaf
 
-avx512_searched:
-	TESTL      SI, SI
-	JZ         avx512_short_match
-	CMPQ       CX, $0x01
-	ADCQ       $-1, CX
-	LEAQ       32(DX)(DI*8), DI
-	MOVWQZX    2(DI)(CX*2), DI
-	ADDL       $-8, DI
-	ANDL       $0x000003ff, DI
-	MOVL       (DX)(DI*1), DI
-	MOVQ       t+0(FP), R8
-	MOVQ       Tree_table+0(R8), R8
-	CMPL       DI, 8(R8)
-	JAE        avx512_no_root
-	MOVQ       (R8), R10
-	MOVL       DI, R9
-	SHRL       $0x0e, R9
-	MOVL       DI, R8
-	ANDL       $0x00003fff, R8
-	SHLL       $0x0a, R8
-	ADDQ       (R10)(R9*8), R8
-	DECL       SI
-	MOVQ       (R8), R9
-	XORQ       (DX), BX
-	ORQ        BX, AX
-	ORQ        $0x01, R9
-	MOVQ       R9, BX
-	MOVQ       R8, DX
-	CMPL       SI, $0x01
-	JA         avx512_cached
-	PREFETCHT0 512(R8)
-	PREFETCHT0 576(R8)
-	PREFETCHT0 640(R8)
-	PREFETCHT0 704(R8)
-	PREFETCHT0 768(R8)
-	PREFETCHT0 832(R8)
-	PREFETCHT0 896(R8)
-	PREFETCHT0 960(R8)
+avx512_shared_searched:
+	TESTL   AX, AX
+	JZ      avx512_shared_short_match
+	CMPQ    CX, $0x01
+	ADCQ    $-1, CX
+	LEAQ    32(DX)(SI*8), SI
+	MOVWQZX 2(SI)(CX*2), SI
+	ADDL    $-8, SI
+	ANDL    $0x000003ff, SI
+	MOVL    (DX)(SI*1), SI
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    SI, DI
+	JAE     avx512_shared_lost
+	MOVL    SI, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, SI, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx512_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx512_shared_child_recorded
+	LEAQ    (AX)(AX*2), R8
+	LEAQ    path_steps+0(DI)(R8*8), R8
+	MOVQ    DX, step_node+0(R8)
+	MOVQ    BX, step_version+0(R8)
+	MOVL    SI, step_slot+0(R8)
+	LEAL    (CX), SI
+	MOVL    SI, step_index+24(R8)
 
-avx512_cached:
-	MOVQ  p+32(FP), R8
-	TESTQ R8, R8
-	JZ    avx512_child_recorded
-	LEAQ  (SI)(SI*2), R9
-	LEAQ  path_steps+0(R8)(R9*8), R9
-	MOVL  CX, step_index+24(R9)
-	MOVQ  DX, step_node+0(R9)
-	MOVQ  BX, step_version+0(R9)
-	MOVL  DI, step_slot+0(R9)
+avx512_shared_child_recorded:
+	CMPL       AX, $0x01
+	JHI        avx512_shared_node
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	PREFETCHT0 640(DX)
+	PREFETCHT0 704(DX)
+	PREFETCHT0 768(DX)
+	PREFETCHT0 832(DX)
+	PREFETCHT0 896(DX)
+	PREFETCHT0 960(DX)
+	JMP        avx512_shared_node
 
-avx512_child_recorded:
-	JMP avx512_node
-
-avx512_short_match:
-	DECQ    R8
-	CMPQ    24(DX)(CX*8), R8
-	SETEQ   R9
-	TESTQ   R10, R10
-	SETLE   SI
-	ANDB    SI, R9
+avx512_shared_short_match:
+	DECQ    DI
+	CMPQ    24(DX)(CX*8), DI
+	SETEQ   R8
+	TESTQ   R9, R9
+	SETLE   AL
+	ANDB    AL, R8
 	TESTQ   CX, CX
-	SETGT   SI
-	ANDB    SI, R9
-	MOVBQZX R9, R9
+	SETGT   AL
+	ANDB    AL, R8
+	MOVBQZX R8, R8
 
-avx512_leaf:
-	SUBQ    R9, CX
-	MOVQ    $+1, SI
-	TESTQ   AX, AX
-	CMOVQNE SI, BX
-	MOVQ    DX, leaf+40(FP)
-	MOVQ    BX, version+48(FP)
-	MOVQ    CX, index+56(FP)
-	MOVB    R9, found+64(FP)
+avx512_shared_leaf:
+	SUBQ R8, CX
+	MOVQ DX, leaf+40(FP)
+	MOVQ BX, version+48(FP)
+	MOVQ CX, index+56(FP)
+	MOVB R8, found+64(FP)
 	VZEROUPPER
 	RET
 
-avx512_no_root:
+avx512_shared_lost:
 	XORL  CX, CX
 	MOVQ  p+32(FP), DX
 	LEAQ  ·blank+0(SB), AX
 	MOVQ  AX, leaf+40(FP)
-	MOVQ  $+1, BX
+	MOVL  $0x00000001, BX
 	MOVQ  BX, version+48(FP)
 	MOVQ  CX, index+56(FP)
 	MOVB  CL, found+64(FP)
 	TESTQ DX, DX
-	JZ    avx512_no_path
+	JZ    avx512_shared_no_path
 	MOVQ  CX, path_top+0(DX)
 	MOVQ  AX, path_steps+step_node+0(DX)
 
-avx512_no_path:
+avx512_shared_no_path:
 	VZEROUPPER
 	RET
 
-avx512_outside_prefix:
+avx512_shared_outside_prefix:
 	XORL    CX, CX
-	XORL    R8, R8
-	MOVQ    $0x00000001, R10
-	CMPQ    R13, R12
-	JEQ     avx512_searched
-	MOVBQZX (R9)(R13*1), R9
-	CMPB    R9, (R11)(R13*1)
-	CMOVQHI DI, CX
-	JMP     avx512_searched
+	XORL    DI, DI
+	MOVQ    $0x00000001, R9
+	CMPQ    R12, R11
+	JEQ     avx512_shared_searched
+	MOVBQZX (R8)(R12*1), R8
+	CMPB    R8, (R10)(R12*1)
+	CMOVQHI SI, CX
+	JMP     avx512_shared_searched
 
-avx512_spilled:
+avx512_shared_spilled:
 	XORL AX, AX
 	MOVQ AX, version+48(FP)
 	VZEROUPPER
@@ -815,82 +5978,362 @@ avx512_spilled:
 
 narrow:
 	MOVQ    t+0(FP), AX
+	CMPB    Tree_shared+0(AX), $0x00
+	JNE     avx2_shared
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx2_alone_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    AX, CX
+	JAE     avx2_alone_lost
+	MOVL    AX, BX
+	SHRL    $0x0e, BX
+	RORXL   $0x16, AX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(BX*8), CX
+	MOVBQZX 25(CX), BX
+	ANDL    $0x1f, BX
+	MOVQ    p+32(FP), SI
+	TESTQ   SI, SI
+	JZ      avx2_alone_root_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(SI)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    AX, step_slot+0(DI)
+	MOVQ    BX, path_top+0(SI)
+
+avx2_alone_root_recorded:
+avx2_alone_node:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(CX), AX
+	MOVQ    R8, R10
+	LEAQ    (DX)(DX*4), R9
+	LEAQ    34(CX)(R9*2), R9
+	CMPQ    AX, R10
+	CMOVQCS AX, R10
+	XORL    R11, R11
+
+avx2_alone_prefix:
+	VMOVDQU      (SI)(R11*1), Y0
+	VPCMPEQB     (R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, DI
+	VMOVDQU      32(SI)(R11*1), Y0
+	VPCMPEQB     32(R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, DI
+	NOTQ         DI
+	TZCNTQ       DI, DI
+	ADDQ         DI, R11
+	SUBQ         $0x40, DI
+	ORQ          R11, DI
+	CMPQ         DI, R10
+	JB           avx2_alone_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, AX
+	JB           avx2_alone_outside_prefix
+	ADDQ         AX, SI
+	SUBQ         AX, R8
+	MOVL         $0x00000007, AX
+	CMPQ         R8, AX
+	CMOVQCS      R8, AX
+	IMUL3Q       $0x08, AX, DI
+	BZHIQ        DI, (SI), DI
+	BSWAPQ       DI
+	LEAQ         1(DI)(AX*1), DI
+	MOVQ         $-9223372036854775808, AX
+	XORQ         AX, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	ADDQ         $0x07, SI
+	SUBQ         $0x07, R8
+
+avx2_alone_tie:
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    DI, R9
+	SHRQ    $0x08, R9
+	LEAQ    -1(DX), R10
+	SUBQ    AX, R10
+	LEAQ    -1(R8), R11
+	ORQ     R11, R10
+	SARQ    $0x3f, R10
+	ORQ     R10, R9
+	JNZ     avx2_alone_searched
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    R8, R9
+	CMOVQCS R8, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_alone_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x20, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_alone_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      R8, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_alone_searched
+	LEAQ      1(AX), AX
+	JL        avx2_alone_tie
+	MOVL      $0x00000001, SI
+	TESTL     BX, BX
+	JZ        avx2_alone_leaf
+
+avx2_alone_searched:
+	TESTL   BX, BX
+	JZ      avx2_alone_short_match
+	CMPQ    AX, $0x01
+	ADCQ    $-1, AX
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX 2(DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_alone_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_alone_child_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    (AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_alone_child_recorded:
+	CMPL       BX, $0x01
+	JHI        avx2_alone_node
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+	JMP        avx2_alone_node
+
+avx2_alone_short_match:
+	DECQ    DI
+	CMPQ    24(CX)(AX*8), DI
+	SETEQ   SI
+	TESTQ   R8, R8
+	SETLE   DL
+	ANDB    DL, SI
+	TESTQ   AX, AX
+	SETGT   DL
+	ANDB    DL, SI
+	MOVBQZX SI, SI
+
+avx2_alone_leaf:
+	SUBQ SI, AX
+	MOVQ (CX), DX
+	ORQ  $0x01, DX
+	MOVQ CX, leaf+40(FP)
+	MOVQ DX, version+48(FP)
+	MOVQ AX, index+56(FP)
+	MOVB SI, found+64(FP)
+	VZEROUPPER
+	RET
+
+avx2_alone_lost:
+	XORL  CX, CX
+	MOVQ  p+32(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+40(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+48(FP)
+	MOVQ  CX, index+56(FP)
+	MOVB  CL, found+64(FP)
+	TESTQ DX, DX
+	JZ    avx2_alone_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx2_alone_no_path:
+	VZEROUPPER
+	RET
+
+avx2_alone_outside_prefix:
+	XORL    AX, AX
+	XORL    DI, DI
+	MOVQ    $0x00000001, R8
+	CMPQ    R11, R10
+	JEQ     avx2_alone_searched
+	MOVBQZX (SI)(R11*1), SI
+	CMPB    SI, (R9)(R11*1)
+	CMOVQHI DX, AX
+	JMP     avx2_alone_searched
+
+avx2_alone_spilled:
+	XORL AX, AX
+	MOVQ AX, version+48(FP)
+	VZEROUPPER
+	RET
+
+avx2_shared:
+	MOVQ    t+0(FP), AX
 	MOVL    Tree_root+0(AX), CX
 	TESTL   CX, CX
-	JZ      avx2_no_root
+	JZ      avx2_shared_lost
 	MOVQ    t+0(FP), DX
-	MOVQ    Tree_table+0(DX), DX
-	CMPL    CX, 8(DX)
-	JAE     avx2_no_root
-	MOVQ    (DX), SI
-	MOVL    CX, BX
-	SHRL    $0x0e, BX
-	MOVL    CX, DX
-	ANDL    $0x00003fff, DX
-	SHLL    $0x0a, DX
-	ADDQ    (SI)(BX*8), DX
+	MOVQ    Tree_table+0(DX), BX
+	MOVL    8(BX), DX
+	MOVQ    (BX), BX
+	CMPL    CX, DX
+	JAE     avx2_shared_lost
+	MOVL    CX, SI
+	SHRL    $0x0e, SI
+	RORXL   $0x16, CX, DX
+	ANDL    $0x00fffc00, DX
+	ADDQ    (BX)(SI*8), DX
 	MOVQ    (DX), BX
 	ORQ     $0x01, BX
-	MOVL    Tree_root+0(AX), AX
-	XORL    CX, AX
-	MOVBQZX 25(DX), SI
-	ANDL    $0x1f, SI
-	MOVQ    p+32(FP), DI
-	TESTQ   DI, DI
-	JZ      avx2_root_recorded
-	LEAQ    (SI)(SI*2), R8
-	LEAQ    path_steps+0(DI)(R8*8), R8
-	MOVQ    SI, path_top+0(DI)
-	MOVQ    DX, step_node+0(R8)
-	MOVQ    BX, step_version+0(R8)
-	MOVL    CX, step_slot+0(R8)
+	CMPL    Tree_root+0(AX), CX
+	JNE     avx2_shared_lost
+	MOVBQZX 25(DX), AX
+	ANDL    $0x1f, AX
+	MOVQ    p+32(FP), SI
+	TESTQ   SI, SI
+	JZ      avx2_shared_root_recorded
+	LEAQ    (AX)(AX*2), DI
+	LEAQ    path_steps+0(SI)(DI*8), DI
+	MOVQ    DX, step_node+0(DI)
+	MOVQ    BX, step_version+0(DI)
+	MOVL    CX, step_slot+0(DI)
+	MOVQ    AX, path_top+0(SI)
 
-avx2_root_recorded:
-avx2_node:
-	MOVBQZX 26(DX), DI
-	ANDL    $0x3f, DI
-	MOVQ    key_base+8(FP), R9
-	MOVQ    key_len+16(FP), R10
+avx2_shared_root_recorded:
+avx2_shared_node:
+	MOVBQZX 26(DX), SI
+	ANDL    $0x3f, SI
+	MOVQ    key_base+8(FP), R8
+	MOVQ    key_len+16(FP), R9
 	MOVBQZX 27(DX), CX
-	MOVQ    R10, R12
-	LEAQ    (DI)(DI*4), R11
-	LEAQ    34(DX)(R11*2), R11
-	CMPQ    CX, R12
-	CMOVQCS CX, R12
-	XORL    R13, R13
+	MOVQ    R9, R11
+	LEAQ    (SI)(SI*4), R10
+	LEAQ    34(DX)(R10*2), R10
+	CMPQ    CX, R11
+	CMOVQCS CX, R11
+	XORL    R12, R12
 
-avx2_prefix:
-	VMOVDQU      (R9)(R13*1), Y0
-	VPCMPEQB     (R11)(R13*1), Y0, Y0
-	VPMOVMSKB    Y0, R8
-	VMOVDQU      32(R9)(R13*1), Y0
-	VPCMPEQB     32(R11)(R13*1), Y0, Y0
-	VPMOVMSKB    Y0, R14
-	SHLQ         $0x20, R14
-	ORQ          R14, R8
-	NOTQ         R8
-	TZCNTQ       R8, R8
-	ADDQ         R8, R13
-	SUBQ         $0x40, R8
-	ORQ          R13, R8
-	CMPQ         R8, R12
-	JB           avx2_prefix
-	CMPQ         R12, R13
-	CMOVQCS      R12, R13
-	CMPQ         R13, CX
-	JB           avx2_outside_prefix
-	ADDQ         CX, R9
-	SUBQ         CX, R10
-	MOVQ         $+7, CX
-	CMPQ         R10, CX
-	CMOVQCS      R10, CX
-	IMUL3Q       $0x08, CX, R8
-	BZHIQ        R8, (R9), R8
-	BSWAPQ       R8
-	LEAQ         1(R8)(CX*1), R8
+avx2_shared_prefix:
+	VMOVDQU      (R8)(R12*1), Y0
+	VPCMPEQB     (R10)(R12*1), Y0, Y0
+	VPMOVMSKB    Y0, DI
+	VMOVDQU      32(R8)(R12*1), Y0
+	VPCMPEQB     32(R10)(R12*1), Y0, Y0
+	VPMOVMSKB    Y0, R13
+	SHLQ         $0x20, R13
+	ORQ          R13, DI
+	NOTQ         DI
+	TZCNTQ       DI, DI
+	ADDQ         DI, R12
+	SUBQ         $0x40, DI
+	ORQ          R12, DI
+	CMPQ         DI, R11
+	JB           avx2_shared_prefix
+	CMPQ         R11, R12
+	CMOVQCS      R11, R12
+	CMPQ         R12, CX
+	JB           avx2_shared_outside_prefix
+	ADDQ         CX, R8
+	SUBQ         CX, R9
+	MOVL         $0x00000007, CX
+	CMPQ         R9, CX
+	CMOVQCS      R9, CX
+	IMUL3Q       $0x08, CX, DI
+	BZHIQ        DI, (R8), DI
+	BSWAPQ       DI
+	LEAQ         1(DI)(CX*1), DI
 	MOVQ         $-9223372036854775808, CX
-	XORQ         CX, R8
-	VMOVQ        R8, X0
+	XORQ         CX, DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     (DX), Y0, Y1
 	VPCMPGTQ     32(DX), Y0, Y2
@@ -923,176 +6366,172 @@ avx2_prefix:
 	VPACKSSDW    Y0, Y3, Y0
 	VPACKSSDW    Y0, Y2, Y0
 	VPACKSSWB    Y0, Y1, Y0
-	VPMOVMSKB    Y0, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, CX
-	LEAQ         laneMasks<>+0(SB), R12
-	MOVL         DI, R11
-	ANDL         $0x3f, R11
-	ANDQ         (R12)(R11*8), CX
+	VPMOVMSKB    Y0, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, CX
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         SI, R10
+	ANDL         $0x3f, R10
+	ANDQ         (R11)(R10*8), CX
 	POPCNTQ      CX, CX
-	ADDQ         $0x07, R9
-	SUBQ         $0x07, R10
+	ADDQ         $0x07, R8
+	SUBQ         $0x07, R9
 
-avx2_tie:
-	MOVQ    32(DX)(CX*8), R11
-	XORQ    R8, R11
-	SHRQ    $0x08, R11
-	LEAQ    -1(DI), R12
-	SUBQ    CX, R12
-	LEAQ    -1(R10), R13
-	ORQ     R13, R12
-	SARQ    $0x3f, R12
+avx2_shared_tie:
+	MOVQ    32(DX)(CX*8), R10
+	XORQ    DI, R10
+	SHRQ    $0x08, R10
+	LEAQ    -1(SI), R11
+	SUBQ    CX, R11
+	LEAQ    -1(R9), R12
 	ORQ     R12, R11
-	JNZ     avx2_searched
-	MOVBQZX 32(DX)(CX*8), R11
-	CMPB    R11, $0xff
-	JEQ     avx2_spilled
-	SUBB    $0x07, R11
-	CMPQ    R10, R11
-	CMOVQCS R10, R11
-	LEAQ    32(DX)(DI*8), R12
-	MOVWQZX (R12)(CX*2), R12
-	ANDL    $0x000003ff, R12
-	ADDQ    DX, R12
-	XORL    R13, R13
+	SARQ    $0x3f, R11
+	ORQ     R11, R10
+	JNZ     avx2_shared_searched
+	MOVBQZX 32(DX)(CX*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx2_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R9, R10
+	CMOVQCS R9, R10
+	LEAQ    32(DX)(SI*8), R11
+	MOVWQZX (R11)(CX*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
 
-avx2_tail:
-	VMOVDQU   (R9)(R13*1), Y0
-	VPCMPEQB  (R12)(R13*1), Y0, Y0
-	VPMOVMSKB Y0, R14
-	NOTQ      R14
-	TZCNTQ    R14, R14
-	ADDQ      R14, R13
-	SUBQ      $0x20, R14
-	ORQ       R13, R14
-	CMPQ      R14, R11
-	JB        avx2_tail
-	CMPQ      R11, R13
-	CMOVQCS   R11, R13
-	MOVBQZX   (R12)(R13*1), R14
-	MOVBQZX   (R9)(R13*1), R12
-	SUBQ      R12, R14
-	MOVBQZX   32(DX)(CX*8), R12
-	SUBQ      $0x07, R12
-	SUBQ      R10, R12
-	CMPQ      R13, R11
-	CMOVQEQ   R12, R14
-	TESTQ     R14, R14
-	JG        avx2_searched
+avx2_shared_tail:
+	VMOVDQU   (R8)(R12*1), Y0
+	VPCMPEQB  (R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	NOTQ      R13
+	TZCNTQ    R13, R13
+	ADDQ      R13, R12
+	SUBQ      $0x20, R13
+	ORQ       R12, R13
+	CMPQ      R13, R10
+	JB        avx2_shared_tail
+	CMPQ      R10, R12
+	CMOVQCS   R10, R12
+	MOVBQZX   (R11)(R12*1), R13
+	MOVBQZX   (R8)(R12*1), R11
+	SUBQ      R11, R13
+	MOVBQZX   32(DX)(CX*8), R11
+	SUBQ      $0x07, R11
+	SUBQ      R9, R11
+	CMPQ      R12, R10
+	CMOVQEQ   R11, R13
+	TESTQ     R13, R13
+	JG        avx2_shared_searched
 	LEAQ      1(CX), CX
-	JL        avx2_tie
-	MOVQ      $+1, R9
-	TESTL     SI, SI
-	JZ        avx2_leaf
+	JL        avx2_shared_tie
+	MOVL      $0x00000001, R8
+	TESTL     AX, AX
+	JZ        avx2_shared_leaf
 
-avx2_searched:
-	TESTL      SI, SI
-	JZ         avx2_short_match
-	CMPQ       CX, $0x01
-	ADCQ       $-1, CX
-	LEAQ       32(DX)(DI*8), DI
-	MOVWQZX    2(DI)(CX*2), DI
-	ADDL       $-8, DI
-	ANDL       $0x000003ff, DI
-	MOVL       (DX)(DI*1), DI
-	MOVQ       t+0(FP), R8
-	MOVQ       Tree_table+0(R8), R8
-	CMPL       DI, 8(R8)
-	JAE        avx2_no_root
-	MOVQ       (R8), R10
-	MOVL       DI, R9
-	SHRL       $0x0e, R9
-	MOVL       DI, R8
-	ANDL       $0x00003fff, R8
-	SHLL       $0x0a, R8
-	ADDQ       (R10)(R9*8), R8
-	DECL       SI
-	MOVQ       (R8), R9
-	XORQ       (DX), BX
-	ORQ        BX, AX
-	ORQ        $0x01, R9
-	MOVQ       R9, BX
-	MOVQ       R8, DX
-	CMPL       SI, $0x01
-	JA         avx2_cached
-	PREFETCHT0 512(R8)
-	PREFETCHT0 576(R8)
-	PREFETCHT0 640(R8)
-	PREFETCHT0 704(R8)
-	PREFETCHT0 768(R8)
-	PREFETCHT0 832(R8)
-	PREFETCHT0 896(R8)
-	PREFETCHT0 960(R8)
+avx2_shared_searched:
+	TESTL   AX, AX
+	JZ      avx2_shared_short_match
+	CMPQ    CX, $0x01
+	ADCQ    $-1, CX
+	LEAQ    32(DX)(SI*8), SI
+	MOVWQZX 2(SI)(CX*2), SI
+	ADDL    $-8, SI
+	ANDL    $0x000003ff, SI
+	MOVL    (DX)(SI*1), SI
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    SI, DI
+	JAE     avx2_shared_lost
+	MOVL    SI, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, SI, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx2_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx2_shared_child_recorded
+	LEAQ    (AX)(AX*2), R8
+	LEAQ    path_steps+0(DI)(R8*8), R8
+	MOVQ    DX, step_node+0(R8)
+	MOVQ    BX, step_version+0(R8)
+	MOVL    SI, step_slot+0(R8)
+	LEAL    (CX), SI
+	MOVL    SI, step_index+24(R8)
 
-avx2_cached:
-	MOVQ  p+32(FP), R8
-	TESTQ R8, R8
-	JZ    avx2_child_recorded
-	LEAQ  (SI)(SI*2), R9
-	LEAQ  path_steps+0(R8)(R9*8), R9
-	MOVL  CX, step_index+24(R9)
-	MOVQ  DX, step_node+0(R9)
-	MOVQ  BX, step_version+0(R9)
-	MOVL  DI, step_slot+0(R9)
+avx2_shared_child_recorded:
+	CMPL       AX, $0x01
+	JHI        avx2_shared_node
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	PREFETCHT0 640(DX)
+	PREFETCHT0 704(DX)
+	PREFETCHT0 768(DX)
+	PREFETCHT0 832(DX)
+	PREFETCHT0 896(DX)
+	PREFETCHT0 960(DX)
+	JMP        avx2_shared_node
 
-avx2_child_recorded:
-	JMP avx2_node
-
-avx2_short_match:
-	DECQ    R8
-	CMPQ    24(DX)(CX*8), R8
-	SETEQ   R9
-	TESTQ   R10, R10
-	SETLE   SI
-	ANDB    SI, R9
+avx2_shared_short_match:
+	DECQ    DI
+	CMPQ    24(DX)(CX*8), DI
+	SETEQ   R8
+	TESTQ   R9, R9
+	SETLE   AL
+	ANDB    AL, R8
 	TESTQ   CX, CX
-	SETGT   SI
-	ANDB    SI, R9
-	MOVBQZX R9, R9
+	SETGT   AL
+	ANDB    AL, R8
+	MOVBQZX R8, R8
 
-avx2_leaf:
-	SUBQ    R9, CX
-	MOVQ    $+1, SI
-	TESTQ   AX, AX
-	CMOVQNE SI, BX
-	MOVQ    DX, leaf+40(FP)
-	MOVQ    BX, version+48(FP)
-	MOVQ    CX, index+56(FP)
-	MOVB    R9, found+64(FP)
+avx2_shared_leaf:
+	SUBQ R8, CX
+	MOVQ DX, leaf+40(FP)
+	MOVQ BX, version+48(FP)
+	MOVQ CX, index+56(FP)
+	MOVB R8, found+64(FP)
 	VZEROUPPER
 	RET
 
-avx2_no_root:
+avx2_shared_lost:
 	XORL  CX, CX
 	MOVQ  p+32(FP), DX
 	LEAQ  ·blank+0(SB), AX
 	MOVQ  AX, leaf+40(FP)
-	MOVQ  $+1, BX
+	MOVL  $0x00000001, BX
 	MOVQ  BX, version+48(FP)
 	MOVQ  CX, index+56(FP)
 	MOVB  CL, found+64(FP)
 	TESTQ DX, DX
-	JZ    avx2_no_path
+	JZ    avx2_shared_no_path
 	MOVQ  CX, path_top+0(DX)
 	MOVQ  AX, path_steps+step_node+0(DX)
 
-avx2_no_path:
+avx2_shared_no_path:
 	VZEROUPPER
 	RET
 
-avx2_outside_prefix:
+avx2_shared_outside_prefix:
 	XORL    CX, CX
-	XORL    R8, R8
-	MOVQ    $0x00000001, R10
-	CMPQ    R13, R12
-	JEQ     avx2_searched
-	MOVBQZX (R9)(R13*1), R9
-	CMPB    R9, (R11)(R13*1)
-	CMOVQHI DI, CX
-	JMP     avx2_searched
+	XORL    DI, DI
+	MOVQ    $0x00000001, R9
+	CMPQ    R12, R11
+	JEQ     avx2_shared_searched
+	MOVBQZX (R8)(R12*1), R8
+	CMPB    R8, (R10)(R12*1)
+	CMOVQHI SI, CX
+	JMP     avx2_shared_searched
 
-avx2_spilled:
+avx2_shared_spilled:
 	XORL AX, AX
 	MOVQ AX, version+48(FP)
 	VZEROUPPER

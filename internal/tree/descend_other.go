@@ -4,11 +4,17 @@ package tree
 
 import "github.com/offheap-go/bbtree/page"
 
-// Here the descent is in Go, and searches each node with simd.Rank.
+// Here the descent is in Go, and searches each node with the kernels of package simd.
 
 func findWord(t *Tree, word int64, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
 	return findWordGo(t, word, p)
 }
+
+func findWords(t *Tree, lanes []Lane) { findManyGo(t, lanes) }
+
+func putPair(t *Tree, word int64, value uint64) bool { return putPairGo(t, word, value) }
+
+func deletePair(t *Tree, word int64) (existed, done bool) { return deleteWordGo(t, word) }
 
 func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
 	return findBytesGo(t, key, p)

@@ -18,7 +18,8 @@ type Lane struct {
 	Word int64  // in the fixed
 	Place
 
-	d descent
+	d      descent    // for the twin
+	parent *page.Node // for the kernel
 }
 
 // WantsLanes reports whether FindMany is faster than one key at a time.
@@ -28,6 +29,14 @@ func (t *Tree) WantsLanes() bool { return t.origin.used.Load() >= laneSlots }
 // time, each prefetching the node that it reads next, so that their cache misses
 // overlap.
 func (t *Tree) FindMany(lanes []Lane) {
+	if t.layout.Kind == page.Fixed {
+		findWords(t, lanes)
+	} else {
+		findManyGo(t, lanes)
+	}
+}
+
+func findManyGo(t *Tree, lanes []Lane) {
 	root := t.start()
 	for i := range lanes {
 		lanes[i].d = root

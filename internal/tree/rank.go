@@ -18,11 +18,22 @@ func (t *Tree) Rank(g entry.Gap) int {
 func (p *path) rankOf(index int) int {
 	rank := index
 	for _, at := range p.steps[1 : p.top+1] {
-		for i := range int(at.index) {
-			rank += int(at.node.Edge(i).Entries)
-		}
+		rank += at.node.EntriesBefore(int(at.index))
 	}
 	return rank
+}
+
+// At returns the place of the entry at an index below the Len of a counted tree.
+func (t *Tree) At(index int) Place {
+	n := t.node(t.Root())
+	for level := n.Level; level > 0; level-- {
+		var edge int
+		edge, index = n.EdgeHolding(index)
+		if n = t.node(n.Edge(edge).Child); level <= 2 && t.WantsLanes() {
+			n.Prefetch()
+		}
+	}
+	return Place{n, n.Version(), index, true}
 }
 
 // StartAt starts a forward walk of a counted tree at an index below its Len.
@@ -31,7 +42,8 @@ func (w *Walker) StartAt(t *Tree, index int) {
 	d := t.start()
 	w.path.top = d.level
 	for d.level > 0 {
-		d.index, index = childAt(d.node, index)
+		edge, within := d.node.EdgeHolding(index)
+		d.index, index = int32(edge), within
 		w.path.steps[d.level] = d.step
 		d.aim(t, int(d.index))
 		d.node.Prefetch()
@@ -39,19 +51,6 @@ func (w *Walker) StartAt(t *Tree, index int) {
 	}
 	*w.leaf() = d.step
 	w.enterLeaf(d.version, index)
-}
-
-// childAt returns the edge of a branch that leads to an index, and the index
-// within that child.
-func childAt(branch *page.Node, index int) (edge int32, within int) {
-	for last := int32(branch.Count() - 1); edge < last; edge++ {
-		entries := int(branch.Edge(int(edge)).Entries)
-		if index < entries {
-			break
-		}
-		index -= entries
-	}
-	return edge, index
 }
 
 // recount adds to the counts on the path's edges, from a level up.

@@ -57,6 +57,7 @@ type Tree struct {
 	role    role
 	shared  bool
 	counted bool
+	pairs   bool          // see HasPairs
 	frozen  atomic.Uint64 // the newest snapshot's generation, or 0
 	trail   *path         // a counted tree's, once it has a branch
 	log     *wal.Log
@@ -82,7 +83,7 @@ func New(c Config) (*Tree, error) {
 		table: c.Arena.Table(), kernels: simd.Level(), layout: c.Layout,
 		shared: c.Shared, counted: !c.Shared, arena: c.Arena, limit: c.Limit, id: c.ID,
 	}
-	t.origin = t
+	t.origin, t.pairs = t, !c.Shared && c.Layout.Kind == page.Fixed && c.Layout.ValueWidth == 8
 	if err := c.Arena.Attach(t); err != nil {
 		return nil, err
 	}
@@ -128,9 +129,12 @@ func (t *Tree) setRoot(slot arena.Slot) {
 	t.root.Store(uint32(slot))
 }
 
+// IsOpen reports whether the tree has not been closed.
+func (t *Tree) IsOpen() bool { return atomic.LoadUint64(&t.closed) == 0 }
+
 // Err returns ErrClosed if the tree is closed.
 func (t *Tree) Err() error {
-	if atomic.LoadUint64(&t.closed) != 0 {
+	if !t.IsOpen() {
 		return fault.ErrClosed
 	}
 	return nil
@@ -138,7 +142,7 @@ func (t *Tree) Err() error {
 
 // MustBeOpen panics with ErrClosed if the tree is closed.
 func (t *Tree) MustBeOpen() {
-	if atomic.LoadUint64(&t.closed) != 0 {
+	if !t.IsOpen() {
 		panic(fault.ErrClosed)
 	}
 }

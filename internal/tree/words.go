@@ -1,6 +1,10 @@
 package tree
 
-import "github.com/offheap-go/bbtree/page"
+import (
+	"encoding/binary"
+
+	"github.com/offheap-go/bbtree/page"
+)
 
 // These are short cuts past Apply for the writes that most programs mostly make:
 // in memory, in the fixed layout, within one leaf. The fewer instructions a write
@@ -12,17 +16,17 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 		return false
 	}
 	counter := t.enter()
-	if t.last.Load() != 0 {
+	if t.Appending() {
 		leaf, version := t.lastLeaf()
-		words := leaf.Words()
-		done = len(words) > 0 && words[len(words)-1] < word && leaf.HasRoom() && t.latch(leaf, version)
+		count := leaf.Count()
+		done = count > 0 && leaf.Word(count-1) < word && leaf.HasRoom() && t.latch(leaf, version)
 		if !done {
 			t.leave(counter, 0)
 			return false
 		}
-		leaf.PushWord(word, value)
+		leaf.InsertWord(count, word, value)
 		leaf.Publish(version)
-		t.countAppend()
+		t.countEnd(true, 1)
 		t.leave(counter, 1)
 		return true
 	}
@@ -31,7 +35,7 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 	done = !t.isFrozen(leaf) && (found || leaf.HasRoom() && t.length < maxCounted) && t.latch(leaf, version)
 	if done {
 		if found {
-			copy(leaf.Values(index, index+1), value)
+			leaf.SetValue(index, value)
 		} else {
 			added = 1
 			t.recount(t.trail, 1, 1)
@@ -42,6 +46,27 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 	t.leave(counter, added)
 	return done
 }
+
+// HasPairs reports whether PutPair and DeletePair may be used. They are one kernel
+// each, for a tree with one writer and 8-byte values.
+func (t *Tree) HasPairs() bool { return t.pairs }
+
+// Appending reports whether the last keys came in ascending order, so that PutWord
+// may need no descent.
+func (t *Tree) Appending() bool { return t.last.Load() != 0 }
+
+// PutPair is PutWord for a value in little-endian order.
+func (t *Tree) PutPair(word int64, value uint64) (done bool) { return putPair(t, word, value) }
+
+// DeletePair is DeleteWord.
+func (t *Tree) DeletePair(word int64) (existed, done bool) { return deletePair(t, word) }
+
+func putPairGo(t *Tree, word int64, value uint64) (done bool) {
+	var encoded [8]byte
+	return t.PutWord(word, binary.LittleEndian.AppendUint64(encoded[:0], value))
+}
+
+func deleteWordGo(t *Tree, word int64) (existed, done bool) { return t.DeleteWord(word) }
 
 // DeleteWord removes a key, or returns false for done if that takes Apply.
 func (t *Tree) DeleteWord(word int64) (existed, done bool) {
@@ -55,7 +80,7 @@ func (t *Tree) DeleteWord(word int64) (existed, done bool) {
 	} else if done = !t.isFrozen(leaf) && t.keepsEnough(leaf, index, index+1) && t.latch(leaf, version); done {
 		added = -1
 		t.recount(t.trail, 1, -1)
-		leaf.Remove(index, index+1)
+		leaf.RemoveWord(index)
 		leaf.Publish(version)
 	}
 	t.leave(counter, added)

@@ -2,6 +2,7 @@ package view
 
 import (
 	"runtime"
+	"unsafe"
 
 	"github.com/offheap-go/bbtree/internal/entry"
 )
@@ -10,7 +11,8 @@ import (
 type Cursor[K, V any] struct {
 	span     Span[K, V]
 	w        *walker
-	at       int // in the walker's batch
+	at       int     // in the walker's batch
+	words    []int64 // the batch's keys, if the map is direct and the cursor valid
 	valid    bool
 	backward bool
 }
@@ -38,7 +40,7 @@ func (c *Cursor[K, V]) enter(part Span[K, V], backward bool) bool {
 	if c.w == nil {
 		c.w = new(walker)
 	}
-	c.valid, c.backward = false, backward
+	c.valid, c.words, c.backward = false, nil, backward
 	part.start(c.w, backward, false)
 	c.w.fill(0, 1)
 	return c.arrive()
@@ -46,6 +48,9 @@ func (c *Cursor[K, V]) enter(part Span[K, V], backward bool) bool {
 
 func (c *Cursor[K, V]) arrive() bool {
 	c.at, c.valid = 0, c.w.batch.Len > 0
+	if c.span.m.direct {
+		c.words = c.w.batch.Words
+	}
 	runtime.KeepAlive(c.span.m)
 	return c.valid
 }
@@ -56,7 +61,19 @@ func (c *Cursor[K, V]) Next() bool { return c.step(false) }
 // Prev moves to the previous key.
 func (c *Cursor[K, V]) Prev() bool { return c.step(true) }
 
+// hasWord reports whether entry i of the batch can be read without decoding, from
+// a map that is open.
+func (c *Cursor[K, V]) hasWord(i int) bool { return i < len(c.words) && c.span.m.tree.Load().IsOpen() }
+
 func (c *Cursor[K, V]) step(backward bool) bool {
+	if backward == c.backward && c.hasWord(c.at+1) && c.w.guard.Holds() {
+		c.at++
+		return true
+	}
+	return c.move(backward)
+}
+
+func (c *Cursor[K, V]) move(backward bool) bool {
 	if !c.Valid() {
 		return false
 	}
@@ -73,7 +90,7 @@ func (c *Cursor[K, V]) step(backward bool) bool {
 		c.at++
 		return true
 	}
-	c.valid = false // if the fill panics, the batch is gone
+	c.valid, c.words = false, nil // if the fill panics, the batch is gone
 	c.w.refill(c.at+1, longestBatch)
 	return c.arrive()
 }
@@ -88,26 +105,22 @@ func (c *Cursor[K, V]) Valid() bool {
 
 // Key returns the entry's key, or the zero key.
 func (c *Cursor[K, V]) Key() (k K) {
-	if !c.Valid() {
-		return k
+	if c.hasWord(c.at) {
+		setWord(&k, c.words[c.at], c.span.m.flip)
+	} else if c.Valid() {
+		k = c.span.m.codecs.Keys.mustDecode(c.w.batch.Key(c.at))
 	}
-	if m := c.span.m; m.direct {
-		setWord(&k, c.w.batch.Words[c.at], m.flip)
-		return k
-	}
-	return c.span.m.codecs.Keys.mustDecode(c.w.batch.Key(c.at))
+	return k
 }
 
 // Value returns the entry's value, or the zero value.
 func (c *Cursor[K, V]) Value() (v V) {
-	if !c.Valid() {
-		return v
+	if size := len(memoryOf(&v)); c.hasWord(c.at) && size > 0 {
+		v = load[V](unsafe.Pointer(&c.w.batch.Values[c.at*size]))
+	} else if c.Valid() {
+		v = c.span.m.codecs.Values.mustDecode(c.w.batch.Value(c.at))
 	}
-	if c.span.m.direct {
-		copy(memoryOf(&v), c.w.batch.Values[c.at*len(memoryOf(&v)):][:len(memoryOf(&v))])
-		return v
-	}
-	return c.span.m.codecs.Values.mustDecode(c.w.batch.Value(c.at))
+	return v
 }
 
 // Raw lends the entry's encodings, until the cursor moves.

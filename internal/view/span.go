@@ -147,6 +147,15 @@ func (s *Span[K, V]) end(last bool) (k K, v V, ok bool) {
 	if s.m == nil {
 		return k, v, false
 	}
+	near, far := &s.lo, &s.hi
+	if last {
+		near, far = far, near
+	}
+	if t := s.m.engine(); s.m.pack == nil && near.gap().Keyed() && !far.gap().Keyed() {
+		if k, v, ok = s.m.entryAt(t, t.Beside(near.gap(), last)); ok {
+			return k, v, true
+		}
+	}
 	w := walkers.Get().(*walker)
 	s.start(w, last, false)
 	return s.m.first(w)

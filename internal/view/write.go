@@ -7,14 +7,23 @@ import (
 	"unsafe"
 
 	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/plan"
 	"github.com/offheap-go/bbtree/internal/tree"
 )
 
 // Set stores v under k.
 func (m *Map[K, V]) Set(k K, v V) error {
-	if unsafe.Sizeof(k) <= 8 && m.direct && m.tree.Load().PutWord(wordOf(&k, m.flip), memoryOf(&v)) {
-		runtime.KeepAlive(m)
-		return nil
+	if unsafe.Sizeof(k) <= 8 && m.direct {
+		t, word, done := m.tree.Load(), wordOf(&k, m.flip), false
+		if unsafe.Sizeof(v) == 8 && t.HasPairs() && !t.Appending() {
+			done = t.PutPair(word, load[uint64](unsafe.Pointer(&v)))
+		} else {
+			done = t.PutWord(word, memoryOf(&v))
+		}
+		if done {
+			runtime.KeepAlive(m)
+			return nil
+		}
 	}
 	_, err := m.write(&k, &v)
 	return err
@@ -23,7 +32,13 @@ func (m *Map[K, V]) Set(k K, v V) error {
 // Delete removes k.
 func (m *Map[K, V]) Delete(k K) (existed bool, err error) {
 	if unsafe.Sizeof(k) <= 8 && m.direct {
-		if existed, done := m.tree.Load().DeleteWord(wordOf(&k, m.flip)); done {
+		t, word, done := m.tree.Load(), wordOf(&k, m.flip), false
+		if t.HasPairs() {
+			existed, done = t.DeletePair(word)
+		} else {
+			existed, done = t.DeleteWord(word)
+		}
+		if done {
 			runtime.KeepAlive(m)
 			return existed, nil
 		}
@@ -153,8 +168,19 @@ func (m *Map[K, V]) PopMin() (K, V, bool, error) { return m.pop(tree.IfFirst) }
 // PopMax removes and returns the last entry.
 func (m *Map[K, V]) PopMax() (K, V, bool, error) { return m.pop(tree.IfLast) }
 
-// pop decodes before it removes, so that an entry that fails to is not lost.
-func (m *Map[K, V]) pop(when tree.Condition) (_ K, _ V, ok bool, err error) {
+func (m *Map[K, V]) pop(when tree.Condition) (K, V, bool, error) {
+	if t := m.tree.Load(); t != nil && m.codecs != nil && m.codecs.Values.shape == plan.Memory {
+		at := t.End(when == tree.IfLast)
+		if k, v, ok := m.entryAt(t, at); ok && t.RemoveEnd(at, when == tree.IfLast) {
+			runtime.KeepAlive(m)
+			return k, v, true, nil
+		}
+	}
+	return m.popByWalk(when)
+}
+
+// popByWalk decodes before it removes, so that an entry that fails to is not lost.
+func (m *Map[K, V]) popByWalk(when tree.Condition) (_ K, _ V, ok bool, err error) {
 	defer m.recoverIfClosed(&err)
 	t, err := m.writable()
 	w := walkers.Get().(*walker)

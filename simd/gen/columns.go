@@ -6,11 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A column of a simd.Block.
-const (
-	blockLanes  = 64
-	columnBytes = blockLanes * 8
-)
+// blockLanes is how many elements one mask covers.
+const blockLanes = 64
 
 // columns emits the kernels of package simd.
 func columns() {
@@ -19,25 +16,7 @@ func columns() {
 	TEXT("rank", NOSPLIT, "func(column []int64, x int64) int")
 	variants(active, "rankGo", variant.rank)
 
-	laneNumbers := GLOBL("laneNumbers", RODATA|NOPTR)
-	for i := range blockLanes {
-		DATA(8*i, U64(i))
-	}
-
-	TEXT("insert", NOSPLIT, "func(b uintptr, lane int, first, second int64)")
-	variants(active, "insertGo", func(v variant) {
-		block, lane := param("b"), param("lane")
-		v.shift(block, lane, laneNumbers, true)
-		MOVQ(param("first"), indexed(block, lane, 8, 0))
-		MOVQ(param("second"), indexed(block, lane, 8, columnBytes))
-		leave()
-	})
-
-	TEXT("remove", NOSPLIT, "func(b uintptr, lane int)")
-	variants(active, "removeGo", func(v variant) {
-		v.shift(param("b"), param("lane"), laneNumbers, false)
-		leave()
-	})
+	shifts()
 
 	TEXT("prefetch", NOSPLIT, "func(p uintptr, lines int)")
 	p, lines := param("p"), param("lines")
@@ -81,7 +60,7 @@ func (v variant) rankMasked(next, left, count reg.GPVirtual, target reg.VecVirtu
 	})
 	POPCNTQ(bits, bits)
 	ADDQ(bits, count)
-	ADDQ(U32(columnBytes), next)
+	ADDQ(U32(8*blockLanes), next)
 	SUBQ(U8(blockLanes), left)
 	JG(v.label("round"))
 }
@@ -136,66 +115,4 @@ func (v variant) rankInFours(next, left, count, x reg.GPVirtual, target reg.VecV
 	ADDQ(isBelow, count)
 	JMP(v.label("one"))
 	mark(v.label("done"))
-}
-
-// shift moves the lanes from lane on by one, in both columns. It touches every
-// vector whatever the lane: the lane comes from a search that is usually still
-// waiting for memory, and a branch on it would stall all that follows.
-func (v variant) shift(block, lane reg.GPVirtual, laneNumbers Mem, up bool) {
-	if v.wide() {
-		shiftMasked(block, lane, up)
-		return
-	}
-	const vectors = blockLanes / 4
-	from := v.broadcast(lane)
-	for n := range vectors {
-		// Work against the direction of the move, and permute in the vector
-		// at the column's end, whose neighbour lies outside it.
-		i, source, end, order := n, 8, vectors-1, U8(0b11_11_10_01)
-		if up {
-			i, source, end, order = vectors-1-n, -8, 0, U8(0b10_01_00_00)
-		}
-		stays := YMM()
-		VPCMPGTQ(laneNumbers.Offset(32*i), from, stays)
-		for column := range 2 {
-			here, moved := at(block, column*columnBytes+32*i), YMM()
-			if i == end {
-				VPERMQ(order, here, moved)
-			} else {
-				VMOVDQU(here.Offset(source), moved)
-			}
-			VBLENDVPD(stays, here, moved, moved)
-			VMOVDQU(moved, here)
-		}
-	}
-}
-
-func shiftMasked(block, lane reg.GPVirtual, up bool) {
-	const vectors = blockLanes / 8
-	moving, all := constant(-1), K()
-	SHLXQ(lane, moving, moving)
-	if !up {
-		BTRQ(U8(blockLanes-1), moving)
-	}
-	KMOVQ(moving, all)
-	var old [2][vectors]reg.VecVirtual
-	for column := range old {
-		for i := range vectors {
-			old[column][i] = ZMM()
-			VMOVDQU64(at(block, column*columnBytes+64*i), old[column][i])
-		}
-	}
-	for i := range vectors {
-		mask := K()
-		KSHIFTRQ(U8(8*i), all, mask)
-		for column, old := range old {
-			moved := ZMM()
-			if up {
-				VALIGNQ(U8(7), old[max(i-1, 0)], old[i], moved)
-			} else {
-				VALIGNQ(U8(1), old[i], old[min(i+1, vectors-1)], moved)
-			}
-			VMOVDQU64(moved, mask, at(block, column*columnBytes+64*i))
-		}
-	}
 }

@@ -19,21 +19,46 @@ const (
 	stepSize    = 3 * 8 // descend_amd64.go pins it
 )
 
-// descent emits the kernels of internal/tree, whose twin is Tree.descend. They
-// only read, and whatever the slots hold they stay within one slot past a node.
+// descent emits the kernels of internal/tree. Those that search only read, and
+// whatever the slots hold they stay within one slot past a node.
+//
+// On a large tree the time goes in waiting for the leaf, and the processor starts
+// on the next operation meanwhile only if this one is short. So each kernel has a
+// body for each case, without the instructions that the case does not need.
 func descent() {
 	ConstraintExpr("!purego,!yields")
 	laneMasks = emitLaneMasks()
+	emitLaneNumbers()
+	kernels := func() Mem { return field(param("t"), "Tree_kernels") }
 
 	TEXT("findWord", NOSPLIT, "func(t uintptr, word int64, p uintptr) "+results)
-	variants(field(param("t"), "Tree_kernels"), "findWordGo", variant.findWord)
+	variants(kernels(), "findWordGo", func(v variant) {
+		v.eachSharing(func(w *walk) {
+			traced := *w
+			traced.name, traced.traced = w.name+"_traced", true
+			CMPQ(param("p"), U8(0))
+			JNE(traced.label("start"))
+			w.findWord()
+			mark(traced.label("start"))
+			traced.findWord()
+		})
+	})
+
+	TEXT("findWords", NOSPLIT, "func(t uintptr, lanes []byte)")
+	variants(kernels(), "findManyGo", variant.findWords)
+
+	TEXT("putPair", NOSPLIT, "func(t uintptr, word int64, value uint64) (done bool)")
+	variants(kernels(), "putPairGo", variant.putPair)
+
+	TEXT("deletePair", NOSPLIT, "func(t uintptr, word int64) (existed, done bool)")
+	variants(kernels(), "deleteWordGo", variant.deletePair)
 
 	TEXT("findBytesSIMD", NOSPLIT, "func(t uintptr, key []byte, p uintptr) "+results)
-	CMPB(field(param("t"), "Tree_kernels"), U8(simd.AVX512))
+	CMPB(kernels(), U8(simd.AVX512))
 	JNE(LabelRef("narrow"))
-	variant(simd.AVX512).findBytes()
+	variant(simd.AVX512).eachSharing((*walk).findBytes)
 	Label("narrow")
-	variant(simd.AVX2).findBytes()
+	variant(simd.AVX2).eachSharing((*walk).findBytes)
 }
 
 // field addresses a struct's field by its name in go_asm.h.
@@ -45,102 +70,135 @@ func byteAt(base reg.Register, offset uintptr) reg.GPVirtual {
 	return r
 }
 
-// A walk is the state of a descent.
+// A walk is one body of a descent.
 type walk struct {
 	variant
+	name    string
+	checked bool // writers may race it, so it couples versions
+	traced  bool // it fills in the path, if there is one
+
 	node, version, level reg.GPVirtual
-	stale                reg.GPVirtual // not zero once a check has failed
+	chunks, slots        reg.GPVirtual // of the arena's table, where registers can be spared
 }
 
-// start arrives at the root.
-func (v variant) start() *walk {
+func (w *walk) label(name string) LabelRef { return w.variant.label(w.name + "_" + name) }
+
+// eachSharing emits body for shared trees, and for those that nobody changes meanwhile.
+func (v variant) eachSharing(body func(*walk)) {
+	CMPB(field(param("t"), "Tree_shared"), U8(0))
+	JNE(v.label("shared"))
+	body(&walk{variant: v, name: "alone"})
+	mark(v.label("shared"))
+	body(&walk{variant: v, name: "shared", checked: true})
+}
+
+func (w *walk) loadTable() (chunks, slots reg.GPVirtual) {
+	table, slots := copyOf(field(param("t"), "Tree_table")), GP64()
+	MOVL(at(table, int(unsafe.Offsetof(arena.Table{}.Slots))), slots.As32())
+	return copyOf(at(table, int(unsafe.Offsetof(arena.Table{}.Chunks)))), slots
+}
+
+// start arrives at the root, and with keepTable holds the table in registers.
+func (w *walk) start(keepTable bool) {
 	t, slot := param("t"), GP64()
-	w := &walk{variant: v, node: GP64(), version: GP64(), stale: GP64()}
+	w.node, w.version = GP64(), GP64()
 	MOVL(field(t, "Tree_root"), slot.As32())
 	TESTL(slot.As32(), slot.As32())
-	JZ(v.label("no_root"))
+	JZ(w.label("lost"))
+	if keepTable {
+		w.chunks, w.slots = w.loadTable()
+	}
 	w.locate(slot, w.node)
-	MOVQ(at(w.node, 0), w.version)
-	ORQ(U8(page.Stale), w.version)
-	MOVL(field(t, "Tree_root"), w.stale.As32())
-	XORL(slot.As32(), w.stale.As32())
-	w.level = byteAt(w.node, page.LevelAt)
+	if w.checked {
+		w.readVersion(w.node, w.version)
+		CMPL(field(t, "Tree_root"), slot.As32())
+		JNE(w.label("lost"))
+	}
+	w.level = byteAt(w.node, page.LevelAt) // only now is it sure to be a root's
 	ANDL(U8(page.MaxLevels-1), w.level.As32())
-	w.record("root", func(p, step reg.GPVirtual) {
-		MOVQ(w.level, field(p, "path_top"))
-		w.recordNode(step, slot)
-	})
-	return w
+	w.record("root", slot, func(p, _ reg.GPVirtual) { MOVQ(w.level, field(p, "path_top")) })
 }
 
-// locate is arena.Table.At. A slot out of range ends the descent.
+func (w *walk) readVersion(node, version reg.GPVirtual) {
+	MOVQ(at(node, 0), version)
+	ORQ(U8(page.Stale), version)
+}
+
+// locate is arena.Table.At, but a slot out of range ends the descent.
 func (w *walk) locate(slot, node reg.GPVirtual) {
-	table := copyOf(field(param("t"), "Tree_table"))
-	CMPL(slot.As32(), at(table, int(unsafe.Offsetof(arena.Table{}.Slots))))
-	JAE(w.label("no_root"))
-	chunk, chunks := GP64(), copyOf(at(table, int(unsafe.Offsetof(arena.Table{}.Chunks))))
+	chunks, slots := w.chunks, w.slots
+	if chunks == nil {
+		chunks, slots = w.loadTable()
+	}
+	CMPL(slot.As32(), slots.As32())
+	JAE(w.label("lost"))
+	chunk := GP64()
 	MOVL(slot.As32(), chunk.As32())
 	SHRL(U8(arena.ChunkShift), chunk.As32())
-	MOVL(slot.As32(), node.As32())
-	ANDL(U32(1<<arena.ChunkShift-1), node.As32())
-	SHLL(U8(bits.TrailingZeros(page.Size)), node.As32())
+	RORXL(U8(32-bits.TrailingZeros(page.Size)), slot.As32(), node.As32())
+	ANDL(U32((1<<arena.ChunkShift-1)*page.Size), node.As32())
 	ADDQ(indexed(chunks, chunk, 8, 0), node)
 }
 
-// record runs store, with the path and this level's step, unless the path is nil.
-func (w *walk) record(name string, store func(p, step reg.GPVirtual)) {
+// record fills in this level's step, and lets also store more.
+func (w *walk) record(name string, slot reg.GPVirtual, also func(p, step reg.GPVirtual)) {
+	if !w.traced {
+		return
+	}
 	p, step := param("p"), GP64()
 	TESTQ(p, p)
 	JZ(w.label(name + "_recorded"))
 	LEAQ(indexed(w.level, w.level, 2, 0), step)
 	LEAQ(Mem{Symbol: Symbol{Name: "path_steps"}, Base: p, Index: step, Scale: 8}, step)
-	store(p, step)
-	mark(w.label(name + "_recorded"))
-}
-
-func (w *walk) recordNode(step, slot reg.GPVirtual) {
+	if !w.checked {
+		w.readVersion(w.node, w.version)
+	}
 	MOVQ(w.node, field(step, "step_node"))
 	MOVQ(w.version, field(step, "step_version"))
 	MOVL(slot.As32(), field(step, "step_slot"))
+	also(p, step)
+	mark(w.label(name + "_recorded"))
 }
 
-// follow moves to the child in slot, reached by edge index.
-func (w *walk) follow(slot, index reg.GPVirtual) {
-	child := GP64()
-	w.locate(slot, child)
-	DECL(w.level.As32())
-	version := copyOf(at(child, 0))
-	XORQ(at(w.node, 0), w.version)
-	ORQ(w.version, w.stale)
-	ORQ(U8(page.Stale), version)
-	MOVQ(version, w.version)
-	MOVQ(child, w.node)
-	// The search loads the first half of the slot, and will need some of the
-	// second. Nodes higher up are in the cache already.
-	CMPL(w.level.As32(), U8(1))
-	JA(w.label("cached"))
-	for line := page.Size / 2; line < page.Size; line += 64 {
-		PREFETCHT0(at(child, line))
+func prefetchBytes(node reg.GPVirtual, from, to int) {
+	for line := from &^ 63; line < to; line += 64 {
+		PREFETCHT0(at(node, line))
 	}
-	mark(w.label("cached"))
-	w.record("child", func(_, step reg.GPVirtual) {
-		MOVL(index.As32(), field(step, "step_index").Offset(stepSize))
-		w.recordNode(step, slot)
+}
+
+// follow moves to the child in slot, reached by edge index, less an excess.
+func (w *walk) follow(slot, index reg.GPVirtual, excess int) {
+	if w.checked {
+		child, version := GP64(), GP64()
+		w.locate(slot, child)
+		w.readVersion(child, version)
+		CMPQ(at(w.node, 0), w.version)
+		JNE(w.label("lost"))
+		MOVQ(version, w.version)
+		MOVQ(child, w.node)
+	} else {
+		w.locate(slot, w.node)
+	}
+	DECL(w.level.As32())
+	w.record("child", slot, func(_, step reg.GPVirtual) {
+		LEAL(at(index, -excess), slot.As32())
+		MOVL(slot.As32(), field(step, "step_index").Offset(stepSize))
 	})
 }
 
-// finish returns the leaf, and emits the exit of a descent that has no node.
+// finish returns the leaf, and emits the exit of a descent that has no node or
+// has been overtaken by a writer.
 func (w *walk) finish(index, found reg.GPVirtual) {
-	stale := constant(int64(page.Stale))
-	TESTQ(w.stale, w.stale)
-	CMOVQNE(stale, w.version)
+	if !w.checked {
+		w.readVersion(w.node, w.version)
+	}
 	Store(w.node, Return("leaf"))
 	Store(w.version, Return("version"))
 	Store(index, Return("index"))
 	Store(found.As8(), Return("found"))
 	leave()
 
-	mark(w.label("no_root"))
+	mark(w.label("lost"))
 	blank, none, p := GP64(), zero(), param("p")
 	LEAQ(Mem{Symbol: Symbol{Name: "·blank"}, Base: reg.StaticBase}, blank)
 	Store(blank, Return("leaf"))

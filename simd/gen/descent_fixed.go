@@ -1,52 +1,225 @@
 package main
 
 import (
+	"math"
+	"math/bits"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/offheap-go/bbtree/page"
 )
 
-func (v variant) findWord() {
-	w := v.start()
-	word := param("word")
-	target := v.broadcast(word)
-	TESTL(w.level.As32(), w.level.As32())
-	JZ(v.label("leaf"))
+const (
+	summariesAt = int(page.FixedSummariesAt)
+	edgesAt     = int(page.FixedEdgesAt)
+)
 
-	mark(v.label("branch"))
-	upTo, slot := v.rankNode(w.node, byteAt(w.node, page.CountAt), target, true), GP64()
-	MOVL(indexed(w.node, upTo, page.EdgeSize, page.FixedEdgesAt-page.EdgeSize), slot.As32())
-	DECL(upTo.As32())
-	w.follow(slot, upTo)
-	TESTL(w.level.As32(), w.level.As32())
-	JNZ(v.label("branch"))
+// A fixedKind is the geometry of a branch, or of a narrow or wide leaf.
+type fixedKind struct {
+	name                  string
+	entries, mask, keysAt int
+}
 
-	mark(v.label("leaf"))
-	count, index := byteAt(w.node, page.CountAt), GP64()
-	CMPL(count.As32(), U8(page.Lanes))
-	JA(v.label("wide_leaf"))
-	MOVQ(v.rankNode(w.node, count, target, false), index)
-	mark(v.label("ranked"))
-	found, within := GP64(), GP64()
-	CMPQ(indexed(w.node, index, 8, page.HeaderSize), word)
-	SETEQ(found.As8())
-	CMPQ(index, count)
-	SETCS(within.As8())
-	ANDB(within.As8(), found.As8())
-	w.finish(index, found)
+var (
+	fixedBranch = fixedKind{"branch", page.NarrowEntries, 0, int(page.NarrowKeysAt)}
+	narrowLeaf  = fixedKind{"narrow", page.NarrowEntries, page.NarrowMask, int(page.NarrowKeysAt)}
+	wideLeaf    = fixedKind{"wide", page.WideEntries, page.WideMask, int(page.WideKeysAt)}
+)
 
-	// One compare picks the lanes that hold the word.
-	mark(v.label("wide_leaf"))
-	skip, base, rest := zero(), GP64(), copyOf(count)
-	wideSkip := constant(page.WideSkip)
-	CMPQ(at(w.node, page.HeaderSize+8*(page.WideSkip-1)), word)
-	CMOVQLT(wideSkip, skip)
-	LEAQ(indexed(w.node, skip, 8, 0), base)
-	SUBQ(skip, rest)
-	lanes := constant(page.Lanes)
-	CMPQ(rest, lanes)
-	CMOVQHI(lanes, rest)
-	LEAQ(indexed(v.rankNode(base, rest, target, false), skip, 1, 0), index)
-	JMP(v.label("ranked"))
+// A wordSearch emits searches for one word. What is rarely needed is kept in
+// cold, to be emitted out of the way.
+type wordSearch struct {
+	*walk
+	word reg.GPVirtual
+	cold []func()
+}
+
+func (s *wordSearch) emitCold() {
+	for i := 0; i < len(s.cold); i++ {
+		s.cold[i]()
+	}
+}
+
+// summary is Node.summarizeWord.
+func (s *wordSearch) summary(node reg.GPVirtual, kind fixedKind) reg.GPVirtual {
+	summary, least := GP64(), zero()
+	MOVQ(s.word, reg.RDX)
+	SUBQ(at(node, int(page.BaseAt)), reg.RDX)
+	CMOVQLT(least, reg.RDX)
+	MULXQ(at(node, int(page.ScaleAt)), summary, summary)
+	minInto(summary, constant(int64(math.MaxUint16/(kind.mask+1))))
+	if kind.mask != 0 {
+		SHLL(U8(bits.Len(uint(kind.mask))), summary.As32())
+	}
+	return summary
+}
+
+// lanesBelow returns a bit for each of that many summaries at first: whether it
+// is below the target.
+func (v variant) lanesBelow(first Mem, lanes int, target reg.VecVirtual) reg.GPVirtual {
+	below := GP64()
+	if v.wide() {
+		const above = 6
+		low, high := K(), K()
+		VPCMPUW(U8(above), first, target, low)
+		if lanes > 32 {
+			VPCMPUW(U8(above), first.Offset(64), target, high)
+			KUNPCKDQ(low, high, low)
+		}
+		KMOVQ(low, below)
+		return below
+	}
+	// Unsigned lanes compare through their minimum.
+	thirtyTwo := func(from Mem, notBelow reg.GPVirtual) {
+		low, high := YMM(), YMM()
+		VPMINUW(from, target, low)
+		VPMINUW(from.Offset(32), target, high)
+		VPCMPEQW(low, target, low)
+		VPCMPEQW(high, target, high)
+		VPACKSSWB(high, low, low)
+		VPERMQ(U8(0b11_01_10_00), low, low)
+		VPMOVMSKB(low, notBelow.As32())
+	}
+	thirtyTwo(first, below)
+	if lanes > 32 {
+		high := GP64()
+		thirtyTwo(first.Offset(64), high)
+		SHLQ(U8(32), high)
+		ORQ(high, below)
+	}
+	NOTQ(below)
+	return below
+}
+
+// beyond returns how far count is above first, or zero.
+func beyond(count reg.GPVirtual, first int) reg.GPVirtual {
+	rest, none := copyOf(count), zero()
+	SUBQ(U8(first), rest)
+	CMOVQLT(none, rest)
+	return rest
+}
+
+// rankSummary counts the node's summaries that are below one. A branch's first
+// always counts.
+func (v variant) rankSummary(node, count, summary reg.GPVirtual, kind fixedKind) reg.GPVirtual {
+	target := v.broadcast16(summary)
+	rank := v.lanesBelow(at(node, summariesAt), 64, target)
+	if kind == fixedBranch {
+		ORQ(U8(1), rank)
+	}
+	BZHIQ(count, rank, rank)
+	POPCNTQ(rank, rank)
+	if kind.entries > 64 {
+		more := v.lanesBelow(at(node, summariesAt+2*64), 32, target)
+		BZHIL(beyond(count, 64).As32(), more.As32(), more.As32())
+		POPCNTL(more.As32(), more.As32())
+		ADDQ(more, rank)
+	}
+	return rank
+}
+
+// rankKeys counts whole keys, which need not be in order.
+func (s *wordSearch) rankKeys(node, count reg.GPVirtual, kind fixedKind) reg.GPVirtual {
+	base, target, first := GP64(), s.broadcast(s.word), copyOf(count)
+	LEAQ(at(node, kind.keysAt-page.HeaderSize), base)
+	minInto(first, constant(page.Lanes))
+	rank := s.rankNode(base, first, target, kind == fixedBranch)
+	if kind.entries > page.Lanes {
+		ADDQ(U32(8*page.Lanes), base)
+		ADDQ(s.rankNode(base, beyond(count, page.Lanes), target, false), rank)
+	}
+	return rank
+}
+
+// edge returns the slot of the child that holds the word, and one more than its index.
+func (s *wordSearch) edge(node reg.GPVirtual) (index, slot reg.GPVirtual) {
+	count, summary := byteAt(node, page.CountAt), s.summary(node, fixedBranch)
+	index, slot = s.rankSummary(node, count, summary, fixedBranch), GP64()
+	CMPW(indexed(node, index, 2, summariesAt), summary.As16())
+	JEQ(s.label("branch_tie"))
+	mark(s.label("branch_ranked"))
+	MOVL(indexed(node, index, page.EdgeSize, edgesAt-page.EdgeSize), slot.As32())
+	s.cold = append(s.cold, func() {
+		mark(s.label("branch_tie"))
+		MOVQ(s.rankKeys(node, count, fixedBranch), index)
+		JMP(s.label("branch_ranked"))
+	})
+	return index, slot
+}
+
+// eachLeafKind emits body for the leaf's kind.
+func (s *wordSearch) eachLeafKind(name string, leaf reg.GPVirtual, body func(fixedKind)) {
+	CMPB(at(leaf, int(page.PrefixAt)), U8(wideLeaf.mask))
+	JEQ(s.label(name + "_wide"))
+	body(narrowLeaf)
+	mark(s.label(name + "_done"))
+	s.cold = append(s.cold, func() {
+		mark(s.label(name + "_wide"))
+		body(wideLeaf)
+		JMP(s.label(name + "_done"))
+	})
+}
+
+func placeOf(leaf, index reg.GPVirtual, kind fixedKind) reg.GPVirtual {
+	place := GP64()
+	MOVWQZX(indexed(leaf, index, 2, summariesAt), place)
+	ANDL(U8(kind.mask), place.As32())
+	return place
+}
+
+// entry is Node.SearchWord for a leaf. It has one branch, for a tie with another
+// key, so that hits and misses may come in any order.
+func (s *wordSearch) entry(leaf reg.GPVirtual) (index, found reg.GPVirtual) {
+	index, found = GP64(), GP64()
+	s.eachLeafKind("search", leaf, func(kind fixedKind) {
+		count, summary := byteAt(leaf, page.CountAt), s.summary(leaf, kind)
+		MOVQ(s.rankSummary(leaf, count, summary, kind), index)
+		key, within := copyOf(indexed(leaf, placeOf(leaf, index, kind), 8, kind.keysAt)), GP64()
+		CMPQ(index, count)
+		CMOVQCC(s.word, key)
+		SETCS(within.As8())
+		CMPQ(key, s.word)
+		JLT(s.label(kind.name + "_tie"))
+		SETEQ(found.As8())
+		ANDB(within.As8(), found.As8())
+		mark(s.label(kind.name + "_settled"))
+		s.cold = append(s.cold, func() {
+			mark(s.label(kind.name + "_tie"))
+			MOVQ(s.rankKeys(leaf, count, kind), index)
+			CMPQ(indexed(leaf, placeOf(leaf, index, kind), 8, kind.keysAt), s.word)
+			SETEQ(found.As8())
+			CMPQ(index, count)
+			SETCS(within.As8())
+			ANDB(within.As8(), found.As8())
+			JMP(s.label(kind.name + "_settled"))
+		})
+	})
+	return index, found
+}
+
+// toLeaf goes down the branches, and shows visit each edge before following it.
+func (s *wordSearch) toLeaf(visit func(upTo reg.GPVirtual)) {
+	TESTL(s.level.As32(), s.level.As32())
+	JZ(s.label("leaf"))
+	mark(s.label("branch"))
+	upTo, slot := s.edge(s.node)
+	visit(upTo)
+	s.follow(slot, upTo, 1)
+	// A search loads the summaries itself. Nodes above level 1 are cached.
+	CMPL(s.level.As32(), U8(1))
+	JHI(s.label("branch"))
+	prefetchBytes(s.node, edgesAt, page.Size)
+	JEQ(s.label("branch"))
+	prefetchBytes(s.node, narrowLeaf.keysAt+63, edgesAt&^63)
+	mark(s.label("leaf"))
+}
+
+func (w *walk) findWord() {
+	w.start(true)
+	s := &wordSearch{walk: w, word: param("word")}
+	s.toLeaf(func(reg.GPVirtual) {})
+	w.finish(s.entry(w.node))
+	s.emitCold()
 }

@@ -24,8 +24,8 @@ func emitLaneMasks() Mem {
 	return masks
 }
 
-// rankNode counts the first count summaries of the node at base that are below
-// the target, or with orEqual not above it.
+// rankNode counts, of the count words that follow a header at base, those that
+// are below the target, or with orEqual not above it.
 func (v variant) rankNode(base, count reg.GPVirtual, target reg.VecVirtual, orEqual bool) reg.GPVirtual {
 	if v.wide() {
 		const greater, notLess = 6, 5

@@ -10,13 +10,14 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
-func (v variant) findBytes() {
-	w := v.start()
+func (w *walk) findBytes() {
+	w.traced = true
+	w.start(false)
 	// upTo counts the node's entries that are not above the key. The key's tail
 	// is what follows the prefix and the summary's bytes; its length may be negative.
 	upTo, count, threshold, tail, tailLen := GP64(), GP64(), GP64(), GP64(), GP64()
 
-	mark(v.label("node"))
+	mark(w.label("node"))
 	MOVBQZX(at(w.node, int(page.CountAt)), count)
 	ANDL(U8(63), count.As32())
 	Load(Param("key").Base(), tail)
@@ -25,9 +26,9 @@ func (v variant) findBytes() {
 	LEAQ(indexed(count, count, 4, 0), prefix) // past count summaries and count+1 offsets
 	LEAQ(indexed(w.node, prefix, 2, page.HeaderSize+2), prefix)
 	minInto(limit, prefixLen)
-	differ := v.firstDifference("prefix", tail, prefix, limit, 64)
+	differ := w.firstDifference("prefix", tail, prefix, limit, 64)
 	CMPQ(differ, prefixLen)
-	JB(v.label("outside_prefix"))
+	JB(w.label("outside_prefix"))
 
 	// The threshold is one above the key's summary if that is all of the key, and
 	// otherwise the least summary that ties with it.
@@ -40,13 +41,13 @@ func (v variant) findBytes() {
 	BSWAPQ(threshold)
 	LEAQ(indexed(threshold, taken, 1, 1), threshold)
 	XORQ(constant(math.MinInt64), threshold)
-	MOVQ(v.rankNode(w.node, count, v.broadcast(threshold), false), upTo)
+	MOVQ(w.rankNode(w.node, count, w.broadcast(threshold), false), upTo)
 	ADDQ(U8(page.SummaryBytes), tail)
 	SUBQ(U8(page.SummaryBytes), tailLen)
 
 	// Ties are passed one by one: the comparisons overlap, which those of a
 	// binary search would not.
-	mark(v.label("tie"))
+	mark(w.label("tie"))
 	summary, left, hasTail := copyOf(indexed(w.node, upTo, 8, page.HeaderSize)), GP64(), GP64()
 	XORQ(threshold, summary)
 	SHRQ(U8(8), summary)
@@ -56,27 +57,31 @@ func (v variant) findBytes() {
 	ORQ(hasTail, left)
 	SARQ(U8(63), left)
 	ORQ(left, summary)
-	JNZ(v.label("searched"))
-	v.compareTail(w.node, count, upTo, tail, tailLen)
-	JG(v.label("searched"))
+	JNZ(w.label("searched"))
+	w.compareTail(w.node, count, upTo, tail, tailLen)
+	JG(w.label("searched"))
 	LEAQ(at(upTo, 1), upTo)
-	JL(v.label("tie"))
+	JL(w.label("tie"))
 	found := constant(1)
 	TESTL(w.level.As32(), w.level.As32())
-	JZ(v.label("leaf"))
+	JZ(w.label("leaf"))
 
-	mark(v.label("searched"))
+	mark(w.label("searched"))
 	TESTL(w.level.As32(), w.level.As32())
-	JZ(v.label("short_match"))
+	JZ(w.label("short_match"))
 	CMPQ(upTo, U8(1))
 	ADCQ(I8(-1), upTo) // the first edge takes keys below the prefix too
 	edge, slot := cellOffset(w.node, count, upTo, 1, -page.EdgeSize), GP64()
 	MOVL(indexed(w.node, edge, 1, 0), slot.As32())
-	w.follow(slot, upTo)
-	JMP(v.label("node"))
+	w.follow(slot, upTo, 0)
+	// A search loads the first half itself. Nodes above level 1 are cached.
+	CMPL(w.level.As32(), U8(1))
+	JHI(w.label("node"))
+	prefetchBytes(w.node, page.Size/2, page.Size)
+	JMP(w.label("node"))
 
 	// A key with no tail is found if the entry just below has its summary.
-	mark(v.label("short_match"))
+	mark(w.label("short_match"))
 	DECQ(threshold)
 	CMPQ(indexed(w.node, upTo, 8, page.HeaderSize-8), threshold)
 	SETEQ(found.As8())
@@ -91,23 +96,23 @@ func (v variant) findBytes() {
 	}
 	MOVBQZX(found.As8(), found)
 
-	mark(v.label("leaf"))
+	mark(w.label("leaf"))
 	SUBQ(found, upTo)
 	w.finish(upTo, found)
 
-	mark(v.label("outside_prefix"))
+	mark(w.label("outside_prefix"))
 	XORL(upTo.As32(), upTo.As32())
 	XORL(threshold.As32(), threshold.As32())
 	MOVQ(U32(1), tailLen)
 	CMPQ(differ, limit)
-	JEQ(v.label("searched"))
+	JEQ(w.label("searched"))
 	keyByte := GP64()
 	MOVBQZX(indexed(tail, differ, 1, 0), keyByte)
 	CMPB(keyByte.As8(), indexed(prefix, differ, 1, 0))
 	CMOVQHI(count, upTo)
-	JMP(v.label("searched"))
+	JMP(w.label("searched"))
 
-	mark(v.label("spilled"))
+	mark(w.label("spilled"))
 	Store(zero(), Return("version"))
 	leave()
 }
@@ -125,17 +130,17 @@ func cellOffset(node, count, i reg.GPVirtual, ahead int, shift int8) reg.GPVirtu
 }
 
 // compareTail sets the flags as for the tail of entry i less the key's tail.
-func (v variant) compareTail(node, count, i, tail, tailLen reg.GPVirtual) {
+func (w *walk) compareTail(node, count, i, tail, tailLen reg.GPVirtual) {
 	length := indexed(node, i, 8, page.HeaderSize)
 	limit := GP64()
 	MOVBQZX(length, limit)
 	CMPB(limit.As8(), U8(page.SpilledKey))
-	JEQ(v.label("spilled"))
+	JEQ(w.label("spilled"))
 	SUBB(U8(page.SummaryBytes), limit.As8()) // a torn length stays a byte
 	minInto(limit, tailLen)
 	cell := cellOffset(node, count, i, 0, 0)
 	ADDQ(node, cell)
-	differ, order := v.firstDifference("tail", tail, cell, limit, 32), GP64()
+	differ, order := w.firstDifference("tail", tail, cell, limit, 32), GP64()
 	MOVBQZX(indexed(cell, differ, 1, 0), order)
 	MOVBQZX(indexed(tail, differ, 1, 0), cell)
 	SUBQ(cell, order)
@@ -149,10 +154,10 @@ func (v variant) compareTail(node, count, i, tail, tailLen reg.GPVirtual) {
 
 // firstDifference returns the index of the first byte at which a and b differ,
 // or limit. It reads width bytes at a time, so up to that many past limit.
-func (v variant) firstDifference(name string, a, b, limit reg.GPVirtual, width int) reg.GPVirtual {
+func (w *walk) firstDifference(name string, a, b, limit reg.GPVirtual, width int) reg.GPVirtual {
 	offset, differ := zero(), GP64()
-	mark(v.label(name))
-	if v.wide() && width == 64 {
+	mark(w.label(name))
+	if w.wide() && width == 64 {
 		const notEqual = 4
 		z, mask := ZMM(), K()
 		VMOVDQU8(indexed(a, offset, 1, 0), z)
@@ -180,7 +185,7 @@ func (v variant) firstDifference(name string, a, b, limit reg.GPVirtual, width i
 	SUBQ(U8(width), differ)
 	ORQ(offset, differ)
 	CMPQ(differ, limit)
-	JB(v.label(name))
+	JB(w.label(name))
 	minInto(offset, limit)
 	return offset
 }

@@ -12,6 +12,7 @@ import (
 	"bytes"
 	"flag"
 	"log"
+	"math"
 	"os"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -101,7 +102,11 @@ func param(name string) reg.GPVirtual {
 
 func constant(x int64) reg.GPVirtual {
 	r := GP64()
-	MOVQ(I64(x), r)
+	if uint64(x) <= math.MaxUint32 {
+		MOVL(U32(x), r.As32())
+	} else {
+		MOVQ(I64(x), r)
+	}
 	return r
 }
 

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/offheap-go/bbtree/page"
+)
+
+// These kernels make a whole write in one call, for a tree with one writer and
+// 8-byte values, whose leaves then have a branch's geometry. Whatever does not
+// fit its leaf they leave undone.
+
+const pairEntries = (page.Size - edgesAt) / 8
+
+// A pairWrite is a write that has found its place in a leaf that it may change.
+type pairWrite struct {
+	*wordSearch
+	top, count, summary, index reg.GPVirtual
+}
+
+// startWrite descends, noting each edge in the trail, and jumps to "absent"
+// unless the word is there.
+func (v variant) startWrite() pairWrite {
+	w := &walk{variant: v, name: "write"}
+	w.start(true)
+	s, top := &wordSearch{walk: w, word: param("word")}, copyOf(w.level)
+	s.toLeaf(func(upTo reg.GPVirtual) {
+		edge := GP64()
+		LEAQ(indexed(w.node, upTo, page.EdgeSize, edgesAt-page.EdgeSize), edge)
+		MOVQ(edge, edgeIn(copyOf(field(param("t"), "Tree_trail")), w.level))
+	})
+	CMPQ(copyOf(at(w.node, int(page.BirthAt))), field(param("t"), "Tree_frozen"))
+	JLS(w.label("lost"))
+	count, summary := byteAt(w.node, page.CountAt), s.summary(w.node, narrowLeaf)
+	index := v.rankSummary(w.node, count, summary, narrowLeaf)
+	tied := GP64()
+	MOVWLZX(indexed(w.node, index, 2, summariesAt), tied.As32())
+	XORL(summary.As32(), tied.As32())
+	CMPL(tied.As32(), U8(narrowLeaf.mask))
+	JHI(w.label("absent"))
+	mark(w.label("ranked"))
+	CMPQ(index, count)
+	JEQ(w.label("absent"))
+	CMPQ(indexed(w.node, placeOf(w.node, index, narrowLeaf), 8, narrowLeaf.keysAt), s.word)
+	JGT(w.label("absent"))
+	JLT(w.label("tie"))
+	s.cold = append(s.cold, func() {
+		mark(w.label("tie"))
+		MOVQ(s.rankKeys(w.node, count, narrowLeaf), index)
+		JMP(w.label("ranked"))
+	})
+	return pairWrite{s, top, count, summary, index}
+}
+
+// publish does what Node.Publish, Tree.recount and Tree.leave do.
+func (p pairWrite) publish(name string, added int8) {
+	t := param("t")
+	ADDQ(U8(page.OneChange), at(p.node, 0))
+	INCQ(field(t, "Tree_writes"))
+	if added == 0 {
+		return
+	}
+	ADDQ(I8(added), field(t, "Tree_length"))
+	ADDB(I8(added), at(p.node, int(page.CountAt)))
+	trail, edge := copyOf(field(t, "Tree_trail")), GP64()
+	TESTL(p.top.As32(), p.top.As32())
+	JZ(p.label(name + "_counted"))
+	mark(p.label(name + "_count"))
+	MOVQ(edgeIn(trail, p.top), edge)
+	ADDL(I8(added), at(edge, 4))
+	DECL(p.top.As32())
+	JNZ(p.label(name + "_count"))
+	mark(p.label(name + "_counted"))
+}
+
+// edgeIn is where the trail holds the address of the edge taken at a level.
+func edgeIn(trail, level reg.GPVirtual) Mem {
+	return Mem{Symbol: Symbol{Name: "path_edges"}, Base: trail, Index: level, Scale: 8}
+}
+
+func (p pairWrite) leaveWith(results ...int64) {
+	for i, result := range results {
+		Store(constant(result).As8(), ReturnIndex(i))
+	}
+	leave()
+}
+
+func (p pairWrite) summaries() reg.GPVirtual {
+	column := GP64()
+	LEAQ(at(p.node, summariesAt-lanesAt), column)
+	return column
+}
+
+func (v variant) putPair() {
+	p := v.startWrite()
+	MOVQ(param("value"), indexed(p.node, placeOf(p.node, p.index, narrowLeaf), 8, edgesAt))
+	p.publish("replace", 0)
+	p.leaveWith(1)
+
+	mark(p.label("absent"))
+	CMPL(p.count.As32(), U8(pairEntries))
+	JAE(p.label("lost"))
+	CMPQ(constant(math.MaxUint32), field(param("t"), "Tree_length"))
+	JLE(p.label("lost"))
+	MOVQ(p.word, indexed(p.node, p.count, 8, narrowLeaf.keysAt))
+	MOVQ(param("value"), indexed(p.node, p.count, 8, edgesAt))
+	ORL(p.count.As32(), p.summary.As32())
+	v.insertLane(p.summaries(), p.count, p.index, p.summary)
+	p.publish("insert", +1)
+	p.leaveWith(1)
+
+	mark(p.label("lost"))
+	p.leaveWith(0)
+	p.emitCold()
+}
+
+func (v variant) deletePair() {
+	p := v.startWrite()
+	last := p.count
+	DECL(last.As32())
+	CMPL(last.As32(), U8(page.FewestPairs))
+	JB(p.label("lost"))
+	hole := placeOf(p.node, p.index, narrowLeaf)
+	for _, column := range []int{narrowLeaf.keysAt, edgesAt} {
+		MOVQ(copyOf(indexed(p.node, last, 8, column)), indexed(p.node, hole, 8, column))
+	}
+	v.removeLane(p.summaries(), last, p.index, constant(int64(narrowLeaf.mask)))
+	p.publish("remove", -1)
+	p.leaveWith(1, 1)
+
+	mark(p.label("absent"))
+	p.leaveWith(0, 1)
+	mark(p.label("lost"))
+	p.leaveWith(0, 0)
+	p.emitCold()
+}
