@@ -54,30 +54,3 @@ func part(all []byte, ends []int, i int) []byte {
 	}
 	return all[start:ends[i]:ends[i]]
 }
-
-// AppendRange adds the entries from i up to j of a batch of the same form.
-func (b *Batch) AppendRange(from *Batch, i, j int) {
-	if len(from.Words) > 0 {
-		b.Words = append(b.Words, from.Words[i:j]...)
-		b.Values = append(b.Values, from.Values[i*from.ValueWidth:j*from.ValueWidth]...)
-		b.Len += j - i
-		return
-	}
-	for ; i < j; i++ {
-		b.AppendEntry(from, i)
-	}
-}
-
-// AppendEntry adds entry i of a batch of the same form.
-func (b *Batch) AppendEntry(from *Batch, i int) {
-	if len(from.Values) > 0 {
-		b.Values = append(b.Values, from.Value(i)...)
-	}
-	if len(from.Words) > 0 {
-		b.Words = append(b.Words, from.Words[i])
-		b.Len++
-		return
-	}
-	b.Keys = append(b.Keys, part(from.Keys, from.KeyEnds, i)...)
-	b.EndEntry()
-}

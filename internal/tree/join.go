@@ -35,7 +35,7 @@ func (t *Tree) Absorb(other *Tree) error {
 
 // fewOverlapping is the ratio of sizes past which inserting the smaller tree's
 // entries is faster than building a tree of all.
-const fewOverlapping = 2
+const fewOverlapping = 4
 
 // sideOf returns the end of t beyond which all of other's keys lie, if any.
 func (t *Tree) sideOf(other *Tree) (side entry.Side, apart bool) {
@@ -158,10 +158,8 @@ func (b *Builder) union(first, second *Tree) (root arena.Slot, entries int64, er
 	defer m.Release()
 	m.Start(first, second, Union, entry.Gap{Side: entry.Start}, false)
 	for m.Fill(wholeLeaf) {
-		for i := range m.Len {
-			if err := b.Add(m.Key(i), m.Value(i)); err != nil {
-				return 0, 0, err
-			}
+		if err := b.addBatch(&m.Batch); err != nil {
+			return 0, 0, err
 		}
 	}
 	return b.Finish()

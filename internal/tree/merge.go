@@ -3,7 +3,6 @@ package tree
 import (
 	"bytes"
 	"cmp"
-	"slices"
 	"sync"
 
 	"github.com/offheap-go/bbtree/internal/entry"
@@ -36,12 +35,14 @@ type Merger struct {
 	prober        *strand // if one tree is so small that its keys are looked up
 	probed        *Tree
 	lanes         [MaxLanes]Lane
+	picks         [2 * wholeLeaf]entry.Pick
 }
 
 // A strand is one tree's walk, and how far the merge has got in its batch.
 type strand struct {
 	Walker
 	at     int
+	number entry.Pick
 	wanted bool // the keys that it alone has are selected
 	ended  bool
 	guard  page.Guard
@@ -72,7 +73,7 @@ const (
 // Start readies a merge of the keys above a gap. With keysOnly, every value is
 // empty.
 func (m *Merger) Start(first, second *Tree, selection Selection, from entry.Gap, keysOnly bool) {
-	m.selection, m.prober = selection, nil
+	m.selection, m.prober, m.first.number = selection, nil, 1
 	m.first.start(first, from, selection&inFirstOnly != 0, keysOnly)
 	m.second.start(second, from, selection&inSecondOnly != 0, keysOnly)
 	switch {
@@ -97,7 +98,7 @@ func (m *Merger) Holds(first, second *Tree) bool {
 
 func (s *strand) start(t *Tree, from entry.Gap, wanted, keysOnly bool) {
 	s.Start(t, from, entry.Gap{Side: entry.End}, false, keysOnly)
-	s.at, s.wanted, s.ended, s.guard = 0, wanted, false, t.whileUnwritten()
+	s.at, s.wanted, s.ended, s.guard = 0, wanted, false, t.WhileUnwritten()
 }
 
 // ready reports whether the strand has an entry, after reading up to most.
@@ -110,24 +111,28 @@ func (s *strand) ready(most int) bool {
 }
 
 // Fill replaces the batch with entries that follow it, and reports whether there
-// are any. It reads about most entries of each tree, or more while it finds none.
-func (m *Merger) Fill(most int) bool {
+// are any. It gives up on finding as many as were asked for once it has read a
+// few times that many and has one.
+func (m *Merger) Fill(asked int) bool {
 	m.Reset()
-	for most = min(most, wholeLeaf); m.Len == 0; most = min(2*most, wholeLeaf) {
-		if m.prober != nil {
-			if !m.prober.ready(most) {
-				return false
-			}
-			m.probe()
-		} else if !m.advance(most) {
-			return false
+	most := min(asked, wholeLeaf)
+	for rounds := 1 + asked/8; m.Len == 0 || rounds > 0 && m.Len < asked && len(m.Values) < page.Size*wholeLeaf; rounds-- {
+		if !m.advance(most) {
+			break
 		}
+		most = min(2*most, wholeLeaf)
 	}
-	return true
+	return m.Len > 0
 }
 
 // advance uses up the batch of one strand or both, unless the merge is over.
 func (m *Merger) advance(most int) bool {
+	if m.prober != nil {
+		if m.prober.ready(most) {
+			m.probe()
+		}
+		return !m.prober.ended
+	}
 	a, b := &m.first, &m.second
 	switch hasA, hasB := a.ready(most), b.ready(most); {
 	case !hasA || !hasB:
@@ -137,12 +142,12 @@ func (m *Merger) advance(most int) bool {
 		if a.ended || !a.wanted {
 			return false
 		}
-		m.take(a, a.Len)
-	case a.compare(a.Len-1, b, b.at) < 0:
+		m.take(a)
+	case a.at == 0 && a.compare(a.Len-1, b, b.at) < 0:
 		m.pass(a, b)
-	case b.compare(b.Len-1, a, a.at) < 0:
+	case b.at == 0 && b.compare(b.Len-1, a, a.at) < 0:
 		m.pass(b, a)
-	case len(a.Words) > 0 && m.ValueWidth == 0:
+	case len(a.Words) > 0:
 		m.interleaveWords()
 	default:
 		m.interleave()
@@ -162,59 +167,80 @@ func (s *strand) compare(i int, other *strand, j int) int {
 // are not wanted, neither are any up to that one, and the walk skips there.
 func (m *Merger) pass(behind, ahead *strand) {
 	if behind.wanted {
-		m.take(behind, behind.Len)
+		m.take(behind)
 		return
 	}
 	behind.start(behind.t, entry.Gap{Key: ahead.Key(ahead.at), Side: entry.Before}, false, behind.keysOnly)
 }
 
-// take selects the strand's entries up to an index.
-func (m *Merger) take(s *strand, to int) {
-	m.AppendRange(&s.Batch, s.at, to)
-	s.at = to
+// take selects the rest of the strand's batch.
+func (m *Merger) take(s *strand) {
+	picks := m.picks[:0]
+	for ; s.at < s.Len; s.at++ {
+		picks = append(picks, s.pick(s.at))
+	}
+	m.gather(picks)
 }
 
-// interleave first picks the entries and then copies them. It has no branch on the
-// order of two keys, which in trees that are well mixed would be mispredicted half
-// the time.
+func (s *strand) pick(i int) entry.Pick { return entry.Pick(2*i) + s.number }
+
+func (m *Merger) gather(picks []entry.Pick) {
+	m.Gather(&[...]*entry.Batch{&m.second.Batch, &m.first.Batch}, picks)
+}
+
+// interleave merges until one of two batches of keys with no Words is used up.
 func (m *Merger) interleave() {
 	a, b := &m.first, &m.second
-	var picks [2 * wholeLeaf]uint8 // twice the index, plus 1 in the first strand
 	i, j, n := a.at, b.at, 0
-	for i < a.Len && j < b.Len {
-		order := a.compare(i, b, j)
+	ours, theirs := a.Key(i), b.Key(j)
+	for more := true; more; {
+		order := bytes.Compare(ours, theirs)
 		below, above := oneIf(order < 0), oneIf(order > 0)
-		picks[n] = uint8(2*j + below*(2*(i-j)+1))
+		m.picks[uint8(n)] = pickOf(i, j, below)
 		n += m.selection.keeps(below, above)
-		i += 1 - above
-		j += 1 - below
+		if order <= 0 {
+			if i++; i == a.Len {
+				more = false
+			} else {
+				ours = a.Keys[a.KeyEnds[i-1]:a.KeyEnds[i]]
+			}
+		}
+		if order >= 0 {
+			if j++; j == b.Len {
+				more = false
+			} else {
+				theirs = b.Keys[b.KeyEnds[j-1]:b.KeyEnds[j]]
+			}
+		}
 	}
 	a.at, b.at = i, j
-	sources := [...]*entry.Batch{&b.Batch, &a.Batch}
-	for _, pick := range picks[:n] {
-		m.AppendEntry(sources[pick%2], int(pick/2))
-	}
+	m.gather(m.picks[:n])
 }
+
+// interleaveWords has no branch on the order of two keys, which in trees that are
+// well mixed would be mispredicted half the time.
+func (m *Merger) interleaveWords() {
+	a, b := m.first.Words, m.second.Words
+	i, j, n, selection := m.first.at, m.second.at, 0, m.selection
+	for ours, theirs := a[i], b[j]; i < len(a) && j < len(b); {
+		// Loaded a step ahead, so that the next compare does not wait for them.
+		ourNext, theirNext := a[min(i+1, len(a)-1)], b[min(j+1, len(b)-1)]
+		below, above := oneIf(ours < theirs), oneIf(ours > theirs)
+		m.picks[uint8(n)] = pickOf(i, j, below)
+		n += selection.keeps(below, above)
+		i, ours = i+1-above, ourNext^(ourNext^ours)&int64(-above)
+		j, theirs = j+1-below, theirNext^(theirNext^theirs)&int64(-below)
+	}
+	m.first.at, m.second.at = i, j
+	m.gather(m.picks[:n])
+}
+
+// pickOf picks entry i of the first strand if below is 1, else j of the second.
+func pickOf(i, j, below int) entry.Pick { return entry.Pick(2*j + below*(2*(i-j)+1)) }
 
 // keeps returns 1 if the lesser of two keys is selected. One of below and above
 // is 1 if the first tree's key is that, against the second's.
 func (s Selection) keeps(below, above int) int { return int(s) >> ((below + 2*above) & 3) & 1 }
-
-// interleaveWords is interleave for entries that are only words, in one pass.
-func (m *Merger) interleaveWords() {
-	a, b := m.first.Words[m.first.at:], m.second.Words[m.second.at:]
-	out := slices.Grow(m.Words, len(a)+len(b))[:len(a)+len(b)]
-	i, j, n, selection := 0, 0, 0, m.selection
-	for i < len(a) && j < len(b) {
-		below, above := oneIf(a[i] < b[j]), oneIf(a[i] > b[j])
-		out[n] = min(a[i], b[j])
-		n += selection.keeps(below, above)
-		i += 1 - above
-		j += 1 - below
-	}
-	m.first.at, m.second.at = m.first.at+i, m.second.at+j
-	m.Words, m.Len = out[:n], n
-}
 
 func oneIf(condition bool) int {
 	if condition {
@@ -238,16 +264,18 @@ func (m *Merger) probe() {
 	if together {
 		t.FindMany(lanes)
 	}
+	picks := m.picks[:0]
 	for i := range lanes {
 		found := lanes[i].Found
 		if !together {
 			_, _, _, found = t.find(s.Key(s.at), nil)
 		}
 		if found == (m.selection == Intersection) {
-			m.AppendEntry(&s.Batch, s.at)
+			picks = append(picks, s.pick(s.at))
 		}
 		s.at++
 	}
+	m.gather(picks)
 }
 
 // Within reports whether other has every key of t.

@@ -28,7 +28,7 @@ func (s *Sieve) Remove(w *Walker, i int) error {
 	leaf.version = n.Publish(leaf.version)
 	t.recount(&w.path, 1, -1)
 	t.leave(nil, -1)
-	w.lo, w.hi, w.Guard = w.lo-1, w.hi-1, t.whileUnwritten()
+	w.lo, w.hi, w.Guard = w.lo-1, w.hi-1, t.WhileUnwritten()
 	if turnsSparse {
 		s.Finish(t)
 		s.sparse, s.key = n, append(s.key[:0], w.Key(i)...)

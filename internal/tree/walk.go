@@ -122,7 +122,7 @@ func (w *Walker) enterLeaf(version page.Version, index int) {
 	t, leaf := w.t, w.leaf()
 	leaf.version, w.placed = version, true
 	if w.Guard = t.guard(leaf.node, version); t.counted && t.role == original {
-		w.Guard = t.whileUnwritten()
+		w.Guard = t.WhileUnwritten()
 	}
 	count := leaf.node.Count()
 	to := t.targetOf(w.to)
@@ -134,10 +134,10 @@ func (w *Walker) enterLeaf(version page.Version, index int) {
 	}
 }
 
-// whileUnwritten returns the guard that holds until the next write to a tree with
+// WhileUnwritten returns the guard that holds until the next write to a tree with
 // one writer. Its walks need more than a leaf's version, since a cut or a join
 // moves leaves to another tree without touching them.
-func (t *Tree) whileUnwritten() page.Guard { return page.WhileUnchanged(&t.writes) }
+func (t *Tree) WhileUnwritten() page.Guard { return page.WhileUnchanged(&t.writes) }
 
 // readAhead prefetches the siblings that follow the leaf. A leaf is used up
 // sooner than the next can arrive from memory, so a walk that goes on reads

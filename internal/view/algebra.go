@@ -1,136 +1,98 @@
 package view
 
 import (
-	"errors"
 	"iter"
-	"runtime"
 
-	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/tree"
+	"github.com/offheap-go/bbtree/page"
 )
 
-// A Set is a map with one writer, whose values take no bytes.
-type Set[K any] = Map[K, struct{}]
-
-// NewSet returns an empty set, or panics.
-func NewSet[K any, Option ~func(*Settings)](caller string, options []Option) *Set[K] {
-	settings, err := Configure(caller, MemoryMap, options)
-	if err == nil && settings.Values != nil {
-		settings.Refuse("WithValues", errors.New("a set has no values"))
-		err = settings.err
-	}
-	Must(err)
-	s := new(Set[K])
-	s.init(&settings, false)
-	return s
-}
-
-// Add adds k, and reports whether it was absent.
-func Add[K any](s *Set[K], k K) bool {
-	t := s.Unsync().tree.Load()
-	before := t.LenUnshared()
-	Must(s.Set(k, struct{}{}))
-	return t.LenUnshared() > before
-}
-
 // Combine yields the keys of two sets that are selected, in the first's order.
+// Like a span's loop, it is small enough to be inlined.
 func Combine[K any](first, second *Set[K], selection tree.Selection) iter.Seq[K] {
 	return func(yield func(K) bool) {
-		second, done := inOrderOf(first, second)
-		defer done()
-		c := combination[K]{first, second, selection, tree.NewMerger(), first.newLoop(keyPart)}
-		c.each(yield)
-		c.merger.Release()
-		c.decoder.release()
+		for c := combine(first, second, selection); c != nil; {
+			keys, ours, theirs, used := c.keys, c.guards[0], c.guards[1], 0
+			for used < len(keys) {
+				if !yield(keys[used]) {
+					c.release()
+					return
+				}
+				if used++; !ours.Holds() || !theirs.Holds() {
+					break
+				}
+			}
+			c = c.next(used)
+		}
 	}
 }
 
-// A combination is a loop over a merge of two sets with one codec.
+// A combination decodes a merge of two sets with one codec, a run at a time.
 type combination[K any] struct {
-	first, second *Set[K]
-	selection     tree.Selection
-	merger        *tree.Merger
-	decoder       *loop[K, struct{}] // of the merger's batches
+	keys   []K
+	guards [2]page.Guard // hold while neither set is written
+
+	sets      [2]*Set[K]
+	done      func() // with the second set
+	selection tree.Selection
+	merger    *tree.Merger
+	asked     int                // for the merger's last batch
+	decoder   *loop[K, struct{}] // of that batch
 }
 
-func (c *combination[K]) each(yield func(K) bool) {
-	m := c.merger
-	c.startAt(entry.Gap{Side: entry.Start})
-	for most := firstMerge; m.Fill(most); most = min(4*most, longestBatch) {
-		used, more := c.yieldBatch(yield)
-		if !more {
-			return
-		}
-		if !c.holds() {
-			c.startAt(entry.Gap{Key: m.Key(used - 1), Side: entry.After})
-			most = 1
-		}
-	}
-}
-
-// firstMerge is how many keys of each set are read for a loop that may not go far.
+// firstMerge is how many keys are asked for when the loop may not go far.
 const firstMerge = 32
 
-func (c *combination[K]) startAt(from entry.Gap) {
-	c.merger.Start(c.first.engine(), c.second.engine(), c.selection, from, true)
+// combine returns a combination at its first run, or nil if there is none.
+func combine[K any](first, second *Set[K], selection tree.Selection) *combination[K] {
+	second, done := inOrderOf(first, second)
+	c := &combination[K]{
+		sets: [...]*Set[K]{first, second}, done: done, selection: selection,
+		merger: tree.NewMerger(), decoder: first.newLoop(keyPart),
+	}
+	c.decoder.batch = &c.merger.Batch
+	c.startAt(entry.Gap{Side: entry.Start})
+	return c.fill(firstMerge)
 }
 
-func (c *combination[K]) holds() bool { return c.merger.Holds(c.first.engine(), c.second.engine()) }
-
-// yieldBatch stops early if the loop's body writes to either set.
-func (c *combination[K]) yieldBatch(yield func(K) bool) (used int, more bool) {
-	l := c.decoder
-	l.batch = &c.merger.Batch
-	for used < l.batch.Len {
-		l.at = used
-		for _, k := range l.decodeRun().keys {
-			if !yield(k) {
-				return used, false
-			}
-			if used++; !c.holds() {
-				return used, true
-			}
+func (c *combination[K]) startAt(from entry.Gap) {
+	c.merger.Start(c.sets[0].engine(), c.sets[1].engine(), c.selection, from, true)
+	for i, s := range c.sets {
+		if c.guards[i] = s.engine().WhileUnwritten(); s.engine() == tree.Empty {
+			c.guards[i] = page.Broken() // its first write goes to a new tree
 		}
 	}
-	return used, true
 }
 
-// inOrderOf returns the keys of other in a set that encodes as s does.
-func inOrderOf[K any](s, other *Set[K]) (_ *Set[K], done func()) {
-	s.mustBeOpen()
-	if other.mustBeOpen(); s.encodesLike(other) {
-		return other, func() {}
+func (c *combination[K]) fill(asked int) *combination[K] {
+	if c.asked = asked; !c.merger.Fill(asked) {
+		c.release()
+		return nil
 	}
-	codecs := s.coders()
-	t, err := tree.New(tree.Config{Arena: arena.Shared(), Layout: codecs.Layout()})
-	Must(err)
-	recoded := new(Set[K]).attach(t, codecs, ownerOf(t, nil))
-	Must(recoded.Insert(other.Span().All()))
-	return recoded, func() { Must(recoded.Close()) }
+	c.decoder.at = 0
+	c.keys = c.decoder.decodeRun().keys
+	return c
 }
 
-// relate applies a test to the trees of two sets, as the first set encodes keys.
-func relate[K any](s, other *Set[K], test func(s, other *tree.Tree) bool) bool {
-	other, done := inOrderOf(s, other)
-	defer done()
-	defer runtime.KeepAlive(s)
-	defer runtime.KeepAlive(other)
-	return test(s.engine(), other.engine())
+// next returns the combination after that many keys of this run, or nil.
+func (c *combination[K]) next(used int) *combination[K] {
+	m, l := c.merger, c.decoder
+	l.at, c.keys = l.at+used, c.keys[used:]
+	switch {
+	case !m.Holds(c.sets[0].engine(), c.sets[1].engine()):
+		c.startAt(entry.Gap{Key: m.Key(l.at - 1), Side: entry.After})
+		return c.fill(1)
+	case l.at == m.Len:
+		return c.fill(min(4*c.asked, longestBatch))
+	case len(c.keys) == 0:
+		c.keys = l.decodeRun().keys
+	}
+	return c
 }
 
-// IsSubset reports whether other has every key of s.
-func IsSubset[K any](s, other *Set[K]) bool { return relate(s, other, (*tree.Tree).Within) }
-
-// IsSuperset reports whether s has every key of other.
-func IsSuperset[K any](s, other *Set[K]) bool {
-	return relate(s, other, func(s, other *tree.Tree) bool { return other.Within(s) })
-}
-
-// IsDisjoint reports whether no key is in both sets.
-func IsDisjoint[K any](s, other *Set[K]) bool { return relate(s, other, (*tree.Tree).ApartFrom) }
-
-// Equal reports whether the sets have the same keys.
-func Equal[K any](s, other *Set[K]) bool {
-	return relate(s, other, func(s, other *tree.Tree) bool { return s.Len() == other.Len() && s.Within(other) })
+func (c *combination[K]) release() {
+	c.merger.Release()
+	c.decoder.release()
+	c.done()
 }
