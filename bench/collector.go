@@ -79,7 +79,7 @@ func (s *session) timeCollection() float64 {
 		runtime.GC()
 		times = append(times, float64(time.Since(start)))
 	}
-	return median(times)
+	return s.summarize(times)
 }
 
 // countAllocations returns the allocations of a Get, a Delete and a Set on both maps.

@@ -21,7 +21,7 @@ const (
 type config struct {
 	suite, op, input, peer filter
 	sizes                  []int // nil leaves the choice to each input
-	quick                  bool
+	quick, best            bool
 	runs, sample           int
 	kernels                simd.Kernels
 
@@ -61,6 +61,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.Func("size", "numbers of entries, as a `list` such as 1k,1M (default 1k and 1M, and 10M for the main inputs)", c.setSizes)
 	flags.Func("kernels", "use the kernels of this `name`: avx512, avx2, neon or go", c.setKernels)
 	flags.BoolVar(&c.quick, "quick", false, "use the main inputs, 1k and 100k entries, and short samples")
+	flags.BoolVar(&c.best, "best", false, "take the fastest run and not the median, for tuning on a busy machine")
 	flags.IntVar(&c.runs, "runs", 5, "take the median of `n` runs")
 	flags.IntVar(&c.sample, "sample", 0, "time `n` operations in a run (default 100000, or 20000 if quick)")
 	flags.StringVar(&c.words, "words", "", "take words from `file`, one to a line")

@@ -26,7 +26,7 @@ func runSets[K cmp.Ordered](d *dataset[K, uint64]) {
 // versus races us against tidwall, whose work counts as ops operations.
 func (c collections[K]) versus(op string, ops int, ours, theirs entrant) {
 	if c.wants("sets", op) {
-		c.repeatContest(c.cell("sets", op, tidwall), ops, max(c.sampleSize()/c.len()/2, 1), ours.named("ours"), theirs.named(tidwall))
+		c.repeatContest(c.cell("sets", op, tidwall), ops, max(c.sampleSize()/max(c.len(), ops)/2, 1), ours.named("ours"), theirs.named(tidwall))
 	}
 }
 

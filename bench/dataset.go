@@ -21,6 +21,7 @@ type dataset[K, V any] struct {
 
 	keys   []K
 	values []V
+	deal   uint64 // chooses among the random orders
 }
 
 func newDataset[K, V any](s *session, p place, t traits, compare func(a, b K) int) *dataset[K, V] {
@@ -36,6 +37,21 @@ const (
 )
 
 func newRand(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(1, stream)) }
+
+func (d *dataset[K, V]) dealer(stream uint64) *rand.Rand {
+	return rand.New(rand.NewPCG(d.deal, stream))
+}
+
+// memorable reports whether the CPU's branch predictor could learn a whole pass
+// over the entries. If so, repeating one order would flatter the contenders that branch.
+func (d *dataset[K, V]) memorable() bool { return d.len() <= 10*thousand }
+
+// dealt returns the nth variant of an order.
+func (d *dataset[K, V]) dealt(n int, order func() batch[K, V]) batch[K, V] {
+	d.deal = uint64(n)
+	defer func() { d.deal = 0 }()
+	return order()
+}
 
 // len returns the number of entries.
 func (d *dataset[K, V]) len() int {
@@ -117,11 +133,11 @@ func (d *dataset[K, V]) descending() batch[K, V] {
 	return d.pick(ranks)
 }
 
-func (d *dataset[K, V]) shuffled() batch[K, V] { return d.pick(newRand(shuffleStream).Perm(d.len())) }
+func (d *dataset[K, V]) shuffled() batch[K, V] { return d.pick(d.dealer(shuffleStream).Perm(d.len())) }
 
 // arrival is the order in which the input's keys would come to a program.
 func (d *dataset[K, V]) arrival() batch[K, V] {
-	r := newRand(arrivalStream)
+	r := d.dealer(arrivalStream)
 	if !d.inOrder {
 		return d.pick(r.Perm(d.len()))
 	}

@@ -72,6 +72,9 @@ func measure(cfg *config, out io.Writer) (_ results, err error) {
 		defer pprof.StopCPUProfile()
 	}
 	s.results.Machines = []string{describeMachine()}
+	if cfg.best {
+		s.results.Machines[0] += ", fastest runs"
+	}
 	fmt.Fprintf(out, "%s, %s kernels\n", s.results.Machines[0], kernelsName())
 	err = s.runSuites()
 	return s.results, err

@@ -138,12 +138,14 @@ func (m matrix[K, V]) live(l life[K, V]) {
 	}
 	shrinking := m.timedAt(all, l.shrink.op)
 	growth, shrinkage := m.newRace(m.at("", l.grow.op)), m.newRace(m.at("", l.shrink.op))
-	entering, leaving := l.grow.order(), batch[K, V]{}
-	if shrinking != nil {
-		leaving = l.shrink.order()
-	}
+	var entering, leaving batch[K, V]
 	passes := m.passes()
 	for pass := range passes {
+		if pass == 0 || m.memorable() {
+			if entering = m.dealt(pass, l.grow.order); shrinking != nil {
+				leaving = m.dealt(pass, l.shrink.order)
+			}
+		}
 		last, growing := pass == passes-1, repeating
 		if last {
 			growing = all
@@ -158,12 +160,12 @@ func (m matrix[K, V]) live(l life[K, V]) {
 			}
 		}
 		if last {
-			m.publish(growth.Op, "ns", growth.medians())
+			m.publish(growth.Op, "ns", growth.times())
 			m.probeAll(all, l.probes)
 		}
 		m.advance(shrinkage, shrinking, l.shrink, leaving, pass)
 	}
-	m.publish(shrinkage.Op, "ns", shrinkage.medians())
+	m.publish(shrinkage.Op, "ns", shrinkage.times())
 }
 
 func (m matrix[K, V]) start(c *contender[K, V]) *instance[K, V] {
@@ -268,7 +270,7 @@ func (m matrix[K, V]) probe(timed []*instance[K, V], p probe[K, V]) {
 			in.rest(sample.len())
 		}
 	}
-	m.publish(p.op, "ns", r.medians())
+	m.publish(p.op, "ns", r.times())
 }
 
 // weigh measures the bytes per entry of maps that are filled in some order.

@@ -13,8 +13,9 @@ import (
 // on its outcome.
 type race struct {
 	place
-	tallies map[string][]tally // by contender, then by run
-	runs    int
+	tallies   map[string][]tally // by contender, then by run
+	runs      int
+	summarize func([]float64) float64
 
 	// The first contender of a heat sets the digest that the others must match.
 	first  string
@@ -27,7 +28,7 @@ type tally struct {
 }
 
 func (s *session) newRace(p place) *race {
-	return &race{place: p, runs: s.runs, tallies: map[string][]tally{}}
+	return &race{place: p, runs: s.runs, summarize: s.summarize, tallies: map[string][]tally{}}
 }
 
 // heat starts a new piece of work, which each contender then does in turn.
@@ -53,8 +54,8 @@ func (r *race) time(who string, run, ops int, work func() uint64) {
 	}
 }
 
-// medians returns the nanoseconds of an operation in each contender's median run.
-func (r *race) medians() figures {
+// times returns each contender's nanoseconds for an operation.
+func (r *race) times() figures {
 	all := figures{}
 	for who, tallies := range r.tallies {
 		var times []float64
@@ -63,9 +64,17 @@ func (r *race) medians() figures {
 				times = append(times, float64(t.elapsed)/float64(t.ops))
 			}
 		}
-		all[who] = median(times)
+		all[who] = r.summarize(times)
 	}
 	return all
+}
+
+// summarize picks the figure that stands for several runs.
+func (c *config) summarize(runs []float64) float64 {
+	if c.best {
+		return slices.Min(runs)
+	}
+	return median(runs)
 }
 
 func median(xs []float64) float64 {
@@ -115,12 +124,13 @@ func (s *session) repeatContest(c cell, ops, repeats int, entrants ...entrant) {
 		}
 	}
 	c.Unit = "ns"
-	s.recordAs(c, entrants[0].name, r.medians())
+	s.recordAs(c, entrants[0].name, r.times())
 }
 
 // heapBytes returns the bytes of live objects on the Go heap.
 func heapBytes() float64 {
 	runtime.GC()
+	runtime.GC() // Pools take two to empty.
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc)

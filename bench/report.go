@@ -14,7 +14,7 @@ import (
 // report prints the targets and the losses, and writes the files that were asked for.
 func report(cfg *config, all *results, out io.Writer) error {
 	cells := withKernels(all.Cells, bestKernels(all.Cells))
-	for _, t := range append(targetTables(cells), lossTable(cells)) {
+	for _, t := range append(targetTables(cells), lossTables(cells)...) {
 		t.print(out)
 	}
 	data, err := json.MarshalIndent(all, "", "\t")

@@ -23,30 +23,32 @@ func (c collections[K]) setAlgebra() {
 			must(s.Close())
 		}
 	}()
-	arrival := sync.OnceValue(c.arrival)
+	orders := sync.OnceValue(c.orders)
 	// setOf returns the sets of a range of the keys as they arrive, in hundredths.
-	setOf := func(from, to int) func() twins[K] {
-		return sync.OnceValue(func() twins[K] {
-			t := twins[K]{unsync.NewSet[K](), new(btree.Set[K])}
-			opened = append(opened, t.ours)
-			for _, k := range arrival().keys[c.len()/100*from : c.len()/100*to] {
-				t.ours.Add(k)
-				t.theirs.Insert(detach(k))
+	setOf := func(from, to int) func() []twins[K] {
+		return sync.OnceValue(func() (variants []twins[K]) {
+			for _, keys := range orders() {
+				t := twins[K]{unsync.NewSet[K](), new(btree.Set[K])}
+				opened, variants = append(opened, t.ours), append(variants, t)
+				for _, k := range keys[c.len()/100*from : c.len()/100*to] {
+					t.ours.Add(k)
+					t.theirs.Insert(detach(k))
+				}
 			}
-			return t
+			return variants
 		})
 	}
 	all, left, leftAgain, right, rest, few := setOf(0, 100), setOf(0, 66), setOf(0, 66), setOf(33, 100), setOf(66, 100), setOf(0, 1)
 
 	if c.wants("sets", "add", "addmany") {
-		c.adding(arrival().keys)
+		c.adding(orders())
 	}
 	if c.wants("sets", "contains", "containsmany") {
-		c.containing(all())
+		c.containing(all()[0])
 	}
 	if c.wants("sets", "bytes") {
 		cell := c.cell("sets", "bytes", "")
-		cell.Unit, cell.Ours = "B", float64(all().ours.Stats().UsedBytes)/float64(all().ours.Len())
+		cell.Unit, cell.Ours = "B", float64(all()[0].ours.Stats().UsedBytes)/float64(all()[0].ours.Len())
 		c.record(cell)
 	}
 
@@ -66,7 +68,7 @@ func (c collections[K]) setAlgebra() {
 	}
 	for _, o := range []struct {
 		op     string
-		a, b   func() twins[K]
+		a, b   func() []twins[K]
 		ours   func(a, b set) uint64
 		theirs func(a, b theirSet) uint64
 	}{
@@ -96,31 +98,45 @@ func (c collections[K]) setAlgebra() {
 	} {
 		if c.wants("sets", o.op) {
 			a, b := o.a(), o.b()
-			c.versus(o.op, a.ours.Len(),
-				timed(func() uint64 { return o.ours(a.ours, b.ours) }),
-				timed(func() uint64 { return o.theirs(a.theirs, b.theirs) }))
+			c.versus(o.op, a[0].ours.Len(),
+				rotating(len(a), func(i int) uint64 { return o.ours(a[i].ours, b[i].ours) }),
+				rotating(len(a), func(i int) uint64 { return o.theirs(a[i].theirs, b[i].theirs) }))
 		}
 	}
 }
 
-func (c collections[K]) adding(keys []K) {
+// orders returns the keys as they arrive, in several variants if one is memorable.
+func (c collections[K]) orders() (variants [][]K) {
+	for len(variants) == 0 || c.memorable() && len(variants)*c.len() < 32*thousand {
+		variants = append(variants, c.dealt(len(variants), c.arrival).keys)
+	}
+	return variants
+}
+
+// rotating returns an entrant that takes the variants in turn.
+func rotating(variants int, work func(variant int) uint64) entrant {
+	turn := 0
+	return timed(func() uint64 { turn++; return work(turn % variants) })
+}
+
+func (c collections[K]) adding(orders [][]K) {
 	s := unsync.NewSet[K]()
 	defer s.Close()
-	insert := timed(func() uint64 {
+	insert := rotating(len(orders), func(i int) uint64 {
 		var s btree.Set[K]
-		for _, k := range keys {
+		for _, k := range orders[i] {
 			s.Insert(k)
 		}
 		return uint64(s.Len())
 	})
-	c.versus("add", len(keys), timed(func() uint64 {
-		for _, k := range keys {
+	c.versus("add", c.len(), rotating(len(orders), func(i int) uint64 {
+		for _, k := range orders[i] {
 			s.Add(k)
 		}
 		return uint64(s.Len())
 	}).after(s.Clear), insert)
-	c.versus("addmany", len(keys), timed(func() (added uint64) {
-		for group := range slices.Chunk(keys, groupSize) {
+	c.versus("addmany", c.len(), rotating(len(orders), func(i int) (added uint64) {
+		for group := range slices.Chunk(orders[i], groupSize) {
 			added += uint64(s.AddMany(group))
 		}
 		return added
@@ -128,7 +144,7 @@ func (c collections[K]) adding(keys []K) {
 }
 
 func (c collections[K]) containing(t twins[K]) {
-	keys, found := c.present(min(c.len(), 4*c.sampleSize())).keys, make([]bool, groupSize)
+	keys, found := c.present(2*c.sampleSize()).keys, make([]bool, groupSize)
 	contains := timed(func() (sum uint64) {
 		for _, k := range keys {
 			sum += count(t.theirs.Contains(k))

@@ -145,7 +145,7 @@ func (s *stores) overwrite(databases []database, sample numbers) {
 	}
 	c := s.cell("stores", "overwrite", buntdb)
 	c.Unit = "ns"
-	s.recordAs(c, "file", r.medians())
+	s.recordAs(c, "file", r.times())
 }
 
 // timeSingleWrites writes without pause, through checkpoints. They cannot be seen

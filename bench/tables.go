@@ -52,7 +52,8 @@ func markdown(all *results) string {
 		pivot(where(cells, func(c cell) bool { return c.Suite == "bbdump" }), bySize, func(cs []cell) string { return quantity(cs[0].Ours, cs[0].Unit) }))
 	add("Kernels", fmt.Sprintf("The time of `unsync.Map` against its time with %s: the median of the inputs, and the worst in brackets.", kernels),
 		kernelTable(all.Cells, cells))
-	add("Where we lose or tie", fmt.Sprintf("A tie is within %.0f%% of the peer.", 100*tie), lossTable(cells))
+	add("Where we lose or tie", fmt.Sprintf("How many inputs and sizes lose to the peer, how many come within %.0f%% of it, and the worst of them.", 100*tie),
+		lossTables(cells)...)
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
@@ -112,7 +113,7 @@ func ratio(x float64) string {
 	switch {
 	case x >= 9.95:
 		return fmt.Sprintf("%.0f", x)
-	case x >= 1.5:
+	case x >= 1.2:
 		return fmt.Sprintf("%.1f", x)
 	}
 	return fmt.Sprintf("%.2f", x)
@@ -222,24 +223,26 @@ func quantity(x float64, unit string) string {
 	return strings.TrimSpace(number(x) + " " + unit)
 }
 
-// lossTable has a row for each operation of a face that does not always beat its peer.
-func lossTable(cells []cell) table {
-	const named = 4
-	t := table{header: []string{"Losses and ties", "Lost", "Tied", "Of", "Worst"}}
-	raced := where(cells, func(c cell) bool { return peerLead(c) > 0 })
-	for _, g := range groupBy(bySuiteThenSize(raced), func(c cell) place { return place{}.at(c.Suite, c.Op) }) {
-		behind := where(g, func(c cell) bool { return peerLead(c) < 1+tie })
-		if behind == nil {
-			continue
+// lossTables have a row for each operation that does not always beat its peer.
+func lossTables(cells []cell) (tables []table) {
+	raced := bySuiteThenSize(where(cells, func(c cell) bool { return peerLead(c) > 0 }))
+	for _, g := range groupBy(raced, func(c cell) bool { return isFace(c.Suite) }) {
+		t := pivot(g, func(c cell) string { return c.Suite }, losses)
+		t.header[0] = "Lost+tied/raced, worst"
+		t.rows = slices.DeleteFunc(t.rows, func(row []string) bool { return strings.Join(row[1:], "") == "" })
+		if len(t.rows) > 0 {
+			tables = append(tables, t)
 		}
-		slices.SortFunc(behind, func(a, b cell) int { return cmp.Compare(peerLead(a), peerLead(b)) })
-		var worst []string
-		for _, c := range behind[:min(named, len(behind))] {
-			worst = append(worst, fmt.Sprintf("%s (%s %s)", ratio(peerLead(c)), c.Input, sizeName(c.Size)))
-		}
-		lost := len(where(behind, func(c cell) bool { return peerLead(c) < 1-tie }))
-		t.rows = append(t.rows, []string{g[0].Suite + " " + g[0].Op,
-			fmt.Sprint(lost), fmt.Sprint(len(behind) - lost), fmt.Sprint(len(g)), strings.Join(worst, ", ")})
 	}
-	return t
+	return tables
+}
+
+func losses(cells []cell) string {
+	behind := where(cells, func(c cell) bool { return peerLead(c) < 1+tie })
+	if behind == nil {
+		return ""
+	}
+	lost := len(where(behind, func(c cell) bool { return peerLead(c) < 1-tie }))
+	worst := slices.MinFunc(behind, func(a, b cell) int { return cmp.Compare(peerLead(a), peerLead(b)) })
+	return fmt.Sprintf("%d+%d/%d, %s (%s %s)", lost, len(behind)-lost, len(cells), ratio(peerLead(worst)), worst.Input, sizeName(worst.Size))
 }
