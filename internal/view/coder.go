@@ -109,8 +109,13 @@ func (c *Coder[T]) decode(src []byte) (v T, err error) {
 		setWord(&v, entry.Word(src), c.flip)
 	case c.custom == nil:
 		err = c.plan.Decode(src, unsafe.Pointer(&v))
-	default:
+	case c.image != nil:
 		v, err = c.custom.Decode(src)
+	default:
+		// A user's codec may decode in place, and writes and walks go on using src.
+		var b buffer
+		v, err = c.custom.Decode(b.keep(append(b.space(), src...)))
+		b.release()
 	}
 	if err != nil {
 		var none T
