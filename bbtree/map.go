@@ -3,6 +3,7 @@ package bbtree
 import (
 	"iter"
 
+	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/view"
 )
 
@@ -66,19 +67,29 @@ func (m *Map[K, V]) Cursor() *Cursor[K, V] { return (*Cursor[K, V])(m.view().Spa
 func (m *Map[K, V]) Span() Span[K, V] { return Span[K, V](m.view().Span()) }
 
 // From returns the span of the keys at or above k.
-func (m *Map[K, V]) From(k K) Span[K, V] { return m.Span().From(k) }
+func (m *Map[K, V]) From(k K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(m).Between(k, entry.Before, k, entry.End))
+}
 
 // Above returns the span of the keys above k.
-func (m *Map[K, V]) Above(k K) Span[K, V] { return m.Span().Above(k) }
+func (m *Map[K, V]) Above(k K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(m).Between(k, entry.After, k, entry.End))
+}
 
 // To returns the span of the keys at or below k.
-func (m *Map[K, V]) To(k K) Span[K, V] { return m.Span().To(k) }
+func (m *Map[K, V]) To(k K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(m).Between(k, entry.Start, k, entry.After))
+}
 
 // Below returns the span of the keys below k.
-func (m *Map[K, V]) Below(k K) Span[K, V] { return m.Span().Below(k) }
+func (m *Map[K, V]) Below(k K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(m).Between(k, entry.Start, k, entry.Before))
+}
 
 // Range returns the span of the keys with lo <= key < hi.
-func (m *Map[K, V]) Range(lo, hi K) Span[K, V] { return m.Span().Range(lo, hi) }
+func (m *Map[K, V]) Range(lo, hi K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(m).Between(lo, entry.Before, hi, entry.Before))
+}
 
 // Prefix returns the span of the keys that start with p. It panics unless keys
 // are strings or byte slices.

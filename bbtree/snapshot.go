@@ -3,6 +3,7 @@ package bbtree
 import (
 	"iter"
 
+	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/view"
 )
 
@@ -63,19 +64,29 @@ func (s *Snapshot[K, V]) Cursor() *Cursor[K, V] { return (*Cursor[K, V])(s.view(
 func (s *Snapshot[K, V]) Span() Span[K, V] { return Span[K, V](s.view().Span()) }
 
 // From returns the span of the keys at or above k.
-func (s *Snapshot[K, V]) From(k K) Span[K, V] { return s.Span().From(k) }
+func (s *Snapshot[K, V]) From(k K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(s).Between(k, entry.Before, k, entry.End))
+}
 
 // Above returns the span of the keys above k.
-func (s *Snapshot[K, V]) Above(k K) Span[K, V] { return s.Span().Above(k) }
+func (s *Snapshot[K, V]) Above(k K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(s).Between(k, entry.After, k, entry.End))
+}
 
 // To returns the span of the keys at or below k.
-func (s *Snapshot[K, V]) To(k K) Span[K, V] { return s.Span().To(k) }
+func (s *Snapshot[K, V]) To(k K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(s).Between(k, entry.Start, k, entry.After))
+}
 
 // Below returns the span of the keys below k.
-func (s *Snapshot[K, V]) Below(k K) Span[K, V] { return s.Span().Below(k) }
+func (s *Snapshot[K, V]) Below(k K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(s).Between(k, entry.Start, k, entry.Before))
+}
 
 // Range returns the span of the keys with lo <= key < hi.
-func (s *Snapshot[K, V]) Range(lo, hi K) Span[K, V] { return s.Span().Range(lo, hi) }
+func (s *Snapshot[K, V]) Range(lo, hi K) Span[K, V] {
+	return Span[K, V]((*view.Map[K, V])(s).Between(lo, entry.Before, hi, entry.Before))
+}
 
 // Prefix returns the span of the keys that start with p. It panics unless keys
 // are strings or byte slices.

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/offheap-go/bbtree/arena"
@@ -248,6 +250,8 @@ func (d *Draft) Write(n *Node, from, to int) {
 	at := slottedOverhead + EntryOverhead*count
 	at += copy(b[at:], prefix)
 	offsets[0] = uint16(at)
+	d.bytes = slices.Grow(d.bytes, 64) // so that words and blocks can be read past any key
+	all := d.bytes[:cap(d.bytes)]
 	for i := range count {
 		it := &d.items[from+i]
 		start, valueAt := it.at+int32(len(prefix)), it.at+it.keyLen
@@ -259,9 +263,11 @@ func (d *Draft) Write(n *Node, from, to int) {
 			it.keyRef.put(b[at:])
 			at += refSize
 		default:
-			n.summaries[i], start = summarize(d.bytes[start:valueAt], false), min(start+SummaryBytes, valueAt)
+			taken := min(valueAt-start, SummaryBytes)
+			head := binary.BigEndian.Uint64(all[start:]) &^ (math.MaxUint64 >> (8 * taken & 63))
+			n.summaries[i], start = int64(head)^least|int64(valueAt-start), start+taken
 		}
-		at += copy(b[at:], d.bytes[start:valueAt+it.valueLen])
+		at = len(entry.AppendBlock(b[:at], all[start:valueAt+it.valueLen]))
 		offsets[i+1] = uint16(at)
 		if it.spilledValue {
 			offsets[i+1] |= spilledValue

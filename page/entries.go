@@ -177,6 +177,14 @@ func (n *Node) Accepts(i int, replace bool, e *Entry) bool {
 	return n.acceptsSlotted(i, replace, e)
 }
 
+// Full reports whether a leaf lacks the room for e, whatever its prefix.
+func (n *Node) Full(e *Entry) bool {
+	if n.Kind == Fixed {
+		return !n.HasRoom()
+	}
+	return n.count >= Lanes || n.Used()+EntryOverhead+e.cellLen(int(n.prefixLen)) > Size
+}
+
 // Put inserts e before entry i, or replaces that entry. Accepts must agree.
 func (n *Node) Put(i int, replace bool, e *Entry) {
 	if n.Kind == Fixed {

@@ -129,6 +129,21 @@ func (n *Node) summarizeInOrder() {
 	}
 }
 
+// Refit spreads a leaf's summaries over the keys that it has now, which appends
+// have outrun.
+func (n *Node) Refit() {
+	if n.Kind != Fixed {
+		return
+	}
+	keys, summaries, mask := n.keys(), n.fixed().summaries[:n.count], n.placeMask()
+	n.fitScale(n.Word(0), n.Word(len(summaries)-1))
+	base, scale := n.fixed().base, n.fixed().scale
+	for i, summary := range summaries {
+		scaled, _ := bits.Mul64(uint64(keys[min(summary&mask, WideEntries)]-base), scale)
+		summaries[i] = uint16(scaled)*(mask+1) | summary&mask
+	}
+}
+
 // SearchWord is Search in the fixed layout.
 func (n *Node) SearchWord(word int64) (index int, found bool) {
 	count, summaries, summary := min(int(n.count), WideEntries), &n.fixed().summaries, n.summarizeWord(word)
@@ -243,12 +258,11 @@ func (n *Node) gather(words []int64, values []byte, first, step int) {
 	}
 }
 
-// gatherPairs is gather for a leaf with 8-byte values. A torn place reads a little
-// past the slot, as the arena allows.
+// gatherPairs is gather for a leaf with 8-byte values.
 func (n *Node) gatherPairs(words []int64, values [][8]byte, i, step int) {
 	summaries, values := &n.fixed().summaries, values[:len(words)]
 	for k := range words {
-		place := unsafe.Add(unsafe.Pointer(n), 8*uintptr(summaries[i&127]&NarrowMask))
+		place := unsafe.Add(unsafe.Pointer(n), 8*min(uintptr(summaries[i&127]&NarrowMask), (Size-FixedEdgesAt)/8-1))
 		words[k], values[k] = *(*int64)(unsafe.Add(place, NarrowKeysAt)), *(*[8]byte)(unsafe.Add(place, FixedEdgesAt))
 		i += step
 	}

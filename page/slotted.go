@@ -209,6 +209,7 @@ func (n *Node) openCell(i, size int) {
 	copy(b[offsetAt+EntryOverhead:], b[offsetAt:cellAt])
 	copy(b[summaryAt+8:], b[summaryAt:offsetAt])
 	n.count++
+	n.offsets(count + 1)[i+1] = 0 // the caller sets it; meanwhile it must not carry
 	n.moveOffsets(i+1, EntryOverhead, EntryOverhead+size)
 }
 
@@ -227,12 +228,18 @@ func (n *Node) removeSlotted(i, j int) {
 // moveOffsets adds low to the offsets before split, and high to the others.
 func (n *Node) moveOffsets(split, low, high int) {
 	count := int(n.count)
-	offsets := n.offsets(count)[:count+1]
-	for i := range offsets[:split] {
-		offsets[i] += uint16(low)
-	}
-	for i := split; i < len(offsets); i++ {
-		offsets[i] += uint16(high)
+	offsets := n.Bytes()[HeaderSize+8*count:]
+	addToLanes(offsets, split, low)
+	addToLanes(offsets[2*split:], count+1-split, high)
+}
+
+// addToLanes adds delta to each of the first count 16-bit numbers in b, four at a
+// time. No sum carries or borrows, and b reaches a word past them.
+func addToLanes(b []byte, count, delta int) {
+	const ones = 0x0001_0001_0001_0001
+	for ; count > 0; b, count = b[8:], count-4 {
+		lanes := uint64(ones) >> (16 * (4 - min(uint(count), 4)) & 63)
+		binary.LittleEndian.PutUint64(b, binary.LittleEndian.Uint64(b)+lanes*uint64(delta))
 	}
 }
 

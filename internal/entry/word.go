@@ -14,10 +14,14 @@ func Word(key []byte) int64 {
 	return shortWord(key)
 }
 
+// shortWord reads overlapping pieces, which spares a loop of unknown length.
 func shortWord(key []byte) int64 {
 	var word uint64
-	for i, b := range key {
-		word |= uint64(b) << ((56 - 8*i) & 63)
+	switch n := uint(len(key)); {
+	case n >= 4:
+		word = uint64(binary.BigEndian.Uint32(key))<<32 | uint64(binary.BigEndian.Uint32(key[n-4:]))<<((64-8*n)&63)
+	case n > 0:
+		word = uint64(key[0])<<56 | uint64(key[n/2])<<((56-8*(n/2))&63) | uint64(key[n-1])<<((64-8*n)&63)
 	}
 	return int64(word) ^ math.MinInt64
 }

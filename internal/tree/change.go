@@ -48,7 +48,7 @@ var (
 
 // A write is a change under way.
 type write struct {
-	Change
+	*Change
 	Result
 	entry  page.Entry // what is put
 	ticket wal.Ticket
@@ -58,7 +58,8 @@ type write struct {
 // Apply makes a change. If it returns an error nothing has changed, unless the
 // error is that of the sync that followed.
 func (t *Tree) Apply(c *Change) (Result, error) {
-	w := write{Change: *c, entry: page.Entry{Key: c.Key, Value: c.Value}}
+	var w write // field by field: copying a struct that was just written stalls
+	w.Change, w.entry.Key, w.entry.Value = c, c.Key, c.Value
 	if !c.Remove {
 		if err := t.layout.Admit(len(c.Key), len(c.Value)); err != nil {
 			return Result{}, err
@@ -181,8 +182,8 @@ func (t *Tree) attempt(w *write, p *path) error {
 	if at.Found {
 		end++
 		if w.Until != nil {
-			to := t.targetOf(*w.Until)
-			end = max(end, to.below(t.search(at.Leaf, &to)))
+			to := t.targetOf(w.Until)
+			end = max(end, to.below(t.search(at.Leaf, to)))
 		}
 	} else if t.counted && t.length >= maxCounted {
 		return errTooMany

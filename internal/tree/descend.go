@@ -68,15 +68,16 @@ func (d *descent) arrive() {
 	}
 }
 
-// A target is what a descent looks for: a key, or an end of the tree.
+// A target is what a descent looks for: a key, or an end of the tree. It is small
+// enough to stay in registers.
 type target struct {
-	key  []byte
+	key  *[]byte
 	word int64
 	side entry.Side
 }
 
 // search returns the index in n of the first entry that is not below the target.
-func (t *Tree) search(n *page.Node, to *target) (index int, found bool) {
+func (t *Tree) search(n *page.Node, to target) (index int, found bool) {
 	switch {
 	case to.side == entry.Start:
 		return 0, false
@@ -85,11 +86,15 @@ func (t *Tree) search(n *page.Node, to *target) (index int, found bool) {
 	case t.layout.Kind == page.Fixed:
 		return n.SearchWord(to.word)
 	}
-	return n.Search(t.table, to.key)
+	return n.Search(t.table, *to.key)
 }
 
-// finish takes a descent to its leaf, and records the steps if p is not nil.
-func (t *Tree) finish(d *descent, to *target, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+// descend is the twin of the descent kernels. It records its steps if p is not nil.
+func (t *Tree) descend(to target, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+	d := t.start()
+	if p != nil {
+		p.top = d.level
+	}
 	for {
 		index, found = t.search(d.node, to)
 		if d.level == 0 {
@@ -112,21 +117,12 @@ func (t *Tree) finish(d *descent, to *target, p *path) (leaf *page.Node, version
 	return d.node, d.version, index, found
 }
 
-// descend is the twin of the descent kernels.
-func (t *Tree) descend(to *target, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
-	d := t.start()
-	if p != nil {
-		p.top = d.level
-	}
-	return t.finish(&d, to, p)
-}
-
 func findWordGo(t *Tree, word int64, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
-	return t.descend(&target{word: word, side: entry.Before}, p)
+	return t.descend(target{word: word, side: entry.Before}, p)
 }
 
 func findBytesGo(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
-	return t.descend(&target{key: key, side: entry.Before}, p)
+	return t.descend(target{key: &key, side: entry.Before}, p)
 }
 
 // find returns where key is or would be. Nothing is sure until Valid says so.
@@ -143,8 +139,8 @@ func (t *Tree) FindWord(word int64) (leaf *page.Node, version page.Version, inde
 }
 
 // targetOf returns the target beside a gap.
-func (t *Tree) targetOf(g entry.Gap) target {
-	to := target{key: g.Key, side: g.Side}
+func (t *Tree) targetOf(g *entry.Gap) target {
+	to, key := target{key: &g.Key, side: g.Side}, g.Key
 	if t.layout.Kind == page.Fixed && g.Keyed() {
 		// Every stored key has the full width, so one of another length lies
 		// just below its padded self, or just above its cut self.
@@ -152,15 +148,15 @@ func (t *Tree) targetOf(g entry.Gap) target {
 		case len(g.Key) < width:
 			to.side = entry.Before
 		case len(g.Key) > width:
-			to.key, to.side = g.Key[:width], entry.After
+			key, to.side = key[:width], entry.After
 		}
-		to.word = entry.Word(to.key)
+		to.word = entry.Word(key)
 	}
 	return to
 }
 
 // below turns the result of a search into the number of entries below the gap.
-func (to *target) below(index int, found bool) int {
+func (to target) below(index int, found bool) int {
 	if found && to.side == entry.After {
 		return index + 1
 	}
@@ -169,14 +165,14 @@ func (to *target) below(index int, found bool) int {
 
 // seek returns the leaf that holds a gap, and how many of its entries are below.
 func (t *Tree) seek(g entry.Gap, p *path) (leaf *page.Node, version page.Version, index int) {
-	to, found := t.targetOf(g), false
+	to, found := t.targetOf(&g), false
 	switch {
 	case !g.Keyed():
-		leaf, version, index, found = t.descend(&to, p)
+		leaf, version, index, found = t.descend(to, p)
 	case t.layout.Kind == page.Fixed:
 		leaf, version, index, found = findWord(t, to.word, p)
 	default:
-		leaf, version, index, found = findBytes(t, to.key, p)
+		leaf, version, index, found = findBytes(t, g.Key, p)
 	}
 	return leaf, version, to.below(index, found)
 }

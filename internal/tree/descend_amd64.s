@@ -169,30 +169,33 @@ TEXT ·findWord(SB), NOSPLIT, $0-49
 	MOVQ    word+8(FP), DI
 	TESTL   SI, SI
 	JZ      avx512_alone_leaf
+	XORL    R8, R8
+	CMPL    SI, $0x01
+	SETHI   R8
 
 avx512_alone_branch:
-	MOVBQZX      26(AX), R8
-	XORL         R9, R9
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R9, DX
+	CMOVQLT      R10, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R9
-	CMPQ         R9, DX
-	CMOVQCS      R9, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R9
-	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
-	POPCNTQ      R9, R9
-	CMPW         48(AX)(R9*2), DX
+	KMOVQ        K1, R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
 	JEQ          avx512_alone_branch_tie
 
 avx512_alone_branch_ranked:
-	MOVL       584(AX)(R9*8), AX
+	MOVL       584(AX)(R10*8), AX
 	CMPL       AX, CX
 	JAE        avx512_alone_lost
 	MOVL       AX, DX
@@ -201,8 +204,10 @@ avx512_alone_branch_ranked:
 	ANDL       $0x00fffc00, AX
 	ADDQ       (BX)(DX*8), AX
 	DECL       SI
-	CMPL       SI, $0x01
+	CMPL       SI, R8
 	JHI        avx512_alone_branch
+	TESTL      R8, R8
+	JZ         avx512_alone_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -210,7 +215,8 @@ avx512_alone_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx512_alone_branch
+	TESTL      SI, SI
+	JNZ        avx512_alone_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -281,9 +287,9 @@ avx512_alone_no_path:
 avx512_alone_branch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R9
-	CMPQ         R9, R8
-	CMOVQCS      R9, R8
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -301,9 +307,9 @@ avx512_alone_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R8, DX, DX
+	BZHIQ        R9, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R9
+	MOVQ         DX, R10
 	JMP          avx512_alone_branch_ranked
 
 avx512_alone_narrow_tie:
@@ -477,54 +483,59 @@ avx512_alone_traced_root_recorded:
 	MOVQ  word+8(FP), DI
 	TESTL SI, SI
 	JZ    avx512_alone_traced_leaf
+	XORL  R8, R8
+	CMPL  SI, $0x01
+	SETHI R8
 
 avx512_alone_traced_branch:
-	MOVBQZX      26(AX), R8
-	XORL         R9, R9
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R9, DX
+	CMOVQLT      R10, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R9
-	CMPQ         R9, DX
-	CMOVQCS      R9, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R9
-	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
-	POPCNTQ      R9, R9
-	CMPW         48(AX)(R9*2), DX
+	KMOVQ        K1, R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
 	JEQ          avx512_alone_traced_branch_tie
 
 avx512_alone_traced_branch_ranked:
-	MOVL  584(AX)(R9*8), R8
-	CMPL  R8, CX
+	MOVL  584(AX)(R10*8), R9
+	CMPL  R9, CX
 	JAE   avx512_alone_traced_lost
-	MOVL  R8, DX
+	MOVL  R9, DX
 	SHRL  $0x0e, DX
-	RORXL $0x16, R8, AX
+	RORXL $0x16, R9, AX
 	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(DX*8), AX
 	DECL  SI
 	MOVQ  p+16(FP), DX
 	TESTQ DX, DX
 	JZ    avx512_alone_traced_child_recorded
-	LEAQ  (SI)(SI*2), R10
-	LEAQ  path_steps+0(DX)(R10*8), R10
+	LEAQ  (SI)(SI*2), R11
+	LEAQ  path_steps+0(DX)(R11*8), R11
 	MOVQ  (AX), DX
 	ORQ   $0x01, DX
-	MOVQ  AX, step_node+0(R10)
-	MOVQ  DX, step_version+0(R10)
-	MOVL  R8, step_slot+0(R10)
-	LEAL  -1(R9), R8
-	MOVL  R8, step_index+24(R10)
+	MOVQ  AX, step_node+0(R11)
+	MOVQ  DX, step_version+0(R11)
+	MOVL  R9, step_slot+0(R11)
+	LEAL  -1(R10), R9
+	MOVL  R9, step_index+24(R11)
 
 avx512_alone_traced_child_recorded:
-	CMPL       SI, $0x01
+	CMPL       SI, R8
 	JHI        avx512_alone_traced_branch
+	TESTL      R8, R8
+	JZ         avx512_alone_traced_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -532,7 +543,8 @@ avx512_alone_traced_child_recorded:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx512_alone_traced_branch
+	TESTL      SI, SI
+	JNZ        avx512_alone_traced_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -603,9 +615,9 @@ avx512_alone_traced_no_path:
 avx512_alone_traced_branch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R9
-	CMPQ         R9, R8
-	CMOVQCS      R9, R8
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -623,9 +635,9 @@ avx512_alone_traced_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R8, DX, DX
+	BZHIQ        R9, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R9
+	MOVQ         DX, R10
 	JMP          avx512_alone_traced_branch_ranked
 
 avx512_alone_traced_narrow_tie:
@@ -793,46 +805,51 @@ avx512_shared:
 	MOVQ    word+8(FP), R8
 	TESTL   DI, DI
 	JZ      avx512_shared_leaf
+	XORL    R9, R9
+	CMPL    DI, $0x01
+	SETHI   R9
 
 avx512_shared_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      R11, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
+	KMOVQ        K1, R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
 	JEQ          avx512_shared_branch_tie
 
 avx512_shared_branch_ranked:
-	MOVL       584(AX)(R10*8), DX
+	MOVL       584(AX)(R11*8), DX
 	CMPL       DX, BX
 	JAE        avx512_shared_lost
-	MOVL       DX, R9
-	SHRL       $0x0e, R9
+	MOVL       DX, R10
+	SHRL       $0x0e, R10
 	RORXL      $0x16, DX, DX
 	ANDL       $0x00fffc00, DX
-	ADDQ       (SI)(R9*8), DX
-	MOVQ       (DX), R9
-	ORQ        $0x01, R9
+	ADDQ       (SI)(R10*8), DX
+	MOVQ       (DX), R10
+	ORQ        $0x01, R10
 	CMPQ       (AX), CX
 	JNE        avx512_shared_lost
-	MOVQ       R9, CX
+	MOVQ       R10, CX
 	MOVQ       DX, AX
 	DECL       DI
-	CMPL       DI, $0x01
+	CMPL       DI, R9
 	JHI        avx512_shared_branch
+	TESTL      R9, R9
+	JZ         avx512_shared_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -840,7 +857,8 @@ avx512_shared_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx512_shared_branch
+	TESTL      DI, DI
+	JNZ        avx512_shared_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -909,9 +927,9 @@ avx512_shared_no_path:
 avx512_shared_branch_tie:
 	VPBROADCASTQ R8, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -929,9 +947,9 @@ avx512_shared_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R9, DX, DX
+	BZHIQ        R10, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R10
+	MOVQ         DX, R11
 	JMP          avx512_shared_branch_ranked
 
 avx512_shared_narrow_tie:
@@ -1107,58 +1125,63 @@ avx512_shared_traced_root_recorded:
 	MOVQ  word+8(FP), R8
 	TESTL DI, DI
 	JZ    avx512_shared_traced_leaf
+	XORL  R9, R9
+	CMPL  DI, $0x01
+	SETHI R9
 
 avx512_shared_traced_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      R11, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
+	KMOVQ        K1, R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
 	JEQ          avx512_shared_traced_branch_tie
 
 avx512_shared_traced_branch_ranked:
-	MOVL  584(AX)(R10*8), DX
+	MOVL  584(AX)(R11*8), DX
 	CMPL  DX, BX
 	JAE   avx512_shared_traced_lost
-	MOVL  DX, R11
-	SHRL  $0x0e, R11
-	RORXL $0x16, DX, R9
-	ANDL  $0x00fffc00, R9
-	ADDQ  (SI)(R11*8), R9
-	MOVQ  (R9), R11
-	ORQ   $0x01, R11
+	MOVL  DX, R12
+	SHRL  $0x0e, R12
+	RORXL $0x16, DX, R10
+	ANDL  $0x00fffc00, R10
+	ADDQ  (SI)(R12*8), R10
+	MOVQ  (R10), R12
+	ORQ   $0x01, R12
 	CMPQ  (AX), CX
 	JNE   avx512_shared_traced_lost
-	MOVQ  R11, CX
-	MOVQ  R9, AX
+	MOVQ  R12, CX
+	MOVQ  R10, AX
 	DECL  DI
-	MOVQ  p+16(FP), R9
-	TESTQ R9, R9
+	MOVQ  p+16(FP), R10
+	TESTQ R10, R10
 	JZ    avx512_shared_traced_child_recorded
-	LEAQ  (DI)(DI*2), R11
-	LEAQ  path_steps+0(R9)(R11*8), R11
-	MOVQ  AX, step_node+0(R11)
-	MOVQ  CX, step_version+0(R11)
-	MOVL  DX, step_slot+0(R11)
-	LEAL  -1(R10), DX
-	MOVL  DX, step_index+24(R11)
+	LEAQ  (DI)(DI*2), R12
+	LEAQ  path_steps+0(R10)(R12*8), R12
+	MOVQ  AX, step_node+0(R12)
+	MOVQ  CX, step_version+0(R12)
+	MOVL  DX, step_slot+0(R12)
+	LEAL  -1(R11), DX
+	MOVL  DX, step_index+24(R12)
 
 avx512_shared_traced_child_recorded:
-	CMPL       DI, $0x01
+	CMPL       DI, R9
 	JHI        avx512_shared_traced_branch
+	TESTL      R9, R9
+	JZ         avx512_shared_traced_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -1166,7 +1189,8 @@ avx512_shared_traced_child_recorded:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx512_shared_traced_branch
+	TESTL      DI, DI
+	JNZ        avx512_shared_traced_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -1235,9 +1259,9 @@ avx512_shared_traced_no_path:
 avx512_shared_traced_branch_tie:
 	VPBROADCASTQ R8, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -1255,9 +1279,9 @@ avx512_shared_traced_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R9, DX, DX
+	BZHIQ        R10, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R10
+	MOVQ         DX, R11
 	JMP          avx512_shared_traced_branch_ranked
 
 avx512_shared_traced_narrow_tie:
@@ -1426,17 +1450,20 @@ avx512_absent:
 	MOVQ    word+8(FP), DI
 	TESTL   SI, SI
 	JZ      avx2_alone_leaf
+	XORL    R8, R8
+	CMPL    SI, $0x01
+	SETHI   R8
 
 avx2_alone_branch:
-	MOVBQZX      26(AX), R8
-	XORL         R9, R9
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R9, DX
+	CMOVQLT      R10, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R9
-	CMPQ         R9, DX
-	CMOVQCS      R9, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -1445,25 +1472,25 @@ avx2_alone_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	VPMOVMSKB    Y1, R10
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	SHLQ         $0x20, R10
-	ORQ          R10, R9
-	NOTQ         R9
-	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
-	POPCNTQ      R9, R9
-	CMPW         48(AX)(R9*2), DX
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_alone_branch_tie
 
 avx2_alone_branch_ranked:
-	MOVL       584(AX)(R9*8), AX
+	MOVL       584(AX)(R10*8), AX
 	CMPL       AX, CX
 	JAE        avx2_alone_lost
 	MOVL       AX, DX
@@ -1472,8 +1499,10 @@ avx2_alone_branch_ranked:
 	ANDL       $0x00fffc00, AX
 	ADDQ       (BX)(DX*8), AX
 	DECL       SI
-	CMPL       SI, $0x01
+	CMPL       SI, R8
 	JHI        avx2_alone_branch
+	TESTL      R8, R8
+	JZ         avx2_alone_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -1481,7 +1510,8 @@ avx2_alone_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx2_alone_branch
+	TESTL      SI, SI
+	JNZ        avx2_alone_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -1567,9 +1597,9 @@ avx2_alone_branch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R9
-	CMPQ         R9, R8
-	CMOVQCS      R9, R8
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -1593,7 +1623,7 @@ avx2_alone_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	VPMOVMSKB    Y1, R10
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -1619,12 +1649,12 @@ avx2_alone_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R9
-	LEAQ         laneMasks<>+0(SB), R10
-	MOVL         R8, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R10)(DX*8), R9, R9
-	POPCNTQ      R9, R9
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
 	JMP          avx2_alone_branch_ranked
 
 avx2_alone_narrow_tie:
@@ -1881,17 +1911,20 @@ avx2_alone_traced_root_recorded:
 	MOVQ  word+8(FP), DI
 	TESTL SI, SI
 	JZ    avx2_alone_traced_leaf
+	XORL  R8, R8
+	CMPL  SI, $0x01
+	SETHI R8
 
 avx2_alone_traced_branch:
-	MOVBQZX      26(AX), R8
-	XORL         R9, R9
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R9, DX
+	CMOVQLT      R10, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R9
-	CMPQ         R9, DX
-	CMOVQCS      R9, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -1900,49 +1933,51 @@ avx2_alone_traced_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	VPMOVMSKB    Y1, R10
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	SHLQ         $0x20, R10
-	ORQ          R10, R9
-	NOTQ         R9
-	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
-	POPCNTQ      R9, R9
-	CMPW         48(AX)(R9*2), DX
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_alone_traced_branch_tie
 
 avx2_alone_traced_branch_ranked:
-	MOVL  584(AX)(R9*8), R8
-	CMPL  R8, CX
+	MOVL  584(AX)(R10*8), R9
+	CMPL  R9, CX
 	JAE   avx2_alone_traced_lost
-	MOVL  R8, DX
+	MOVL  R9, DX
 	SHRL  $0x0e, DX
-	RORXL $0x16, R8, AX
+	RORXL $0x16, R9, AX
 	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(DX*8), AX
 	DECL  SI
 	MOVQ  p+16(FP), DX
 	TESTQ DX, DX
 	JZ    avx2_alone_traced_child_recorded
-	LEAQ  (SI)(SI*2), R10
-	LEAQ  path_steps+0(DX)(R10*8), R10
+	LEAQ  (SI)(SI*2), R11
+	LEAQ  path_steps+0(DX)(R11*8), R11
 	MOVQ  (AX), DX
 	ORQ   $0x01, DX
-	MOVQ  AX, step_node+0(R10)
-	MOVQ  DX, step_version+0(R10)
-	MOVL  R8, step_slot+0(R10)
-	LEAL  -1(R9), R8
-	MOVL  R8, step_index+24(R10)
+	MOVQ  AX, step_node+0(R11)
+	MOVQ  DX, step_version+0(R11)
+	MOVL  R9, step_slot+0(R11)
+	LEAL  -1(R10), R9
+	MOVL  R9, step_index+24(R11)
 
 avx2_alone_traced_child_recorded:
-	CMPL       SI, $0x01
+	CMPL       SI, R8
 	JHI        avx2_alone_traced_branch
+	TESTL      R8, R8
+	JZ         avx2_alone_traced_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -1950,7 +1985,8 @@ avx2_alone_traced_child_recorded:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx2_alone_traced_branch
+	TESTL      SI, SI
+	JNZ        avx2_alone_traced_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -2036,9 +2072,9 @@ avx2_alone_traced_branch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R9
-	CMPQ         R9, R8
-	CMOVQCS      R9, R8
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -2062,7 +2098,7 @@ avx2_alone_traced_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	VPMOVMSKB    Y1, R10
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -2088,12 +2124,12 @@ avx2_alone_traced_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R9
-	LEAQ         laneMasks<>+0(SB), R10
-	MOVL         R8, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R10)(DX*8), R9, R9
-	POPCNTQ      R9, R9
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
 	JMP          avx2_alone_traced_branch_ranked
 
 avx2_alone_traced_narrow_tie:
@@ -2344,17 +2380,20 @@ avx2_shared:
 	MOVQ    word+8(FP), R8
 	TESTL   DI, DI
 	JZ      avx2_shared_leaf
+	XORL    R9, R9
+	CMPL    DI, $0x01
+	SETHI   R9
 
 avx2_shared_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      R11, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -2363,41 +2402,43 @@ avx2_shared_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R11
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, R10
-	NOTQ         R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
+	VPMOVMSKB    Y1, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
 	JEQ          avx2_shared_branch_tie
 
 avx2_shared_branch_ranked:
-	MOVL       584(AX)(R10*8), DX
+	MOVL       584(AX)(R11*8), DX
 	CMPL       DX, BX
 	JAE        avx2_shared_lost
-	MOVL       DX, R9
-	SHRL       $0x0e, R9
+	MOVL       DX, R10
+	SHRL       $0x0e, R10
 	RORXL      $0x16, DX, DX
 	ANDL       $0x00fffc00, DX
-	ADDQ       (SI)(R9*8), DX
-	MOVQ       (DX), R9
-	ORQ        $0x01, R9
+	ADDQ       (SI)(R10*8), DX
+	MOVQ       (DX), R10
+	ORQ        $0x01, R10
 	CMPQ       (AX), CX
 	JNE        avx2_shared_lost
-	MOVQ       R9, CX
+	MOVQ       R10, CX
 	MOVQ       DX, AX
 	DECL       DI
-	CMPL       DI, $0x01
+	CMPL       DI, R9
 	JHI        avx2_shared_branch
+	TESTL      R9, R9
+	JZ         avx2_shared_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -2405,7 +2446,8 @@ avx2_shared_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx2_shared_branch
+	TESTL      DI, DI
+	JNZ        avx2_shared_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -2489,9 +2531,9 @@ avx2_shared_branch_tie:
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -2515,7 +2557,7 @@ avx2_shared_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R11
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -2541,12 +2583,12 @@ avx2_shared_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R10
-	LEAQ         laneMasks<>+0(SB), R11
-	MOVL         R9, DX
+	ORQ          DX, R11
+	LEAQ         laneMasks<>+0(SB), R12
+	MOVL         R10, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R11)(DX*8), R10, R10
-	POPCNTQ      R10, R10
+	ANDNQ        (R12)(DX*8), R11, R11
+	POPCNTQ      R11, R11
 	JMP          avx2_shared_branch_ranked
 
 avx2_shared_narrow_tie:
@@ -2805,17 +2847,20 @@ avx2_shared_traced_root_recorded:
 	MOVQ  word+8(FP), R8
 	TESTL DI, DI
 	JZ    avx2_shared_traced_leaf
+	XORL  R9, R9
+	CMPL  DI, $0x01
+	SETHI R9
 
 avx2_shared_traced_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      R11, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -2824,53 +2869,55 @@ avx2_shared_traced_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R11
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, R10
-	NOTQ         R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
+	VPMOVMSKB    Y1, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
 	JEQ          avx2_shared_traced_branch_tie
 
 avx2_shared_traced_branch_ranked:
-	MOVL  584(AX)(R10*8), DX
+	MOVL  584(AX)(R11*8), DX
 	CMPL  DX, BX
 	JAE   avx2_shared_traced_lost
-	MOVL  DX, R11
-	SHRL  $0x0e, R11
-	RORXL $0x16, DX, R9
-	ANDL  $0x00fffc00, R9
-	ADDQ  (SI)(R11*8), R9
-	MOVQ  (R9), R11
-	ORQ   $0x01, R11
+	MOVL  DX, R12
+	SHRL  $0x0e, R12
+	RORXL $0x16, DX, R10
+	ANDL  $0x00fffc00, R10
+	ADDQ  (SI)(R12*8), R10
+	MOVQ  (R10), R12
+	ORQ   $0x01, R12
 	CMPQ  (AX), CX
 	JNE   avx2_shared_traced_lost
-	MOVQ  R11, CX
-	MOVQ  R9, AX
+	MOVQ  R12, CX
+	MOVQ  R10, AX
 	DECL  DI
-	MOVQ  p+16(FP), R9
-	TESTQ R9, R9
+	MOVQ  p+16(FP), R10
+	TESTQ R10, R10
 	JZ    avx2_shared_traced_child_recorded
-	LEAQ  (DI)(DI*2), R11
-	LEAQ  path_steps+0(R9)(R11*8), R11
-	MOVQ  AX, step_node+0(R11)
-	MOVQ  CX, step_version+0(R11)
-	MOVL  DX, step_slot+0(R11)
-	LEAL  -1(R10), DX
-	MOVL  DX, step_index+24(R11)
+	LEAQ  (DI)(DI*2), R12
+	LEAQ  path_steps+0(R10)(R12*8), R12
+	MOVQ  AX, step_node+0(R12)
+	MOVQ  CX, step_version+0(R12)
+	MOVL  DX, step_slot+0(R12)
+	LEAL  -1(R11), DX
+	MOVL  DX, step_index+24(R12)
 
 avx2_shared_traced_child_recorded:
-	CMPL       DI, $0x01
+	CMPL       DI, R9
 	JHI        avx2_shared_traced_branch
+	TESTL      R9, R9
+	JZ         avx2_shared_traced_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -2878,7 +2925,8 @@ avx2_shared_traced_child_recorded:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx2_shared_traced_branch
+	TESTL      DI, DI
+	JNZ        avx2_shared_traced_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -2962,9 +3010,9 @@ avx2_shared_traced_branch_tie:
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -2988,7 +3036,7 @@ avx2_shared_traced_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R11
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -3014,12 +3062,12 @@ avx2_shared_traced_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R10
-	LEAQ         laneMasks<>+0(SB), R11
-	MOVL         R9, DX
+	ORQ          DX, R11
+	LEAQ         laneMasks<>+0(SB), R12
+	MOVL         R10, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R11)(DX*8), R10, R10
-	POPCNTQ      R10, R10
+	ANDNQ        (R12)(DX*8), R11, R11
+	POPCNTQ      R11, R11
 	JMP          avx2_shared_traced_branch_ranked
 
 avx2_shared_traced_narrow_tie:
@@ -4272,6 +4320,9 @@ TEXT ·putPair(SB), NOSPLIT, $0-25
 	CMPB    Tree_kernels+0(AX), $0x03
 	JNE     avx512_absent
 	MOVQ    t+0(FP), AX
+	CMPL    Tree_last+0(AX), $0x00
+	JNE     avx512_appending
+	MOVQ    t+0(FP), AX
 	MOVL    Tree_root+0(AX), AX
 	TESTL   AX, AX
 	JZ      avx512_write_lost
@@ -4292,44 +4343,49 @@ TEXT ·putPair(SB), NOSPLIT, $0-25
 	MOVQ    SI, R8
 	TESTL   SI, SI
 	JZ      avx512_write_leaf
+	XORL    R9, R9
+	CMPL    SI, $0x01
+	SETHI   R9
 
 avx512_write_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      R11, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
+	KMOVQ        K1, R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
 	JEQ          avx512_write_branch_tie
 
 avx512_write_branch_ranked:
-	MOVL       584(AX)(R10*8), DX
-	LEAQ       584(AX)(R10*8), AX
-	MOVQ       t+0(FP), R9
-	MOVQ       Tree_trail+0(R9), R9
-	MOVQ       AX, path_edges+0(R9)(SI*8)
+	MOVL       584(AX)(R11*8), DX
+	LEAQ       584(AX)(R11*8), AX
+	MOVQ       t+0(FP), R10
+	MOVQ       Tree_trail+0(R10), R10
+	MOVQ       AX, path_edges+0(R10)(SI*8)
 	CMPL       DX, CX
 	JAE        avx512_write_lost
-	MOVL       DX, R9
-	SHRL       $0x0e, R9
+	MOVL       DX, R10
+	SHRL       $0x0e, R10
 	RORXL      $0x16, DX, AX
 	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(R9*8), AX
+	ADDQ       (BX)(R10*8), AX
 	DECL       SI
-	CMPL       SI, $0x01
+	CMPL       SI, R9
 	JHI        avx512_write_branch
+	TESTL      R9, R9
+	JZ         avx512_write_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -4337,7 +4393,8 @@ avx512_write_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx512_write_branch
+	TESTL      SI, SI
+	JNZ        avx512_write_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -4449,9 +4506,9 @@ avx512_write_lost:
 avx512_write_branch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -4469,9 +4526,9 @@ avx512_write_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R9, DX, DX
+	BZHIQ        R10, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R10
+	MOVQ         DX, R11
 	JMP          avx512_write_branch_ranked
 
 avx512_write_tie:
@@ -4502,9 +4559,111 @@ avx512_write_tie:
 	POPCNTQ      BX, BX
 	JMP          avx512_write_ranked
 
+avx512_appending:
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx512_append_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), CX
+	MOVL    8(CX), DX
+	MOVQ    (CX), DI
+	CMPL    AX, DX
+	JAE     avx512_append_lost
+	MOVL    AX, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (DI)(CX*8), AX
+	MOVBQZX 25(AX), R8
+	ANDL    $0x1f, R8
+	MOVQ    word+8(FP), CX
+	MOVQ    R8, BX
+
+avx512_append_node:
+	MOVBQZX 26(AX), SI
+	TESTL   R8, R8
+	JZ      avx512_append_leaf
+	LEAQ    584(AX)(SI*8), R9
+	MOVQ    t+0(FP), R10
+	MOVQ    Tree_trail+0(R10), R10
+	MOVQ    R9, path_edges+0(R10)(R8*8)
+	MOVL    584(AX)(SI*8), AX
+	CMPL    AX, DX
+	JAE     avx512_append_lost
+	MOVL    AX, SI
+	SHRL    $0x0e, SI
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (DI)(SI*8), AX
+	DECL    R8
+	JMP     avx512_append_node
+
+avx512_append_leaf:
+	MOVQ    8(AX), DX
+	MOVQ    t+0(FP), DI
+	CMPQ    DX, Tree_frozen+0(DI)
+	JLS     avx512_append_lost
+	MOVQ    SI, DX
+	DECQ    DX
+	JL      avx512_append_lost
+	MOVWQZX 48(AX)(DX*2), DX
+	ANDL    $0x3f, DX
+	CMPQ    160(AX)(DX*8), CX
+	JGE     avx512_append_lost
+	XORL    DI, DI
+	MOVQ    CX, DX
+	SUBQ    32(AX), DX
+	CMOVQLT DI, DX
+	MULXQ   40(AX), DX, DX
+	MOVL    $0x000003ff, DI
+	CMPQ    DI, DX
+	CMOVQCS DI, DX
+	SHLL    $0x06, DX
+	CMPL    SI, $0x36
+	JAE     avx512_append_lost
+	MOVL    $0xffffffff, DI
+	MOVQ    t+0(FP), R8
+	CMPQ    DI, Tree_length+0(R8)
+	JLE     avx512_append_lost
+	MOVQ    CX, 160(AX)(SI*8)
+	MOVQ    value+16(FP), CX
+	MOVQ    CX, 592(AX)(SI*8)
+	ORL     SI, DX
+	MOVW    DX, 48(AX)(SI*2)
+	MOVQ    t+0(FP), CX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(CX)
+	ADDQ    $+1, Tree_length+0(CX)
+	ADDB    $+1, 26(AX)
+	MOVQ    Tree_trail+0(CX), AX
+	TESTL   BX, BX
+	JZ      avx512_append_insert_counted
+
+avx512_append_insert_count:
+	MOVQ path_edges+0(AX)(BX*8), CX
+	ADDL $+1, 4(CX)
+	DECL BX
+	JNZ  avx512_append_insert_count
+
+avx512_append_insert_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_append_lost:
+	MOVL $0x00000000, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
 avx512_absent:
 	CMPB    Tree_kernels+0(AX), $0x02
 	JNE     avx2_absent
+	MOVQ    t+0(FP), AX
+	CMPL    Tree_last+0(AX), $0x00
+	JNE     avx2_appending
 	MOVQ    t+0(FP), AX
 	MOVL    Tree_root+0(AX), AX
 	TESTL   AX, AX
@@ -4526,17 +4685,20 @@ avx512_absent:
 	MOVQ    SI, R8
 	TESTL   SI, SI
 	JZ      avx2_write_leaf
+	XORL    R9, R9
+	CMPL    SI, $0x01
+	SETHI   R9
 
 avx2_write_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      R11, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -4545,39 +4707,41 @@ avx2_write_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R11
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, R10
-	NOTQ         R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
+	VPMOVMSKB    Y1, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
 	JEQ          avx2_write_branch_tie
 
 avx2_write_branch_ranked:
-	MOVL       584(AX)(R10*8), DX
-	LEAQ       584(AX)(R10*8), AX
-	MOVQ       t+0(FP), R9
-	MOVQ       Tree_trail+0(R9), R9
-	MOVQ       AX, path_edges+0(R9)(SI*8)
+	MOVL       584(AX)(R11*8), DX
+	LEAQ       584(AX)(R11*8), AX
+	MOVQ       t+0(FP), R10
+	MOVQ       Tree_trail+0(R10), R10
+	MOVQ       AX, path_edges+0(R10)(SI*8)
 	CMPL       DX, CX
 	JAE        avx2_write_lost
-	MOVL       DX, R9
-	SHRL       $0x0e, R9
+	MOVL       DX, R10
+	SHRL       $0x0e, R10
 	RORXL      $0x16, DX, AX
 	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(R9*8), AX
+	ADDQ       (BX)(R10*8), AX
 	DECL       SI
-	CMPL       SI, $0x01
+	CMPL       SI, R9
 	JHI        avx2_write_branch
+	TESTL      R9, R9
+	JZ         avx2_write_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -4585,7 +4749,8 @@ avx2_write_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx2_write_branch
+	TESTL      SI, SI
+	JNZ        avx2_write_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -4731,9 +4896,9 @@ avx2_write_branch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -4757,7 +4922,7 @@ avx2_write_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R11
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -4783,12 +4948,12 @@ avx2_write_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R10
-	LEAQ         laneMasks<>+0(SB), R11
-	MOVL         R9, DX
+	ORQ          DX, R11
+	LEAQ         laneMasks<>+0(SB), R12
+	MOVL         R10, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R11)(DX*8), R10, R10
-	POPCNTQ      R10, R10
+	ANDNQ        (R12)(DX*8), R11, R11
+	POPCNTQ      R11, R11
 	JMP          avx2_write_branch_ranked
 
 avx2_write_tie:
@@ -4841,6 +5006,105 @@ avx2_write_tie:
 	MOVQ         R9, BX
 	JMP          avx2_write_ranked
 
+avx2_appending:
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx2_append_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), CX
+	MOVL    8(CX), DX
+	MOVQ    (CX), DI
+	CMPL    AX, DX
+	JAE     avx2_append_lost
+	MOVL    AX, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (DI)(CX*8), AX
+	MOVBQZX 25(AX), R8
+	ANDL    $0x1f, R8
+	MOVQ    word+8(FP), CX
+	MOVQ    R8, BX
+
+avx2_append_node:
+	MOVBQZX 26(AX), SI
+	TESTL   R8, R8
+	JZ      avx2_append_leaf
+	LEAQ    584(AX)(SI*8), R9
+	MOVQ    t+0(FP), R10
+	MOVQ    Tree_trail+0(R10), R10
+	MOVQ    R9, path_edges+0(R10)(R8*8)
+	MOVL    584(AX)(SI*8), AX
+	CMPL    AX, DX
+	JAE     avx2_append_lost
+	MOVL    AX, SI
+	SHRL    $0x0e, SI
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (DI)(SI*8), AX
+	DECL    R8
+	JMP     avx2_append_node
+
+avx2_append_leaf:
+	MOVQ    8(AX), DX
+	MOVQ    t+0(FP), DI
+	CMPQ    DX, Tree_frozen+0(DI)
+	JLS     avx2_append_lost
+	MOVQ    SI, DX
+	DECQ    DX
+	JL      avx2_append_lost
+	MOVWQZX 48(AX)(DX*2), DX
+	ANDL    $0x3f, DX
+	CMPQ    160(AX)(DX*8), CX
+	JGE     avx2_append_lost
+	XORL    DI, DI
+	MOVQ    CX, DX
+	SUBQ    32(AX), DX
+	CMOVQLT DI, DX
+	MULXQ   40(AX), DX, DX
+	MOVL    $0x000003ff, DI
+	CMPQ    DI, DX
+	CMOVQCS DI, DX
+	SHLL    $0x06, DX
+	CMPL    SI, $0x36
+	JAE     avx2_append_lost
+	MOVL    $0xffffffff, DI
+	MOVQ    t+0(FP), R8
+	CMPQ    DI, Tree_length+0(R8)
+	JLE     avx2_append_lost
+	MOVQ    CX, 160(AX)(SI*8)
+	MOVQ    value+16(FP), CX
+	MOVQ    CX, 592(AX)(SI*8)
+	ORL     SI, DX
+	MOVW    DX, 48(AX)(SI*2)
+	MOVQ    t+0(FP), CX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(CX)
+	ADDQ    $+1, Tree_length+0(CX)
+	ADDB    $+1, 26(AX)
+	MOVQ    Tree_trail+0(CX), AX
+	TESTL   BX, BX
+	JZ      avx2_append_insert_counted
+
+avx2_append_insert_count:
+	MOVQ path_edges+0(AX)(BX*8), CX
+	ADDL $+1, 4(CX)
+	DECL BX
+	JNZ  avx2_append_insert_count
+
+avx2_append_insert_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_append_lost:
+	MOVL $0x00000000, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
 avx2_absent:
 	JMP ·putPairGo+0(SB)
 
@@ -4871,44 +5135,49 @@ TEXT ·deletePair(SB), NOSPLIT, $0-18
 	MOVQ    SI, R8
 	TESTL   SI, SI
 	JZ      avx512_write_leaf
+	XORL    R9, R9
+	CMPL    SI, $0x01
+	SETHI   R9
 
 avx512_write_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      R11, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
+	KMOVQ        K1, R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
 	JEQ          avx512_write_branch_tie
 
 avx512_write_branch_ranked:
-	MOVL       584(AX)(R10*8), DX
-	LEAQ       584(AX)(R10*8), AX
-	MOVQ       t+0(FP), R9
-	MOVQ       Tree_trail+0(R9), R9
-	MOVQ       AX, path_edges+0(R9)(SI*8)
+	MOVL       584(AX)(R11*8), DX
+	LEAQ       584(AX)(R11*8), AX
+	MOVQ       t+0(FP), R10
+	MOVQ       Tree_trail+0(R10), R10
+	MOVQ       AX, path_edges+0(R10)(SI*8)
 	CMPL       DX, CX
 	JAE        avx512_write_lost
-	MOVL       DX, R9
-	SHRL       $0x0e, R9
+	MOVL       DX, R10
+	SHRL       $0x0e, R10
 	RORXL      $0x16, DX, AX
 	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(R9*8), AX
+	ADDQ       (BX)(R10*8), AX
 	DECL       SI
-	CMPL       SI, $0x01
+	CMPL       SI, R9
 	JHI        avx512_write_branch
+	TESTL      R9, R9
+	JZ         avx512_write_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -4916,7 +5185,8 @@ avx512_write_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx512_write_branch
+	TESTL      SI, SI
+	JNZ        avx512_write_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -5046,9 +5316,9 @@ avx512_write_lost:
 avx512_write_branch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -5066,9 +5336,9 @@ avx512_write_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R9, DX, DX
+	BZHIQ        R10, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R10
+	MOVQ         DX, R11
 	JMP          avx512_write_branch_ranked
 
 avx512_write_tie:
@@ -5124,17 +5394,20 @@ avx512_absent:
 	MOVQ    SI, R8
 	TESTL   SI, SI
 	JZ      avx2_write_leaf
+	XORL    R9, R9
+	CMPL    SI, $0x01
+	SETHI   R9
 
 avx2_write_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      R11, DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -5143,39 +5416,41 @@ avx2_write_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R11
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, R10
-	NOTQ         R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
+	VPMOVMSKB    Y1, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
 	JEQ          avx2_write_branch_tie
 
 avx2_write_branch_ranked:
-	MOVL       584(AX)(R10*8), DX
-	LEAQ       584(AX)(R10*8), AX
-	MOVQ       t+0(FP), R9
-	MOVQ       Tree_trail+0(R9), R9
-	MOVQ       AX, path_edges+0(R9)(SI*8)
+	MOVL       584(AX)(R11*8), DX
+	LEAQ       584(AX)(R11*8), AX
+	MOVQ       t+0(FP), R10
+	MOVQ       Tree_trail+0(R10), R10
+	MOVQ       AX, path_edges+0(R10)(SI*8)
 	CMPL       DX, CX
 	JAE        avx2_write_lost
-	MOVL       DX, R9
-	SHRL       $0x0e, R9
+	MOVL       DX, R10
+	SHRL       $0x0e, R10
 	RORXL      $0x16, DX, AX
 	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(R9*8), AX
+	ADDQ       (BX)(R10*8), AX
 	DECL       SI
-	CMPL       SI, $0x01
+	CMPL       SI, R9
 	JHI        avx2_write_branch
+	TESTL      R9, R9
+	JZ         avx2_write_leaf
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -5183,7 +5458,8 @@ avx2_write_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	JEQ        avx2_write_branch
+	TESTL      SI, SI
+	JNZ        avx2_write_branch
 	PREFETCHT0 192(AX)
 	PREFETCHT0 256(AX)
 	PREFETCHT0 320(AX)
@@ -5351,9 +5627,9 @@ avx2_write_branch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -5377,7 +5653,7 @@ avx2_write_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R11
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -5403,12 +5679,12 @@ avx2_write_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R10
-	LEAQ         laneMasks<>+0(SB), R11
-	MOVL         R9, DX
+	ORQ          DX, R11
+	LEAQ         laneMasks<>+0(SB), R12
+	MOVL         R10, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R11)(DX*8), R10, R10
-	POPCNTQ      R10, R10
+	ANDNQ        (R12)(DX*8), R11, R11
+	POPCNTQ      R11, R11
 	JMP          avx2_write_branch_ranked
 
 avx2_write_tie:

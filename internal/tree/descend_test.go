@@ -48,10 +48,10 @@ func probesNear(layout page.Layout, key []byte) [][]byte {
 func expectDescent(t *testing.T, tree *Tree, keys []string, key []byte) {
 	var got, want path
 	var at, twin, pathless Place
-	to := tree.targetOf(entry.Gap{Key: key, Side: entry.Before})
+	to := tree.targetOf(&entry.Gap{Key: key, Side: entry.Before})
 	at.Leaf, at.Version, at.Index, at.Found = tree.find(key, &got)
 	pathless.Leaf, pathless.Version, pathless.Index, pathless.Found = tree.find(key, nil)
-	twin.Leaf, twin.Version, twin.Index, twin.Found = tree.descend(&to, &want)
+	twin.Leaf, twin.Version, twin.Index, twin.Found = tree.descend(to, &want)
 	got.steps[0].index, want.steps[0].index = 0, 0 // a leaf has no edges
 	rank, found := slices.BinarySearch(keys, string(key))
 	if at != twin || pathless != twin || got != want || at.Found != found || got.rankOf(at.Index) != rank {

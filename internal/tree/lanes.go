@@ -48,7 +48,7 @@ func findManyGo(t *Tree, lanes []Lane) {
 			if level < root.level {
 				d.arrive()
 			}
-			index, found := t.search(d.node, &target{lane.Key, lane.Word, entry.Before})
+			index, found := t.search(d.node, target{&lane.Key, lane.Word, entry.Before})
 			if level == 0 {
 				lane.Place = Place{d.node, d.version, index, found}
 				continue

@@ -23,6 +23,7 @@ type rebuild struct {
 	path      *path
 	bias      page.Bias
 	shrinking bool // merge sparse nodes, and go past the limit
+	extending bool // the leaf stays, and gets a new neighbour
 	frugal    bool // there are no slots to be had, so leave sparse nodes be
 
 	draft  page.Draft
@@ -87,18 +88,62 @@ func (r *rebuild) prepare(w *write, i, j int) error {
 	r.held, r.fresh, r.dropped = append(r.held[:0], leaf), r.fresh[:0], r.dropped[:0]
 	r.bias, r.lastLeaf = page.Even, 0
 	r.draft.Reset(t.layout, 0)
-	r.draft.Load(t.table, 0, leaf.node)
-	r.draft.Delete(i, j)
 	if !w.Remove {
-		r.draft.Insert(i, &w.entry)
 		r.bias = r.biasAt(i, j)
 	}
-	for r.level = 0; r.level < r.path.top; {
+	r.level = 0
+	if r.extending = r.bias == page.Back && r.path.top > 0 && leaf.node.Full(&w.entry); r.extending {
+		if done, err := r.extend(w); done || err != nil {
+			return err
+		}
+	} else {
+		r.draft.Load(t.table, 0, leaf.node)
+		if r.draft.Delete(i, j); !w.Remove {
+			r.draft.Insert(i, &w.entry)
+		}
+	}
+	for r.level < r.path.top {
 		if done, err := r.climb(); done || err != nil {
 			return err
 		}
 	}
 	return r.prepareRoot()
+}
+
+// extend starts a new last leaf, and leaves the full one where it is.
+func (r *rebuild) extend(w *write) (done bool, err error) {
+	leaf, parent, d := &r.path.steps[0], &r.path.steps[1], &r.draft
+	if !r.latchParent(parent) {
+		return false, errRetry
+	}
+	count := leaf.node.Count()
+	d.LoadRange(r.t.table, 0, leaf.node, count-1, count) // only to find the separator
+	d.Insert(1, &w.entry)
+	r.edges.Reset(r.t.layout, 1)
+	r.edges.InsertEdge(0, &page.Entry{}, page.Edge{Child: leaf.slot, Entries: uint32(count)})
+	if err := r.writeNode(1, 2); err != nil {
+		return false, err
+	}
+	return r.link(parent.node), nil
+}
+
+func (r *rebuild) latchParent(parent *step) bool {
+	if !r.t.latch(parent.node, parent.version) {
+		return false
+	}
+	r.held = append(r.held, *parent)
+	r.from, r.to = int(parent.index), int(parent.index)+1
+	return true
+}
+
+// link goes up to the parent with the edges, and reports whether it takes them in place.
+func (r *rebuild) link(parent *page.Node) (done bool) {
+	if r.level++; r.canPatch(parent) {
+		r.finish = patchBranch
+		return true
+	}
+	r.draftBranch(parent)
+	return false
 }
 
 // biasAt tells an entry that extends the tree at either end from any other.
@@ -119,35 +164,24 @@ func (r *rebuild) biasAt(i, j int) page.Bias {
 
 // climb deals with the draft of a node below the root.
 func (r *rebuild) climb() (done bool, err error) {
-	t, d, parent := r.t, &r.draft, &r.path.steps[r.level+1]
+	d, parent := &r.draft, &r.path.steps[r.level+1]
 	fits := d.Len() > 0 && d.Fits(0, d.Len())
 	if fits && (!r.shrinking || r.frugal || !d.Sparse() || parent.node.Count() == 1) {
 		r.finish = rewriteNode
 		return true, nil
 	}
-	if !t.latch(parent.node, parent.version) {
+	if !r.latchParent(parent) {
 		return false, errRetry
 	}
-	r.held = append(r.held, *parent)
-	r.from, r.to = int(parent.index), int(parent.index)+1
 	if fits {
 		err = r.mergeSibling(parent.node)
-	} else if d.Len() > 0 && r.level == 0 && r.bias == page.Even {
+	} else if d.Len() > 0 && r.level == 0 && r.bias == page.Even && r.t.layout.Kind == page.Fixed {
 		r.shareWithSibling(parent.node)
 	}
 	if err == nil {
 		err = r.writeNodes()
 	}
-	if err != nil {
-		return false, err
-	}
-	r.level++
-	if r.canPatch(parent.node) {
-		r.finish = patchBranch
-		return true, nil
-	}
-	r.draftBranch(parent.node)
-	return false, nil
+	return err == nil && r.link(parent.node), err
 }
 
 // mergeSibling adds a neighbour's entries to a sparse draft.
@@ -213,28 +247,35 @@ func (r *rebuild) drop(chain page.Ref) {
 // writeNodes writes the draft to as many fresh slots as it needs, and lists them
 // in edges. The first edge has no separator of its own.
 func (r *rebuild) writeNodes() error {
-	t, d := r.t, &r.draft
-	r.ends = d.Cuts(r.ends[:0], r.bias)
-	r.edges.Reset(t.layout, d.Level()+1)
+	r.ends = r.draft.Cuts(r.ends[:0], r.bias)
+	r.edges.Reset(r.t.layout, r.draft.Level()+1)
 	from := 0
-	for i, to := range r.ends {
-		slot, n, err := t.take(r.shrinking)
-		if err != nil {
+	for _, to := range r.ends {
+		if err := r.writeNode(from, to); err != nil {
 			return err
 		}
-		r.fresh = append(r.fresh, slot)
-		d.Write(n, from, to)
-		var separator page.Entry
-		if i > 0 {
-			if separator, err = r.separator(from); err != nil {
-				return err
-			}
-		}
-		r.edges.InsertEdge(i, &separator, page.Edge{Child: slot, Entries: d.Entries(from, to)})
-		if d.Level() == 0 && r.bias == page.Back {
-			r.lastLeaf = slot
-		}
 		from = to
+	}
+	return nil
+}
+
+func (r *rebuild) writeNode(from, to int) error {
+	d := &r.draft
+	slot, n, err := r.t.take(r.shrinking)
+	if err != nil {
+		return err
+	}
+	r.fresh = append(r.fresh, slot)
+	d.Write(n, from, to)
+	var separator page.Entry
+	if from > 0 {
+		if separator, err = r.separator(from); err != nil {
+			return err
+		}
+	}
+	r.edges.InsertEdge(r.edges.Len(), &separator, page.Edge{Child: slot, Entries: d.Entries(from, to)})
+	if d.Level() == 0 && r.bias == page.Back {
+		r.lastLeaf = slot
 	}
 	return nil
 }
@@ -352,6 +393,11 @@ func (r *rebuild) commit(added int) {
 	}
 	t.recount(r.path, r.level+1, added)
 	yield()
+	if leaf := &r.held[0]; r.extending {
+		leaf.node.Refit()
+		leaf.node.Publish(leaf.version)
+		replaced = replaced[1:]
+	}
 	for _, at := range replaced {
 		t.retire(at.slot)
 	}

@@ -33,8 +33,8 @@ func (w *Walker) Start(t *Tree, lo, hi entry.Gap, backward, keysOnly bool) {
 		lo, hi = hi, lo
 	}
 	w.t, w.backward, w.keysOnly, w.placed = t, backward, keysOnly, false
-	w.from = entry.Gap{Key: append(w.from.Key[:0], lo.Key...), Side: lo.Side}
-	w.to = entry.Gap{Key: append(w.to.Key[:0], hi.Key...), Side: hi.Side}
+	w.from.Key, w.from.Side = append(w.from.Key[:0], lo.Key...), lo.Side
+	w.to.Key, w.to.Side = append(w.to.Key[:0], hi.Key...), hi.Side
 	w.KeyWidth, w.ValueWidth = int(t.layout.KeyWidth), int(t.layout.ValueWidth)
 	if keysOnly {
 		w.ValueWidth = 0
@@ -78,7 +78,7 @@ func (w *Walker) Count() (count int) {
 
 // pass moves the start of the range past key.
 func (w *Walker) pass(key []byte) {
-	w.from = entry.Gap{Key: append(w.from.Key[:0], key...), Side: entry.After}
+	w.from.Key, w.from.Side = append(w.from.Key[:0], key...), entry.After
 	if w.backward {
 		w.from.Side = entry.Before
 	}
@@ -124,9 +124,13 @@ func (w *Walker) enterLeaf(version page.Version, index int) {
 	if w.Guard = t.guard(leaf.node, version); t.counted && t.role == original {
 		w.Guard = t.WhileUnwritten()
 	}
-	count := leaf.node.Count()
-	to := t.targetOf(w.to)
-	end := to.below(t.search(leaf.node, &to))
+	count, end := leaf.node.Count(), 0
+	if w.to.Keyed() {
+		to := t.targetOf(&w.to)
+		end = to.below(t.search(leaf.node, to))
+	} else if w.to.Side == entry.End {
+		end = count
+	}
 	if w.backward {
 		w.lo, w.hi, w.lastLeaf = end, min(index, count), end > 0
 	} else {
@@ -144,7 +148,7 @@ func (t *Tree) WhileUnwritten() page.Guard { return page.WhileUnchanged(&t.write
 // further ahead.
 func (w *Walker) readAhead() {
 	const farthest = 4
-	if w.lastLeaf || w.path.top == 0 {
+	if w.lastLeaf || w.path.top < 2 { // a lower tree is cached
 		return
 	}
 	parent := &w.path.steps[1]
@@ -176,13 +180,7 @@ func (w *Walker) crossLeaves() {
 			continue
 		}
 		at.index = int32(next)
-		d, nearEnd := descent{step: *at, level: level}, target{side: entry.Start}
-		if w.backward {
-			nearEnd.side = entry.End
-		}
-		d.aim(t, next)
-		d.arrive()
-		_, version, index, _ := t.finish(&d, &nearEnd, p)
+		version, index := w.dropFrom(level)
 		w.enterLeaf(version, index)
 		if w.ahead--; w.ahead < 0 || level > 1 {
 			w.ahead = 0
@@ -191,6 +189,28 @@ func (w *Walker) crossLeaves() {
 		return
 	}
 	w.lastLeaf = true
+}
+
+// dropFrom follows the edge that the path has at a level, and then goes down to the
+// nearest gap in the direction of the walk.
+func (w *Walker) dropFrom(level int) (version page.Version, index int) {
+	for t := w.t; ; level-- {
+		at, child := &w.path.steps[level], &w.path.steps[level-1]
+		child.slot = at.node.Edge(int(at.index)).Child
+		child.node = t.node(child.slot)
+		yield()
+		if child.version = child.node.Version(); !at.node.Unchanged(at.version) {
+			child.version = page.Stale
+		}
+		yield()
+		if index = child.node.EndIndex(w.backward); level > 1 {
+			child.index = int32(index)
+		} else if w.backward {
+			return child.version, index + 1
+		} else {
+			return child.version, 0
+		}
+	}
 }
 
 // copyOut fills the batch with the leaf's next n entries, or fewer if one has a

@@ -15,8 +15,8 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 	if t.log != nil {
 		return false
 	}
-	counter := t.enter()
-	if t.Appending() {
+	if t.last.Load() != 0 {
+		counter := t.enter()
 		leaf, version := t.lastLeaf()
 		count := leaf.Count()
 		done = count > 0 && leaf.Word(count-1) < word && leaf.HasRoom() && t.latch(leaf, version)
@@ -30,8 +30,9 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 		t.leave(counter, 1)
 		return true
 	}
-	added := 0
+	// The latch validates the descent, which so need not wait for the gate.
 	leaf, version, index, found := findWord(t, word, t.trail)
+	counter, added := t.enter(), 0
 	done = !t.isFrozen(leaf) && (found || leaf.HasRoom() && t.length < maxCounted) && t.latch(leaf, version)
 	if done {
 		if found {
@@ -51,10 +52,6 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 // each, for a tree with one writer and 8-byte values.
 func (t *Tree) HasPairs() bool { return t.pairs }
 
-// Appending reports whether the last keys came in ascending order, so that PutWord
-// may need no descent.
-func (t *Tree) Appending() bool { return t.last.Load() != 0 }
-
 // PutPair is PutWord for a value in little-endian order.
 func (t *Tree) PutPair(word int64, value uint64) (done bool) { return putPair(t, word, value) }
 
@@ -73,8 +70,8 @@ func (t *Tree) DeleteWord(word int64) (existed, done bool) {
 	if t.log != nil {
 		return false, false
 	}
-	counter, added := t.enter(), 0
 	leaf, version, index, found := findWord(t, word, t.trail)
+	counter, added := t.enter(), 0
 	if !found {
 		done = t.Valid(leaf, version)
 	} else if done = !t.isFrozen(leaf) && t.keepsEnough(leaf, index, index+1) && t.latch(leaf, version); done {

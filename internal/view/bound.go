@@ -15,14 +15,18 @@ type bound struct {
 	side     entry.Side
 }
 
-func boundAt(key []byte, side entry.Side) bound {
-	b := bound{side: side}
-	if len(key) <= len(b.short) {
+func boundAt(key []byte, side entry.Side) (b bound) {
+	b.set(key, side)
+	return b
+}
+
+// set sets a bound that has no key.
+func (b *bound) set(key []byte, side entry.Side) {
+	if b.side = side; len(key) <= len(b.short) {
 		b.shortLen = uint8(copy(b.short[:], key))
 	} else {
 		b.long = string(key)
 	}
-	return b
 }
 
 // boundAbove returns the bound above every key that starts with prefix.

@@ -82,7 +82,7 @@ func (s Span[K, V]) Raw() iter.Seq2[[]byte, []byte] {
 }
 
 // loop returns a loop at its first run, or nil if there is none.
-func (s Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
+func (s *Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
 	if s.m == nil {
 		return nil
 	}

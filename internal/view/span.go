@@ -36,51 +36,80 @@ func (s *Span[K, V]) lower(hi bound) {
 	}
 }
 
-// beside returns the bound on one side of k.
-func (s *Span[K, V]) beside(k K, side entry.Side) bound {
-	if s.m == nil {
-		return bound{}
+// put sets a bound that has no key to one side of k.
+func (m *Map[K, V]) put(b *bound, k K, side entry.Side) {
+	c := &m.coders().Keys
+	switch b.side = side; {
+	case c.isInteger():
+		b.shortLen = uint8(len(entry.AppendWord(b.short[:0], wordOf(&k, c.flip), c.Width)))
+	case c.shape == plan.String:
+		b.long = load[string](unsafe.Pointer(&k))
+	default:
+		var space buffer
+		key, err := c.encode(&k, &space)
+		Must(err)
+		b.set(key, side)
+		space.release()
 	}
-	c := &s.m.coders().Keys
-	if c.shape == plan.String {
-		return bound{long: load[string](unsafe.Pointer(&k)), side: side}
+}
+
+// narrow moves one of the span's bounds to a side of k, if that is inward. An open
+// bound is set in place, since copying one that was just written stalls.
+func (s *Span[K, V]) narrow(end *bound, k K, side entry.Side) {
+	var b bound
+	switch {
+	case s.m == nil:
+	case !end.gap().Keyed():
+		s.m.put(end, k, side)
+	case end == &s.lo:
+		s.m.put(&b, k, side)
+		s.raise(b)
+	default:
+		s.m.put(&b, k, side)
+		s.lower(b)
 	}
-	var b buffer
-	key, err := c.encode(&k, &b)
-	Must(err)
-	beside := boundAt(key, side)
-	b.release()
-	return beside
 }
 
 // From narrows the span to keys at or above k.
 func (s Span[K, V]) From(k K) Span[K, V] {
-	s.raise(s.beside(k, entry.Before))
+	s.narrow(&s.lo, k, entry.Before)
 	return s
 }
 
 // Above narrows the span to keys above k.
 func (s Span[K, V]) Above(k K) Span[K, V] {
-	s.raise(s.beside(k, entry.After))
+	s.narrow(&s.lo, k, entry.After)
 	return s
 }
 
 // To narrows the span to keys at or below k.
 func (s Span[K, V]) To(k K) Span[K, V] {
-	s.lower(s.beside(k, entry.After))
+	s.narrow(&s.hi, k, entry.After)
 	return s
 }
 
 // Below narrows the span to keys below k.
 func (s Span[K, V]) Below(k K) Span[K, V] {
-	s.lower(s.beside(k, entry.Before))
+	s.narrow(&s.hi, k, entry.Before)
 	return s
 }
 
 // Range narrows the span to keys from lo up to hi.
 func (s Span[K, V]) Range(lo, hi K) Span[K, V] {
-	s.raise(s.beside(lo, entry.Before))
-	s.lower(s.beside(hi, entry.Before))
+	s.narrow(&s.lo, lo, entry.Before)
+	s.narrow(&s.hi, hi, entry.Before)
+	return s
+}
+
+// Between is Span().Range(lo, hi) with a choice of sides, and without the copies.
+// The side of an open end is Start or End, and its key is ignored.
+func (m *Map[K, V]) Between(lo K, loSide entry.Side, hi K, hiSide entry.Side) (s Span[K, V]) {
+	if s.m = m; loSide != entry.Start {
+		m.put(&s.lo, lo, loSide)
+	}
+	if s.hi.side = hiSide; hiSide != entry.End {
+		m.put(&s.hi, hi, hiSide)
+	}
 	return s
 }
 
@@ -92,7 +121,8 @@ func (s Span[K, V]) Prefix(p K) Span[K, V] {
 	if image := s.m.coders().Keys.image; image == nil || image.Shape != plan.String && image.Shape != plan.Bytes {
 		panic(fmt.Sprintf("bbtree: Prefix needs string or []byte keys, and these are %s", s.m.coders().Keys.Name))
 	}
-	lo := s.beside(p, entry.Before)
+	var lo bound
+	s.m.put(&lo, p, entry.Before)
 	s.lower(boundAbove(lo.gap().Key))
 	s.raise(lo)
 	return s

@@ -15,7 +15,7 @@ import (
 func (m *Map[K, V]) Set(k K, v V) error {
 	if unsafe.Sizeof(k) <= 8 && m.direct {
 		t, word, done := m.tree.Load(), wordOf(&k, m.flip), false
-		if unsafe.Sizeof(v) == 8 && t.HasPairs() && !t.Appending() {
+		if unsafe.Sizeof(v) == 8 && t.HasPairs() {
 			done = t.PutPair(word, load[uint64](unsafe.Pointer(&v)))
 		} else {
 			done = t.PutWord(word, memoryOf(&v))
@@ -52,13 +52,19 @@ func (m *Map[K, V]) write(k *K, v *V) (existed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	var b buffer
+	var b, valueBuffer buffer
 	var c tree.Change
 	var result tree.Result
-	if c.Key, err = m.codecs.Keys.encode(k, &b); err == nil {
-		result, err = m.apply(t, c, v)
+	c.Key, err = m.codecs.Keys.encode(k, &b)
+	if c.Remove = v == nil; err == nil && !c.Remove {
+		c.Value, err = m.codecs.Values.encode(v, &valueBuffer)
+	}
+	if err == nil {
+		result, err = t.Apply(&c)
 	}
 	b.release()
+	valueBuffer.release()
+	runtime.KeepAlive(m)
 	return result.Found && result.Applied, err
 }
 

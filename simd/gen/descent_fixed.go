@@ -136,17 +136,22 @@ func (s *wordSearch) rankKeys(node, count reg.GPVirtual, kind fixedKind) reg.GPV
 // edge returns the slot of the child that holds the word, and one more than its index.
 func (s *wordSearch) edge(node reg.GPVirtual) (index, slot reg.GPVirtual) {
 	count, summary := byteAt(node, page.CountAt), s.summary(node, fixedBranch)
-	index, slot = s.rankSummary(node, count, summary, fixedBranch), GP64()
+	index = s.rankSummary(node, count, summary, fixedBranch)
 	CMPW(indexed(node, index, 2, summariesAt), summary.As16())
 	JEQ(s.label("branch_tie"))
 	mark(s.label("branch_ranked"))
-	MOVL(indexed(node, index, page.EdgeSize, edgesAt-page.EdgeSize), slot.As32())
 	s.cold = append(s.cold, func() {
 		mark(s.label("branch_tie"))
 		MOVQ(s.rankKeys(node, count, fixedBranch), index)
 		JMP(s.label("branch_ranked"))
 	})
-	return index, slot
+	return index, childAt(node, index)
+}
+
+func childAt(node, upTo reg.GPVirtual) reg.GPVirtual {
+	slot := GP64()
+	MOVL(indexed(node, upTo, page.EdgeSize, edgesAt-page.EdgeSize), slot.As32())
+	return slot
 }
 
 // eachLeafKind emits body for the leaf's kind.
@@ -203,15 +208,22 @@ func (s *wordSearch) entry(leaf reg.GPVirtual) (index, found reg.GPVirtual) {
 func (s *wordSearch) toLeaf(visit func(upTo reg.GPVirtual)) {
 	TESTL(s.level.As32(), s.level.As32())
 	JZ(s.label("leaf"))
+	// A search loads the summaries itself, and prefetching the rest pays only in
+	// the lowest levels of a tree too tall to be cached.
+	cachedAbove := zero()
+	CMPL(s.level.As32(), U8(1))
+	SETHI(cachedAbove.As8())
 	mark(s.label("branch"))
 	upTo, slot := s.edge(s.node)
 	visit(upTo)
 	s.follow(slot, upTo, 1)
-	// A search loads the summaries itself. Nodes above level 1 are cached.
-	CMPL(s.level.As32(), U8(1))
+	CMPL(s.level.As32(), cachedAbove.As32())
 	JHI(s.label("branch"))
+	TESTL(cachedAbove.As32(), cachedAbove.As32())
+	JZ(s.label("leaf"))
 	prefetchBytes(s.node, edgesAt, page.Size)
-	JEQ(s.label("branch"))
+	TESTL(s.level.As32(), s.level.As32())
+	JNZ(s.label("branch"))
 	prefetchBytes(s.node, narrowLeaf.keysAt+63, edgesAt&^63)
 	mark(s.label("leaf"))
 }

@@ -22,19 +22,30 @@ type pairWrite struct {
 	top, count, summary, index reg.GPVirtual
 }
 
+func (v variant) startAtRoot(name string) (s *wordSearch, top reg.GPVirtual) {
+	w := &walk{variant: v, name: name}
+	w.start(true)
+	return &wordSearch{walk: w, word: param("word")}, copyOf(w.level)
+}
+
+func (w *walk) noteEdge(upTo reg.GPVirtual) {
+	edge := GP64()
+	LEAQ(indexed(w.node, upTo, page.EdgeSize, edgesAt-page.EdgeSize), edge)
+	MOVQ(edge, edgeIn(copyOf(field(param("t"), "Tree_trail")), w.level))
+}
+
+func (w *walk) mustBeThawed() {
+	CMPQ(copyOf(at(w.node, int(page.BirthAt))), field(param("t"), "Tree_frozen"))
+	JLS(w.label("lost"))
+}
+
 // startWrite descends, noting each edge in the trail, and jumps to "absent"
 // unless the word is there.
 func (v variant) startWrite() pairWrite {
-	w := &walk{variant: v, name: "write"}
-	w.start(true)
-	s, top := &wordSearch{walk: w, word: param("word")}, copyOf(w.level)
-	s.toLeaf(func(upTo reg.GPVirtual) {
-		edge := GP64()
-		LEAQ(indexed(w.node, upTo, page.EdgeSize, edgesAt-page.EdgeSize), edge)
-		MOVQ(edge, edgeIn(copyOf(field(param("t"), "Tree_trail")), w.level))
-	})
-	CMPQ(copyOf(at(w.node, int(page.BirthAt))), field(param("t"), "Tree_frozen"))
-	JLS(w.label("lost"))
+	s, top := v.startAtRoot("write")
+	w := s.walk
+	s.toLeaf(w.noteEdge)
+	w.mustBeThawed()
 	count, summary := byteAt(w.node, page.CountAt), s.summary(w.node, narrowLeaf)
 	index := v.rankSummary(w.node, count, summary, narrowLeaf)
 	tied := GP64()
@@ -95,13 +106,8 @@ func (p pairWrite) summaries() reg.GPVirtual {
 	return column
 }
 
-func (v variant) putPair() {
-	p := v.startWrite()
-	MOVQ(param("value"), indexed(p.node, placeOf(p.node, p.index, narrowLeaf), 8, edgesAt))
-	p.publish("replace", 0)
-	p.leaveWith(1)
-
-	mark(p.label("absent"))
+// addPair stores the pair in the next place, and adds that to its summary.
+func (p pairWrite) addPair() {
 	CMPL(p.count.As32(), U8(pairEntries))
 	JAE(p.label("lost"))
 	CMPQ(constant(math.MaxUint32), field(param("t"), "Tree_length"))
@@ -109,6 +115,18 @@ func (v variant) putPair() {
 	MOVQ(p.word, indexed(p.node, p.count, 8, narrowLeaf.keysAt))
 	MOVQ(param("value"), indexed(p.node, p.count, 8, edgesAt))
 	ORL(p.count.As32(), p.summary.As32())
+}
+
+func (v variant) putPair() {
+	CMPL(field(param("t"), "Tree_last"), U8(0))
+	JNE(v.label("appending"))
+	p := v.startWrite()
+	MOVQ(param("value"), indexed(p.node, placeOf(p.node, p.index, narrowLeaf), 8, edgesAt))
+	p.publish("replace", 0)
+	p.leaveWith(1)
+
+	mark(p.label("absent"))
+	p.addPair()
 	v.insertLane(p.summaries(), p.count, p.index, p.summary)
 	p.publish("insert", +1)
 	p.leaveWith(1)
@@ -116,6 +134,38 @@ func (v variant) putPair() {
 	mark(p.label("lost"))
 	p.leaveWith(0)
 	p.emitCold()
+
+	mark(v.label("appending"))
+	v.appendPair()
+}
+
+// appendPair goes down the right edge, for its counts, and compares one key.
+func (v variant) appendPair() {
+	s, top := v.startAtRoot("append")
+	p := pairWrite{wordSearch: s, top: top, count: GP64()}
+	mark(p.label("node"))
+	MOVBQZX(at(p.node, int(page.CountAt)), p.count)
+	TESTL(p.level.As32(), p.level.As32())
+	JZ(p.label("leaf"))
+	p.noteEdge(p.count)
+	p.follow(childAt(p.node, p.count), p.count, 1)
+	JMP(p.label("node"))
+
+	mark(p.label("leaf"))
+	p.mustBeThawed()
+	last := copyOf(p.count)
+	DECQ(last)
+	JL(p.label("lost"))
+	CMPQ(indexed(p.node, placeOf(p.node, last, narrowLeaf), 8, narrowLeaf.keysAt), p.word)
+	JGE(p.label("lost"))
+	p.summary = s.summary(p.node, narrowLeaf)
+	p.addPair()
+	MOVW(p.summary.As16(), indexed(p.node, p.count, 2, summariesAt))
+	p.publish("insert", +1)
+	p.leaveWith(1)
+
+	mark(p.label("lost"))
+	p.leaveWith(0)
 }
 
 func (v variant) deletePair() {
