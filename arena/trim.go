@@ -64,7 +64,11 @@ func (a *Arena) trimZone(number int) {
 	}
 	c := a.table.chunk(number / chunkZones)
 	z, memory := a.zone(number)
-	emptied := z.used == 0 && z.peak > 0
+	reserved := int32(0)
+	if number == 0 && !z.mapsFile {
+		reserved = 1 // slot 0 holds nothing
+	}
+	emptied := z.used == reserved && z.peak > reserved
 	thinned := !z.mapsFile && z.used <= sparseSlots && z.peak-z.used >= revisitSlots
 	if !emptied && !thinned {
 		return
@@ -74,11 +78,11 @@ func (a *Arena) trimZone(number int) {
 		z.release(memory)
 		return
 	}
-	if !c.sparse {
-		c.sparse = true
-		osmem.AvoidHuge(c.slots[:])
-	}
+	// Advice that changes within a mapping splits it, so it changes once per chunk.
+	// Survivors tend to be low, and the zones above them keep their huge pages.
 	first := uint(number % chunkZones * zoneSlots)
+	c.sparse = true
+	osmem.AvoidHuge(c.slots[:(first+zoneSlots)*SlotSize])
 	c.releaseFree(first, first+zoneSlots)
 }
 

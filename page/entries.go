@@ -104,9 +104,9 @@ func (n *Node) Value(i int) ([]byte, Ref) {
 	return n.slottedValue(i)
 }
 
-// edge returns edge i of a branch in place. It may be unaligned, which the
+// EdgeInPlace returns edge i of a branch in place. It may be unaligned, which the
 // supported processors allow.
-func (n *Node) edge(i int) *Edge {
+func (n *Node) EdgeInPlace(i int) *Edge {
 	at := uint(FixedEdgesAt) + EdgeSize*uint(i)
 	if n.Kind != Fixed {
 		at = uint(n.offsets(int(n.count))[(i+1)&63]) - EdgeSize
@@ -115,17 +115,13 @@ func (n *Node) edge(i int) *Edge {
 }
 
 // Edge returns edge i of a branch.
-func (n *Node) Edge(i int) Edge { return *n.edge(i) }
+func (n *Node) Edge(i int) Edge { return *n.EdgeInPlace(i) }
 
 // SetEdge replaces edge i of a branch.
-func (n *Node) SetEdge(i int, e Edge) { *n.edge(i) = e }
+func (n *Node) SetEdge(i int, e Edge) { *n.EdgeInPlace(i) = e }
 
-// AddEntries adjusts the count on edge i of a branch, and returns the child.
-func (n *Node) AddEntries(i, delta int) arena.Slot {
-	edge := n.edge(i)
-	edge.Entries += uint32(delta)
-	return edge.Child
-}
+// AddEntries adjusts the count on edge i of a branch.
+func (n *Node) AddEntries(i, delta int) { n.EdgeInPlace(i).Entries += uint32(delta) }
 
 // fixedEdges returns the edges of a fixed branch, in place.
 func (n *Node) fixedEdges() []Edge {
@@ -142,7 +138,7 @@ func (n *Node) EntriesBefore(i int) (entries int) {
 		return entries
 	}
 	for k := range i {
-		entries += int(n.edge(k).Entries)
+		entries += int(n.EdgeInPlace(k).Entries)
 	}
 	return entries
 }
@@ -160,7 +156,7 @@ func (n *Node) EdgeHolding(index int) (i, within int) {
 		}
 	}
 	for last := n.Count() - 1; i < last; i++ {
-		entries := int(n.edge(i).Entries)
+		entries := int(n.EdgeInPlace(i).Entries)
 		if index < entries {
 			break
 		}

@@ -144,7 +144,7 @@ func (t *Tree) write(w *write, ticket wal.Ticket) (wal.Position, error) {
 		t.node(head).Birth = t.arena.Generation()
 	}
 	var borrowed *path
-	p := t.trail
+	p := t.path()
 	err := t.attempt(w, p)
 	for tries := 0; err == errRetry || err == errNeedPath; tries++ { //nolint:errorlint // never wrapped
 		if err == errNeedPath && p == nil { //nolint:errorlint // never wrapped

@@ -18,7 +18,21 @@ type step struct {
 type path struct {
 	top   int
 	steps [page.MaxLevels]step
+}
+
+// A trail is where the one writer of a counted tree notes its way.
+type trail struct {
+	path
 	edges [page.MaxLevels]uintptr // all that the kernels which write record
+	spine spine
+}
+
+// path returns the path in which a write must record its way, or nil.
+func (t *Tree) path() *path {
+	if t.trail == nil {
+		return nil
+	}
+	return &t.trail.path
 }
 
 // blank is the leaf of a tree that has no root. It never validates.
@@ -83,7 +97,7 @@ func (t *Tree) search(n *page.Node, to target) (index int, found bool) {
 		return 0, false
 	case to.side == entry.End:
 		return n.Count(), false
-	case t.layout.Kind == page.Fixed:
+	case t.layout.Kind == page.Fixed || to.key == nil: // Closed stands in for either layout
 		return n.SearchWord(to.word)
 	}
 	return n.Search(t.table, *to.key)

@@ -4373,7 +4373,7 @@ avx512_write_branch_ranked:
 	LEAQ       584(AX)(R11*8), AX
 	MOVQ       t+0(FP), R10
 	MOVQ       Tree_trail+0(R10), R10
-	MOVQ       AX, path_edges+0(R10)(SI*8)
+	MOVQ       AX, trail_edges+0(R10)(SI*8)
 	CMPL       DX, CX
 	JAE        avx512_write_lost
 	MOVL       DX, R10
@@ -4486,7 +4486,7 @@ avx512_write_absent:
 	JZ        avx512_write_insert_counted
 
 avx512_write_insert_count:
-	MOVQ path_edges+0(AX)(R8*8), CX
+	MOVQ trail_edges+0(AX)(R8*8), CX
 	ADDL $+1, 4(CX)
 	DECL R8
 	JNZ  avx512_write_insert_count
@@ -4560,90 +4560,64 @@ avx512_write_tie:
 	JMP          avx512_write_ranked
 
 avx512_appending:
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
-	TESTL   AX, AX
-	JZ      avx512_append_lost
-	MOVQ    t+0(FP), CX
-	MOVQ    Tree_table+0(CX), CX
-	MOVL    8(CX), DX
-	MOVQ    (CX), DI
-	CMPL    AX, DX
-	JAE     avx512_append_lost
-	MOVL    AX, CX
-	SHRL    $0x0e, CX
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
-	ADDQ    (DI)(CX*8), AX
-	MOVBQZX 25(AX), R8
-	ANDL    $0x1f, R8
-	MOVQ    word+8(FP), CX
-	MOVQ    R8, BX
-
-avx512_append_node:
-	MOVBQZX 26(AX), SI
-	TESTL   R8, R8
-	JZ      avx512_append_leaf
-	LEAQ    584(AX)(SI*8), R9
-	MOVQ    t+0(FP), R10
-	MOVQ    Tree_trail+0(R10), R10
-	MOVQ    R9, path_edges+0(R10)(R8*8)
-	MOVL    584(AX)(SI*8), AX
-	CMPL    AX, DX
-	JAE     avx512_append_lost
-	MOVL    AX, SI
-	SHRL    $0x0e, SI
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
-	ADDQ    (DI)(SI*8), AX
-	DECL    R8
-	JMP     avx512_append_node
-
-avx512_append_leaf:
-	MOVQ    8(AX), DX
-	MOVQ    t+0(FP), DI
-	CMPQ    DX, Tree_frozen+0(DI)
+	MOVQ    word+8(FP), AX
+	MOVQ    t+0(FP), DX
+	MOVQ    Tree_trail+0(DX), CX
+	TESTQ   CX, CX
+	JZ      avx512_append_no_spine
+	MOVQ    Tree_writes+0(DX), DX
+	CMPQ    DX, trail_spine+spine_writes+0(CX)
+	JNE     avx512_append_no_spine
+	CMPB    trail_spine+spine_last+0(CX), $0x00
+	JEQ     avx512_append_no_spine
+	MOVQ    trail_spine+spine_leaf+0(CX), BX
+	MOVQ    trail_spine+spine_top+0(CX), SI
+	MOVBQZX 26(BX), DI
+	MOVQ    8(BX), DX
+	MOVQ    t+0(FP), R8
+	CMPQ    DX, Tree_frozen+0(R8)
 	JLS     avx512_append_lost
-	MOVQ    SI, DX
+	MOVQ    DI, DX
 	DECQ    DX
 	JL      avx512_append_lost
-	MOVWQZX 48(AX)(DX*2), DX
+	MOVWQZX 48(BX)(DX*2), DX
 	ANDL    $0x3f, DX
-	CMPQ    160(AX)(DX*8), CX
+	CMPQ    160(BX)(DX*8), AX
 	JGE     avx512_append_lost
-	XORL    DI, DI
-	MOVQ    CX, DX
-	SUBQ    32(AX), DX
-	CMOVQLT DI, DX
-	MULXQ   40(AX), DX, DX
-	MOVL    $0x000003ff, DI
-	CMPQ    DI, DX
-	CMOVQCS DI, DX
+	XORL    R8, R8
+	MOVQ    AX, DX
+	SUBQ    32(BX), DX
+	CMOVQLT R8, DX
+	MULXQ   40(BX), DX, DX
+	MOVL    $0x000003ff, R8
+	CMPQ    R8, DX
+	CMOVQCS R8, DX
 	SHLL    $0x06, DX
-	CMPL    SI, $0x36
+	CMPL    DI, $0x36
 	JAE     avx512_append_lost
-	MOVL    $0xffffffff, DI
-	MOVQ    t+0(FP), R8
-	CMPQ    DI, Tree_length+0(R8)
+	MOVL    $0xffffffff, R8
+	MOVQ    t+0(FP), R9
+	CMPQ    R8, Tree_length+0(R9)
 	JLE     avx512_append_lost
-	MOVQ    CX, 160(AX)(SI*8)
-	MOVQ    value+16(FP), CX
-	MOVQ    CX, 592(AX)(SI*8)
-	ORL     SI, DX
-	MOVW    DX, 48(AX)(SI*2)
-	MOVQ    t+0(FP), CX
-	ADDQ    $0x04, (AX)
-	INCQ    Tree_writes+0(CX)
-	ADDQ    $+1, Tree_length+0(CX)
-	ADDB    $+1, 26(AX)
-	MOVQ    Tree_trail+0(CX), AX
-	TESTL   BX, BX
+	MOVQ    AX, 160(BX)(DI*8)
+	MOVQ    value+16(FP), AX
+	MOVQ    AX, 592(BX)(DI*8)
+	ORL     DI, DX
+	MOVW    DX, 48(BX)(DI*2)
+	INCQ    trail_spine+spine_writes+0(CX)
+	MOVQ    t+0(FP), AX
+	ADDQ    $0x04, (BX)
+	INCQ    Tree_writes+0(AX)
+	ADDQ    $+1, Tree_length+0(AX)
+	ADDB    $+1, 26(BX)
+	MOVQ    Tree_trail+0(AX), AX
+	TESTL   SI, SI
 	JZ      avx512_append_insert_counted
 
 avx512_append_insert_count:
-	MOVQ path_edges+0(AX)(BX*8), CX
+	MOVQ trail_spine+spine_edges+0(AX)(SI*8), CX
 	ADDL $+1, 4(CX)
-	DECL BX
+	DECL SI
 	JNZ  avx512_append_insert_count
 
 avx512_append_insert_counted:
@@ -4657,6 +4631,9 @@ avx512_append_lost:
 	MOVB AL, done+24(FP)
 	VZEROUPPER
 	RET
+
+avx512_append_no_spine:
+	JMP ·putPairGo+0(SB)
 
 avx512_absent:
 	CMPB    Tree_kernels+0(AX), $0x02
@@ -4729,7 +4706,7 @@ avx2_write_branch_ranked:
 	LEAQ       584(AX)(R11*8), AX
 	MOVQ       t+0(FP), R10
 	MOVQ       Tree_trail+0(R10), R10
-	MOVQ       AX, path_edges+0(R10)(SI*8)
+	MOVQ       AX, trail_edges+0(R10)(SI*8)
 	CMPL       DX, CX
 	JAE        avx2_write_lost
 	MOVL       DX, R10
@@ -4875,7 +4852,7 @@ avx2_write_absent:
 	JZ           avx2_write_insert_counted
 
 avx2_write_insert_count:
-	MOVQ path_edges+0(AX)(R8*8), CX
+	MOVQ trail_edges+0(AX)(R8*8), CX
 	ADDL $+1, 4(CX)
 	DECL R8
 	JNZ  avx2_write_insert_count
@@ -5007,90 +4984,64 @@ avx2_write_tie:
 	JMP          avx2_write_ranked
 
 avx2_appending:
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
-	TESTL   AX, AX
-	JZ      avx2_append_lost
-	MOVQ    t+0(FP), CX
-	MOVQ    Tree_table+0(CX), CX
-	MOVL    8(CX), DX
-	MOVQ    (CX), DI
-	CMPL    AX, DX
-	JAE     avx2_append_lost
-	MOVL    AX, CX
-	SHRL    $0x0e, CX
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
-	ADDQ    (DI)(CX*8), AX
-	MOVBQZX 25(AX), R8
-	ANDL    $0x1f, R8
-	MOVQ    word+8(FP), CX
-	MOVQ    R8, BX
-
-avx2_append_node:
-	MOVBQZX 26(AX), SI
-	TESTL   R8, R8
-	JZ      avx2_append_leaf
-	LEAQ    584(AX)(SI*8), R9
-	MOVQ    t+0(FP), R10
-	MOVQ    Tree_trail+0(R10), R10
-	MOVQ    R9, path_edges+0(R10)(R8*8)
-	MOVL    584(AX)(SI*8), AX
-	CMPL    AX, DX
-	JAE     avx2_append_lost
-	MOVL    AX, SI
-	SHRL    $0x0e, SI
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
-	ADDQ    (DI)(SI*8), AX
-	DECL    R8
-	JMP     avx2_append_node
-
-avx2_append_leaf:
-	MOVQ    8(AX), DX
-	MOVQ    t+0(FP), DI
-	CMPQ    DX, Tree_frozen+0(DI)
+	MOVQ    word+8(FP), AX
+	MOVQ    t+0(FP), DX
+	MOVQ    Tree_trail+0(DX), CX
+	TESTQ   CX, CX
+	JZ      avx2_append_no_spine
+	MOVQ    Tree_writes+0(DX), DX
+	CMPQ    DX, trail_spine+spine_writes+0(CX)
+	JNE     avx2_append_no_spine
+	CMPB    trail_spine+spine_last+0(CX), $0x00
+	JEQ     avx2_append_no_spine
+	MOVQ    trail_spine+spine_leaf+0(CX), BX
+	MOVQ    trail_spine+spine_top+0(CX), SI
+	MOVBQZX 26(BX), DI
+	MOVQ    8(BX), DX
+	MOVQ    t+0(FP), R8
+	CMPQ    DX, Tree_frozen+0(R8)
 	JLS     avx2_append_lost
-	MOVQ    SI, DX
+	MOVQ    DI, DX
 	DECQ    DX
 	JL      avx2_append_lost
-	MOVWQZX 48(AX)(DX*2), DX
+	MOVWQZX 48(BX)(DX*2), DX
 	ANDL    $0x3f, DX
-	CMPQ    160(AX)(DX*8), CX
+	CMPQ    160(BX)(DX*8), AX
 	JGE     avx2_append_lost
-	XORL    DI, DI
-	MOVQ    CX, DX
-	SUBQ    32(AX), DX
-	CMOVQLT DI, DX
-	MULXQ   40(AX), DX, DX
-	MOVL    $0x000003ff, DI
-	CMPQ    DI, DX
-	CMOVQCS DI, DX
+	XORL    R8, R8
+	MOVQ    AX, DX
+	SUBQ    32(BX), DX
+	CMOVQLT R8, DX
+	MULXQ   40(BX), DX, DX
+	MOVL    $0x000003ff, R8
+	CMPQ    R8, DX
+	CMOVQCS R8, DX
 	SHLL    $0x06, DX
-	CMPL    SI, $0x36
+	CMPL    DI, $0x36
 	JAE     avx2_append_lost
-	MOVL    $0xffffffff, DI
-	MOVQ    t+0(FP), R8
-	CMPQ    DI, Tree_length+0(R8)
+	MOVL    $0xffffffff, R8
+	MOVQ    t+0(FP), R9
+	CMPQ    R8, Tree_length+0(R9)
 	JLE     avx2_append_lost
-	MOVQ    CX, 160(AX)(SI*8)
-	MOVQ    value+16(FP), CX
-	MOVQ    CX, 592(AX)(SI*8)
-	ORL     SI, DX
-	MOVW    DX, 48(AX)(SI*2)
-	MOVQ    t+0(FP), CX
-	ADDQ    $0x04, (AX)
-	INCQ    Tree_writes+0(CX)
-	ADDQ    $+1, Tree_length+0(CX)
-	ADDB    $+1, 26(AX)
-	MOVQ    Tree_trail+0(CX), AX
-	TESTL   BX, BX
+	MOVQ    AX, 160(BX)(DI*8)
+	MOVQ    value+16(FP), AX
+	MOVQ    AX, 592(BX)(DI*8)
+	ORL     DI, DX
+	MOVW    DX, 48(BX)(DI*2)
+	INCQ    trail_spine+spine_writes+0(CX)
+	MOVQ    t+0(FP), AX
+	ADDQ    $0x04, (BX)
+	INCQ    Tree_writes+0(AX)
+	ADDQ    $+1, Tree_length+0(AX)
+	ADDB    $+1, 26(BX)
+	MOVQ    Tree_trail+0(AX), AX
+	TESTL   SI, SI
 	JZ      avx2_append_insert_counted
 
 avx2_append_insert_count:
-	MOVQ path_edges+0(AX)(BX*8), CX
+	MOVQ trail_spine+spine_edges+0(AX)(SI*8), CX
 	ADDL $+1, 4(CX)
-	DECL BX
+	DECL SI
 	JNZ  avx2_append_insert_count
 
 avx2_append_insert_counted:
@@ -5104,6 +5055,9 @@ avx2_append_lost:
 	MOVB AL, done+24(FP)
 	VZEROUPPER
 	RET
+
+avx2_append_no_spine:
+	JMP ·putPairGo+0(SB)
 
 avx2_absent:
 	JMP ·putPairGo+0(SB)
@@ -5165,7 +5119,7 @@ avx512_write_branch_ranked:
 	LEAQ       584(AX)(R11*8), AX
 	MOVQ       t+0(FP), R10
 	MOVQ       Tree_trail+0(R10), R10
-	MOVQ       AX, path_edges+0(R10)(SI*8)
+	MOVQ       AX, trail_edges+0(R10)(SI*8)
 	CMPL       DX, CX
 	JAE        avx512_write_lost
 	MOVL       DX, R10
@@ -5284,7 +5238,7 @@ avx512_write_ranked:
 	JZ           avx512_write_remove_counted
 
 avx512_write_remove_count:
-	MOVQ path_edges+0(AX)(R8*8), CX
+	MOVQ trail_edges+0(AX)(R8*8), CX
 	ADDL $-1, 4(CX)
 	DECL R8
 	JNZ  avx512_write_remove_count
@@ -5438,7 +5392,7 @@ avx2_write_branch_ranked:
 	LEAQ       584(AX)(R11*8), AX
 	MOVQ       t+0(FP), R10
 	MOVQ       Tree_trail+0(R10), R10
-	MOVQ       AX, path_edges+0(R10)(SI*8)
+	MOVQ       AX, trail_edges+0(R10)(SI*8)
 	CMPL       DX, CX
 	JAE        avx2_write_lost
 	MOVL       DX, R10
@@ -5594,7 +5548,7 @@ avx2_write_ranked:
 	JZ           avx2_write_remove_counted
 
 avx2_write_remove_count:
-	MOVQ path_edges+0(AX)(R8*8), CX
+	MOVQ trail_edges+0(AX)(R8*8), CX
 	ADDL $-1, 4(CX)
 	DECL R8
 	JNZ  avx2_write_remove_count

@@ -10,6 +10,9 @@ import (
 
 // End returns the place of the tree's first entry, or its last.
 func (t *Tree) End(last bool) Place {
+	if s := t.knownSpine(last); s != nil {
+		return Place{s.leaf, s.leaf.Version(), s.leaf.EndIndex(last), s.leaf.Count() > 0}
+	}
 	slot := t.Root()
 	n := t.node(slot)
 	version := n.Version()
@@ -41,13 +44,17 @@ func (t *Tree) Beside(g entry.Gap, below bool) Place {
 func (t *Tree) KeyAt(at Place) []byte { return at.Leaf.NewKey(t.table, at.Index) }
 
 // RemoveEnd removes the entry that End found, or returns false if it has changed
-// or that takes Apply.
+// or that takes Apply. It lets the leaf run low, since more pops are likely.
 func (t *Tree) RemoveEnd(at Place, last bool) (done bool) {
 	if t.log != nil {
 		return false
 	}
 	leaf, counter, added := at.Leaf, t.enter(), 0
-	if done = !t.isFrozen(leaf) && t.keepsEnough(leaf, at.Index, at.Index+1) && t.latch(leaf, at.Version); done {
+<<<<<<< HEAD
+	if done = !t.isFrozen(leaf) && t.keepsEnough(leaf, at.Index, at.Index+1) && t.latchEarlier(leaf, at.Version); done {
+=======
+	if done = !t.isFrozen(leaf) && leaf.Count() > 1 && t.latch(leaf, at.Version); done {
+>>>>>>> 2f9d505 (mine)
 		added = -1
 		if leaf.Kind == page.Slotted {
 			t.retireChains(leaf, at.Index, at.Index+1)
@@ -60,16 +67,44 @@ func (t *Tree) RemoveEnd(at Place, last bool) (done bool) {
 	return done
 }
 
-// countEnd adds to the counts along the tree's left edge, or its right.
+// A spine is the way to one end of a counted tree, kept so that a run of appends
+// or pops need not find it again.
+type spine struct {
+	writes uint64 // it holds while the tree has made this many
+	last   bool
+	leaf   *page.Node
+	top    int
+	edges  [page.MaxLevels]*page.Edge // by level
+}
+
+func (t *Tree) knownSpine(last bool) *spine {
+	if t.trail == nil {
+		return nil
+	}
+	if s := &t.trail.spine; s.writes == t.writes && s.last == last && s.leaf != nil {
+		return s
+	}
+	return nil
+}
+
+// countEnd adds to the counts along the tree's left edge, or its right, for a
+// write that changes nothing else above its leaf.
 func (t *Tree) countEnd(last bool, added int) {
-	if !t.counted {
+	if !t.counted || t.trail == nil {
 		return
 	}
-	n := t.node(t.Root())
-	for level := n.Level; level > 0; level-- {
-		child := n.AddEntries(n.EndIndex(last), added)
-		if level > 1 {
-			n = t.node(child)
+	s := &t.trail.spine
+	if t.knownSpine(last) == nil {
+		n := t.node(t.Root())
+		s.last, s.top = last, int(n.Level)
+		for level := s.top; level > 0; level-- {
+			s.edges[level] = n.EdgeInPlace(n.EndIndex(last))
+			n = t.node(s.edges[level].Child)
 		}
+		s.leaf = n
 	}
+	for _, edge := range s.edges[1 : s.top+1] {
+		edge.Entries += uint32(added)
+	}
+	s.writes = t.writes + 1 // leave counts this one
 }

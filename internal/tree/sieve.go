@@ -42,9 +42,9 @@ func (s *Sieve) Finish(t *Tree) {
 		return
 	}
 	s.sparse = nil
-	if leaf, _, _, _ := t.find(s.key, t.trail); !t.isFrozen(leaf) && !t.keepsEnough(leaf, 0, 0) {
+	if leaf, _, _, _ := t.find(s.key, t.path()); !t.isFrozen(leaf) && !t.keepsEnough(leaf, 0, 0) {
 		// Removing nothing cannot fail: without slots, the leaf stays as it is.
-		_ = t.restructure(&write{Change: &Change{Remove: true}}, t.trail, 0, 0)
+		_ = t.restructure(&write{Change: &Change{Remove: true}}, t.path(), 0, 0)
 		t.leave(nil, 0)
 	}
 }

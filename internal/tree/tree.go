@@ -59,13 +59,15 @@ type Tree struct {
 	counted bool
 	pairs   bool          // see HasPairs
 	frozen  atomic.Uint64 // the newest snapshot's generation, or 0
-	trail   *path         // a counted tree's, once it has a branch
+	trail   *trail        // a counted tree's, once it has a branch
 	log     *wal.Log
 
 	origin *Tree // whose slots these are; the tree itself, if original
 	arena  *arena.Arena
 	limit  int64
 	id     wal.MapID
+
+	remains atomic.Int32 // former roots whose nodes are not all obsolete yet
 
 	history
 	spilling sync.RWMutex // read-held while chains exist that are not yet linked
@@ -124,7 +126,7 @@ func (t *Tree) node(slot arena.Slot) *page.Node { return page.At(t.table, slot) 
 
 func (t *Tree) setRoot(slot arena.Slot) {
 	if t.counted && t.trail == nil && slot != 0 && t.node(slot).Level > 0 {
-		t.trail = new(path)
+		t.trail = new(trail)
 	}
 	t.root.Store(uint32(slot))
 }
@@ -219,6 +221,7 @@ func (t *Tree) Abandon() arena.Slot {
 func (t *Tree) markClosed() (root arena.Slot) {
 	atomic.StoreUint64(&t.closed, 1) // first, so that no reader takes it for empty
 	atomic.AddUint64(&t.writes, 1)
+	t.remains.Add(1)
 	t.last.Store(0)
 	return arena.Slot(t.root.Swap(0))
 }

@@ -31,15 +31,15 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 		return true
 	}
 	// The latch validates the descent, which so need not wait for the gate.
-	leaf, version, index, found := findWord(t, word, t.trail)
+	leaf, version, index, found := findWord(t, word, t.path())
 	counter, added := t.enter(), 0
-	done = !t.isFrozen(leaf) && (found || leaf.HasRoom() && t.length < maxCounted) && t.latch(leaf, version)
+	done = !t.isFrozen(leaf) && (found || leaf.HasRoom() && t.length < maxCounted) && t.latchEarlier(leaf, version)
 	if done {
 		if found {
 			leaf.SetValue(index, value)
 		} else {
 			added = 1
-			t.recount(t.trail, 1, 1)
+			t.recount(t.path(), 1, 1)
 			leaf.InsertWord(index, word, value)
 		}
 		leaf.Publish(version)
@@ -70,13 +70,13 @@ func (t *Tree) DeleteWord(word int64) (existed, done bool) {
 	if t.log != nil {
 		return false, false
 	}
-	leaf, version, index, found := findWord(t, word, t.trail)
+	leaf, version, index, found := findWord(t, word, t.path())
 	counter, added := t.enter(), 0
 	if !found {
 		done = t.Valid(leaf, version)
-	} else if done = !t.isFrozen(leaf) && t.keepsEnough(leaf, index, index+1) && t.latch(leaf, version); done {
+	} else if done = !t.isFrozen(leaf) && t.keepsEnough(leaf, index, index+1) && t.latchEarlier(leaf, version); done {
 		added = -1
-		t.recount(t.trail, 1, -1)
+		t.recount(t.path(), 1, -1)
 		leaf.RemoveWord(index)
 		leaf.Publish(version)
 	}

@@ -14,24 +14,22 @@ import (
 // 8-byte values, whose leaves then have a branch's geometry. Whatever does not
 // fit its leaf they leave undone.
 
-const pairEntries = (page.Size - edgesAt) / 8
+const (
+pairEntries = (page.Size - edgesAt) / 8
+spine = "trail_spine+spine_"
+)
 
 // A pairWrite is a write that has found its place in a leaf that it may change.
 type pairWrite struct {
 	*wordSearch
+	edges string // the list of the edges that lead to it, within the trail
 	top, count, summary, index reg.GPVirtual
-}
-
-func (v variant) startAtRoot(name string) (s *wordSearch, top reg.GPVirtual) {
-	w := &walk{variant: v, name: name}
-	w.start(true)
-	return &wordSearch{walk: w, word: param("word")}, copyOf(w.level)
 }
 
 func (w *walk) noteEdge(upTo reg.GPVirtual) {
 	edge := GP64()
 	LEAQ(indexed(w.node, upTo, page.EdgeSize, edgesAt-page.EdgeSize), edge)
-	MOVQ(edge, edgeIn(copyOf(field(param("t"), "Tree_trail")), w.level))
+	MOVQ(edge, edgeIn(copyOf(field(param("t"), "Tree_trail")), "trail_edges", w.level))
 }
 
 func (w *walk) mustBeThawed() {
@@ -42,8 +40,9 @@ func (w *walk) mustBeThawed() {
 // startWrite descends, noting each edge in the trail, and jumps to "absent"
 // unless the word is there.
 func (v variant) startWrite() pairWrite {
-	s, top := v.startAtRoot("write")
-	w := s.walk
+	w := &walk{variant: v, name: "write"}
+	w.start(true)
+	s, top := &wordSearch{walk: w, word: param("word")}, copyOf(w.level)
 	s.toLeaf(w.noteEdge)
 	w.mustBeThawed()
 	count, summary := byteAt(w.node, page.CountAt), s.summary(w.node, narrowLeaf)
@@ -64,7 +63,7 @@ func (v variant) startWrite() pairWrite {
 		MOVQ(s.rankKeys(w.node, count, narrowLeaf), index)
 		JMP(w.label("ranked"))
 	})
-	return pairWrite{s, top, count, summary, index}
+	return pairWrite{s, "trail_edges", top, count, summary, index}
 }
 
 // publish does what Node.Publish, Tree.recount and Tree.leave do.
@@ -81,7 +80,7 @@ func (p pairWrite) publish(name string, added int8) {
 	TESTL(p.top.As32(), p.top.As32())
 	JZ(p.label(name + "_counted"))
 	mark(p.label(name + "_count"))
-	MOVQ(edgeIn(trail, p.top), edge)
+	MOVQ(edgeIn(trail, p.edges, p.top), edge)
 	ADDL(I8(added), at(edge, 4))
 	DECL(p.top.As32())
 	JNZ(p.label(name + "_count"))
@@ -89,8 +88,8 @@ func (p pairWrite) publish(name string, added int8) {
 }
 
 // edgeIn is where the trail holds the address of the edge taken at a level.
-func edgeIn(trail, level reg.GPVirtual) Mem {
-	return Mem{Symbol: Symbol{Name: "path_edges"}, Base: trail, Index: level, Scale: 8}
+func edgeIn(trail reg.GPVirtual, list string, level reg.GPVirtual) Mem {
+	return Mem{Symbol: Symbol{Name: list}, Base: trail, Index: level, Scale: 8}
 }
 
 func (p pairWrite) leaveWith(results ...int64) {
@@ -139,19 +138,19 @@ func (v variant) putPair() {
 	v.appendPair()
 }
 
-// appendPair goes down the right edge, for its counts, and compares one key.
+// appendPair takes the leaf and the edges from the spine, and compares one key.
 func (v variant) appendPair() {
-	s, top := v.startAtRoot("append")
-	p := pairWrite{wordSearch: s, top: top, count: GP64()}
-	mark(p.label("node"))
-	MOVBQZX(at(p.node, int(page.CountAt)), p.count)
-	TESTL(p.level.As32(), p.level.As32())
-	JZ(p.label("leaf"))
-	p.noteEdge(p.count)
-	p.follow(childAt(p.node, p.count), p.count, 1)
-	JMP(p.label("node"))
-
-	mark(p.label("leaf"))
+	w := &walk{variant: v, name: "append"}
+	s, t := &wordSearch{walk: w, word: param("word")}, param("t")
+	trail := copyOf(field(t, "Tree_trail"))
+	TESTQ(trail, trail)
+	JZ(w.label("no_spine"))
+	CMPQ(copyOf(field(t, "Tree_writes")), field(trail, spine+"writes"))
+	JNE(w.label("no_spine"))
+	CMPB(field(trail, spine+"last"), U8(0))
+	JEQ(w.label("no_spine"))
+	w.node = copyOf(field(trail, spine+"leaf"))
+	p := pairWrite{wordSearch: s, edges: spine + "edges", top: copyOf(field(trail, spine+"top")), count: byteAt(w.node, page.CountAt)}
 	p.mustBeThawed()
 	last := copyOf(p.count)
 	DECQ(last)
@@ -161,11 +160,14 @@ func (v variant) appendPair() {
 	p.summary = s.summary(p.node, narrowLeaf)
 	p.addPair()
 	MOVW(p.summary.As16(), indexed(p.node, p.count, 2, summariesAt))
+	INCQ(field(trail, spine+"writes"))
 	p.publish("insert", +1)
 	p.leaveWith(1)
 
 	mark(p.label("lost"))
 	p.leaveWith(0)
+	mark(p.label("no_spine"))
+	tailCall("putPairGo")
 }
 
 func (v variant) deletePair() {
