@@ -50,11 +50,7 @@ func (t *Tree) RemoveEnd(at Place, last bool) (done bool) {
 		return false
 	}
 	leaf, counter, added := at.Leaf, t.enter(), 0
-<<<<<<< HEAD
-	if done = !t.isFrozen(leaf) && t.keepsEnough(leaf, at.Index, at.Index+1) && t.latchEarlier(leaf, at.Version); done {
-=======
-	if done = !t.isFrozen(leaf) && leaf.Count() > 1 && t.latch(leaf, at.Version); done {
->>>>>>> 2f9d505 (mine)
+	if done = !t.isFrozen(leaf) && leaf.Count() > 1 && t.latchEarlier(leaf, at.Version); done {
 		added = -1
 		if leaf.Kind == page.Slotted {
 			t.retireChains(leaf, at.Index, at.Index+1)
