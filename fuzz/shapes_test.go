@@ -173,6 +173,8 @@ func descendingShape() shape[uint64, uint64] {
 
 var fixedShapes = []player{
 	ordered("word pairs", 12000, aroundEdges, mix),
+	ordered("pairs at every scale", 8000, func(n int) int64 { return int64(mix(n)) >> (n % 64) }, mix),
+	ordered("clusters", 12000, func(n int) uint64 { return mix(n/37)>>8 + uint64(n%37) }, func(serial int) uint16 { return uint16(serial) }),
 	ordered("signed set", 16000, func(n int) int64 { return int64(aroundEdges(n)) }, nothing),
 	ordered("wide values", 4000, func(n int) int32 { return int32(mix(n) >> 32) }, wideValue),
 	ordered("every int8", 256, func(n int) int8 { return int8(n) }, func(serial int) uint16 { return uint16(serial) }),

@@ -29,7 +29,7 @@ const (
 )
 
 var (
-	reads   = []verb{get, get, get, ceiling, floor}
+	reads   = []verb{get, get, get, ceiling, floor, least, greatest}
 	inserts = []verb{set, set, set, swap, getOrSet}
 	deletes = []verb{remove, remove, take, popMin, popMax}
 	pauses  = []verb{snapshot, commit}

@@ -31,6 +31,8 @@ const (
 	toggle   verb = "Update" // removes the key if it is there, and else sets it
 	popMin   verb = "PopMin"
 	popMax   verb = "PopMax"
+	least    verb = "Min"
+	greatest verb = "Max"
 	ceiling  verb = "From.Min"
 	floor    verb = "To.Max"
 	clearAll verb = "Clear"
@@ -93,6 +95,10 @@ func (s *state) apply(c call) (r reply) {
 	case popMax:
 		r = s.nearest(maxKeys-1, -1)
 		s[r.key] = absent
+	case least:
+		r = s.nearest(0, 1)
+	case greatest:
+		r = s.nearest(maxKeys-1, -1)
 	case ceiling:
 		r = s.nearest(c.key, 1)
 	case floor:

@@ -29,6 +29,7 @@ type shape struct {
 var shapes = []shape{
 	{"one fixed leaf or a few", 12, subjectOf(wordKey, wideValue, wideID)},
 	{"fixed leaves", 40, subjectOf(wordKey, wideValue, wideID)},
+	{"text keys, plain values", 24, subjectOf(longKey(100), wideValue, wideID)},
 	{"one slotted leaf or a few", 8, subjectOf(longKey(1), textValue(300), textID)},
 	{"slotted levels", maxKeys, subjectOf(longKey(240), textValue(70), textID)},
 	{"spilled keys", 40, subjectOf(longKey(300), textValue(60), textID)},
@@ -131,6 +132,10 @@ func (m *mapSubject[K, V]) do(c call, returned func()) (r reply, err error) {
 		return m.entry(m.From(k).Min()), nil
 	case floor:
 		return m.entry(m.To(k).Max()), nil
+	case least:
+		return m.entry(m.Min()), nil
+	case greatest:
+		return m.entry(m.Max()), nil
 	case clearAll:
 		err = m.Clear()
 	case commit:

@@ -52,9 +52,11 @@ func expectDescent(t *testing.T, tree *Tree, keys []string, key []byte) {
 	at.Leaf, at.Version, at.Index, at.Found = tree.find(key, &got)
 	pathless.Leaf, pathless.Version, pathless.Index, pathless.Found = tree.find(key, nil)
 	twin.Leaf, twin.Version, twin.Index, twin.Found = tree.descend(to, &want)
+	lanes := []Lane{{Key: key, Word: to.word}}
+	tree.FindMany(lanes)
 	got.steps[0].index, want.steps[0].index = 0, 0 // a leaf has no edges
 	rank, found := slices.BinarySearch(keys, string(key))
-	if at != twin || pathless != twin || got != want || at.Found != found || got.rankOf(at.Index) != rank {
+	if at != twin || pathless != twin || lanes[0].Place != twin || got != want || at.Found != found || got.rankOf(at.Index) != rank {
 		t.Helper()
 		t.Fatalf("among %d keys, %q has rank %d, %v. The kernel gives %+v by %v, and its twin %+v by %v",
 			len(keys), key, rank, found, at, got.steps[:got.top+1], twin, want.steps[:want.top+1])
@@ -145,6 +147,7 @@ func TestKernelsSurviveGarbage(t *testing.T) {
 				key := keySpace[max(len(keySpace)-len(probe)-60-round%10, 0):][:len(probe)]
 				copy(key, probe)
 				var p path
+				tree.FindMany([]Lane{{Key: key, Word: entry.Word(key)}, {}})
 				leaf, _, index, _ := tree.find(key, &p)
 				if leaf == nil || index < 0 || index > 255 || p.top >= page.MaxLevels {
 					t.Fatalf("round %d: entry %d of leaf %p, below %d levels", round, index, leaf, p.top)

@@ -113,6 +113,13 @@ func (t *Tree) latch(n *page.Node, v page.Version) bool {
 	return !t.shared || n.Latch(v)
 }
 
+// latchEarlier is latch for a leaf that was found before entering the gate. The
+// tree may have been cleared or closed since, and its old leaves still look live.
+func (t *Tree) latchEarlier(leaf *page.Node, v page.Version) bool {
+	yield()
+	return !t.shared || t.remains.Load() == 0 && leaf.Latch(v)
+}
+
 // unlatch releases a node that has not changed.
 func (t *Tree) unlatch(n *page.Node, v page.Version) {
 	if t.shared {

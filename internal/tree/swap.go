@@ -58,12 +58,14 @@ type Remains struct {
 func (t *Tree) ReplacePaused(root arena.Slot, entries int64) Remains {
 	t.raceRelease()
 	t.home.Add(1) // inside the gate, so that no snapshot finds the remains half retired
+	t.remains.Add(1)
 	return Remains{t, t.swapRoot(root, entries)}
 }
 
 // Release retires the remains, while other writers go on.
 func (r Remains) Release() {
 	r.t.dropSubtree(r.root)
+	r.t.remains.Add(-1)
 	r.t.home.Add(-1)
 	r.t.arena.Trim()
 }
