@@ -79,6 +79,9 @@ func WhileZero(word *uint64) Guard { return Guard{word: word} }
 // WhileUnchanged returns the guard that holds while word keeps its present value.
 func WhileUnchanged(word *uint64) Guard { return Guard{word, atomic.LoadUint64(word)} }
 
+// Renew makes the guard hold for its word's present value.
+func (g *Guard) Renew() { g.want = atomic.LoadUint64(g.word) }
+
 // Broken returns a guard that does not hold.
 func Broken() Guard { return Guard{&zeroWord, 1} }
 

@@ -109,6 +109,12 @@ func TestAlgebraWithZeroSetsAndItself(t *testing.T) {
 	expectKeys(t, zero.Union(&zero))
 	expectKeys(t, s.Intersection(s), 1, 3)
 	expectKeys(t, s.Difference(s))
+	for k := range s.Union(s) {
+		if k != 1 {
+			t.Errorf("the loop went on to %d", k)
+		}
+		break
+	}
 	var seen []int
 	for k := range s.Union(&filled) {
 		seen = append(seen, k)

@@ -23,12 +23,17 @@ func (s *Sieve) Remove(w *Walker, i int) error {
 		return err
 	}
 	turnsSparse := s.sparse != n && !t.keepsEnough(n, index, index+1)
-	t.retireChains(n, index, index+1)
-	n.Remove(index, index+1)
+	if n.Kind == page.Fixed {
+		n.RemoveWord(index)
+	} else {
+		t.retireChains(n, index, index+1)
+		n.Remove(index, index+1)
+	}
 	leaf.version = n.Publish(leaf.version)
 	t.recount(&w.path, 1, -1)
 	t.leave(nil, -1)
-	w.lo, w.hi, w.Guard = w.lo-1, w.hi-1, t.WhileUnwritten()
+	w.lo, w.hi = w.lo-1, w.hi-1
+	w.Guard.Renew()
 	if turnsSparse {
 		s.Finish(t)
 		s.sparse, s.key = n, append(s.key[:0], w.Key(i)...)

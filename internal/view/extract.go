@@ -20,10 +20,15 @@ func (m *Map[K, V]) Sift(f func(K, V) bool) (removed int) { return m.sift(m.Span
 func (m *Map[K, V]) sift(s Span[K, V], f, yield func(K, V) bool) (removed int) {
 	var sieve tree.Sieve
 	for l := s.loop(false, keyPart|valuePart); l != nil; {
-		used := 0
-		for used < len(l.keys) && l.guard.Holds() || used == 0 {
-			k, v := l.keys[used], l.values[used]
-			if used++; !f(k, v) || !l.remove(&sieve, l.at+used-1, &v) {
+		keys, values, guard, used := l.keys, l.values[:len(l.keys)], &l.tree.Guard, 0
+		for used < len(keys) && (used == 0 || guard.Holds()) {
+			k, v, i := keys[used], values[used], l.at+used
+			if used++; !f(k, v) {
+				continue
+			}
+			if guard.Holds() {
+				Must(sieve.Remove(&l.tree, i))
+			} else if !m.takeEncoded(l.batch.Key(i), &v) { // f has written the map
 				continue
 			}
 			if removed++; yield != nil && !yield(k, v) {
@@ -32,24 +37,18 @@ func (m *Map[K, V]) sift(s Span[K, V], f, yield func(K, V) bool) (removed int) {
 				return removed
 			}
 		}
+		l.guard = *guard
 		l = l.next(used)
 	}
 	sieve.Finish(m.engine())
 	return removed
 }
 
-// remove removes entry i of the batch. If the map has been written since the
-// batch was read, the entry may be gone, or else v becomes its present value.
-func (l *loop[K, V]) remove(sieve *tree.Sieve, i int, v *V) (removed bool) {
-	if l.guard.Holds() {
-		Must(sieve.Remove(&l.tree, i))
-		l.guard = l.tree.Guard
-		return true
-	}
-	key := l.batch.Key(i)
-	if *v, removed = l.m.value(key, nil); removed {
-		_, err := l.m.engine().Apply(&tree.Change{Key: key, Remove: true})
+// takeEncoded removes a key, if it is present, and sets v to its value.
+func (m *Map[K, V]) takeEncoded(key []byte, v *V) (existed bool) {
+	if *v, existed = m.value(key, nil); existed {
+		_, err := m.engine().Apply(&tree.Change{Key: key, Remove: true})
 		Must(err)
 	}
-	return removed
+	return existed
 }
