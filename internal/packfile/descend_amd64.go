@@ -11,6 +11,11 @@ const hasAssembly = true
 //go:noescape
 func descendWords(d *descent, start int, word uint64) (block, payload unsafe.Pointer, index int, equal bool)
 
+// descendToBlock returns the block that descendWords would search last, unread.
+//
+//go:noescape
+func descendToBlock(d *descent, word uint64) (block unsafe.Pointer)
+
 // descendToNumber goes on from where descendWords ends, to a value that is one
 // number.
 //

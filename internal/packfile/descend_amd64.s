@@ -505,6 +505,322 @@ avx2_leaf_counting:
 	LEAQ    const_wordHeaderSize+0(BX), R9
 	JMP     avx2_leaf_compare
 
+// func descendToBlock(d uintptr, word uint64) (block uintptr)
+// Requires: AVX, AVX2, AVX512BW, BMI2, CMOV, MMX+, POPCNT
+TEXT ·descendToBlock(SB), NOSPLIT, $0-24
+	MOVQ d+0(FP), AX
+	CMPB descent_kernels+0(AX), $0x03
+	JNE  avx2_start
+	MOVQ word+8(FP), AX
+	MOVQ d+0(FP), CX
+	MOVQ descent_root+0(CX), DX
+	MOVQ descent_height+0(CX), CX
+
+avx512_level:
+	DECQ         CX
+	JZ           avx512_leaf
+	MOVQ         AX, BX
+	SUBQ         const_baseOffset+0(DX), BX
+	MOVBLZX      const_headShiftOffset+0(DX), SI
+	SHRXQ        SI, BX, SI
+	MOVBLZX      const_slotsOffset+0(DX), R10
+	MOVBLZX      const_tailWidthOffset+0(DX), R11
+	CMPB         const_headWidthOffset+0(DX), $0x01
+	JBE          avx512_branch_narrow
+	MOVL         $0x0000ffff, DI
+	CMPQ         SI, DI
+	CMOVQCS      SI, DI
+	VPBROADCASTW DI, Z0
+	VPCMPUW      $0x05, const_wordHeaderSize+0(DX), Z0, K1
+	VPCMPUW      $0x05, const_wordHeaderSize+64(DX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DI
+	BZHIQ        R10, DI, DI
+	SHRQ         $0x01, DI
+	POPCNTQ      DI, DI
+	LEAQ         const_wordHeaderSize+0(DX)(R10*2), R9
+
+avx512_branch_load:
+	MOVWLZX const_wordHeaderSize+0(DX)(DI*2), R8
+
+avx512_branch_compare:
+	CMPQ    R8, SI
+	JNE     avx512_branch_found
+	MOVQ    DI, R8
+	IMULQ   R11, R8
+	MOVQ    R11, R12
+	SHLL    $0x03, R12
+	BZHIQ   R12, (R9)(R8*1), R8
+	MOVBLZX const_tailShiftOffset+0(DX), R12
+	SHLXQ   R12, R8, R8
+	MOVBLZX const_headShiftOffset+0(DX), R12
+	BZHIQ   R12, BX, R12
+	CMPQ    R8, R12
+	JA      avx512_branch_above
+
+avx512_branch_found:
+	IMULQ   R10, R11
+	ADDQ    R11, R9
+	MOVBLZX const_payloadOffset+0(DX), BX
+	MOVQ    DI, SI
+	IMULQ   BX, SI
+	MOVQ    BX, R8
+	SHLL    $0x03, R8
+	BZHIQ   R8, (R9)(SI*1), SI
+	MOVQ    SI, R8
+	MOVQ    $+71777214294589695, R10
+	PEXTQ   R10, R8, R8
+	SUBQ    R8, DX
+	CMPQ    BX, $0x08
+	JA      avx512_far
+
+avx512_entered:
+	MOVQ    d+0(FP), BX
+	MOVQ    descent_coldLevels+0(BX), BX
+	CMPQ    CX, BX
+	JG      avx512_level
+	SHRQ    $0x08, SI
+	MOVQ    $+71777214294589695, BX
+	PEXTQ   BX, SI, SI
+	MOVL    $0x00000800, BX
+	CMPQ    SI, BX
+	CMOVQCS SI, BX
+	MOVQ    DX, SI
+	LEAQ    63(DX)(BX*1), BX
+
+avx512_prefetch:
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       $0x00000100, SI
+	CMPQ       SI, BX
+	JB         avx512_prefetch
+	JMP        avx512_level
+
+avx512_far:
+	IMULQ BX, DI
+	SUBQ  $0x08, BX
+	SHLL  $0x03, BX
+	BZHIQ BX, 8(R9)(DI*1), R8
+	MOVQ  $+71777214294589695, BX
+	PEXTQ BX, R8, R8
+	SHLQ  $0x20, R8
+	SUBQ  R8, DX
+	JMP   avx512_entered
+
+avx512_branch_above:
+	DECQ DI
+	JG   avx512_branch_load
+	XORL DI, DI
+	XORL R8, R8
+	JMP  avx512_branch_compare
+
+avx512_branch_narrow:
+	JB           avx512_branch_counting
+	MOVL         $0x000000ff, DI
+	CMPQ         SI, DI
+	CMOVQCS      SI, DI
+	VPBROADCASTB DI, Z0
+	VPCMPUB      $0x05, const_wordHeaderSize+0(DX), Z0, K1
+	KMOVQ        K1, DI
+	BZHIQ        R10, DI, DI
+	SHRQ         $0x01, DI
+	POPCNTQ      DI, DI
+	LEAQ         const_wordHeaderSize+0(DX)(R10*1), R9
+	MOVBLZX      const_wordHeaderSize+0(DX)(DI*1), R8
+	JMP          avx512_branch_compare
+
+avx512_branch_counting:
+	LEAQ    -1(R10), DI
+	ANDL    $0x3f, DI
+	CMPQ    SI, DI
+	CMOVQCS SI, DI
+	MOVQ    DI, R8
+	LEAQ    const_wordHeaderSize+0(DX), R9
+	JMP     avx512_branch_compare
+
+avx512_leaf:
+	MOVQ DX, block+16(FP)
+	VZEROUPPER
+	RET
+
+avx2_start:
+	MOVQ word+8(FP), AX
+	MOVQ d+0(FP), CX
+	MOVQ descent_root+0(CX), DX
+	MOVQ descent_height+0(CX), CX
+
+avx2_level:
+	DECQ         CX
+	JZ           avx2_leaf
+	MOVQ         AX, BX
+	SUBQ         const_baseOffset+0(DX), BX
+	MOVBLZX      const_headShiftOffset+0(DX), SI
+	SHRXQ        SI, BX, SI
+	MOVBLZX      const_slotsOffset+0(DX), R10
+	MOVBLZX      const_tailWidthOffset+0(DX), R11
+	CMPB         const_headWidthOffset+0(DX), $0x01
+	JBE          avx2_branch_narrow
+	MOVL         $0x0000ffff, DI
+	CMPQ         SI, DI
+	CMOVQCS      SI, DI
+	VMOVD        DI, X0
+	VPBROADCASTW X0, Y0
+	VPMAXUW      const_wordHeaderSize+0(DX), Y0, Y1
+	VPCMPEQW     Y1, Y0, Y1
+	VPMAXUW      const_wordHeaderSize+32(DX), Y0, Y2
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPMAXUW      const_wordHeaderSize+64(DX), Y0, Y1
+	VPCMPEQW     Y1, Y0, Y1
+	VPMAXUW      const_wordHeaderSize+96(DX), Y0, Y2
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DI
+	BZHIQ        R10, DI, DI
+	SHRQ         $0x01, DI
+	POPCNTQ      DI, DI
+	LEAQ         const_wordHeaderSize+0(DX)(R10*2), R9
+
+avx2_branch_load:
+	MOVWLZX const_wordHeaderSize+0(DX)(DI*2), R8
+
+avx2_branch_compare:
+	CMPQ    R8, SI
+	JNE     avx2_branch_found
+	MOVQ    DI, R8
+	IMULQ   R11, R8
+	MOVQ    R11, R12
+	SHLL    $0x03, R12
+	BZHIQ   R12, (R9)(R8*1), R8
+	MOVBLZX const_tailShiftOffset+0(DX), R12
+	SHLXQ   R12, R8, R8
+	MOVBLZX const_headShiftOffset+0(DX), R12
+	BZHIQ   R12, BX, R12
+	CMPQ    R8, R12
+	JA      avx2_branch_above
+
+avx2_branch_found:
+	IMULQ   R10, R11
+	ADDQ    R11, R9
+	MOVBLZX const_payloadOffset+0(DX), BX
+	MOVQ    DI, SI
+	IMULQ   BX, SI
+	MOVQ    BX, R8
+	SHLL    $0x03, R8
+	BZHIQ   R8, (R9)(SI*1), SI
+	MOVQ    SI, R8
+	MOVQ    $+71777214294589695, R10
+	ANDQ    R10, R8
+	MOVQ    R8, R10
+	SHRQ    $0x08, R10
+	ORQ     R10, R8
+	MOVWLZX R8, R10
+	SHRQ    $0x20, R8
+	SHLL    $0x10, R8
+	ORQ     R10, R8
+	SUBQ    R8, DX
+	CMPQ    BX, $0x08
+	JA      avx2_far
+
+avx2_entered:
+	MOVQ    d+0(FP), BX
+	MOVQ    descent_coldLevels+0(BX), BX
+	CMPQ    CX, BX
+	JG      avx2_level
+	SHRQ    $0x08, SI
+	MOVQ    $+71777214294589695, BX
+	ANDQ    BX, SI
+	MOVQ    SI, BX
+	SHRQ    $0x08, BX
+	ORQ     BX, SI
+	MOVWLZX SI, BX
+	SHRQ    $0x20, SI
+	SHLL    $0x10, SI
+	ORQ     BX, SI
+	MOVL    $0x00000800, BX
+	CMPQ    SI, BX
+	CMOVQCS SI, BX
+	MOVQ    DX, SI
+	LEAQ    63(DX)(BX*1), BX
+
+avx2_prefetch:
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       $0x00000100, SI
+	CMPQ       SI, BX
+	JB         avx2_prefetch
+	JMP        avx2_level
+
+avx2_far:
+	IMULQ   BX, DI
+	SUBQ    $0x08, BX
+	SHLL    $0x03, BX
+	BZHIQ   BX, 8(R9)(DI*1), R8
+	MOVQ    $+71777214294589695, BX
+	ANDQ    BX, R8
+	MOVQ    R8, BX
+	SHRQ    $0x08, BX
+	ORQ     BX, R8
+	MOVWLZX R8, BX
+	SHRQ    $0x20, R8
+	SHLL    $0x10, R8
+	ORQ     BX, R8
+	SHLQ    $0x20, R8
+	SUBQ    R8, DX
+	JMP     avx2_entered
+
+avx2_branch_above:
+	DECQ DI
+	JG   avx2_branch_load
+	XORL DI, DI
+	XORL R8, R8
+	JMP  avx2_branch_compare
+
+avx2_branch_narrow:
+	JB           avx2_branch_counting
+	MOVL         $0x000000ff, DI
+	CMPQ         SI, DI
+	CMOVQCS      SI, DI
+	VMOVD        DI, X0
+	VPBROADCASTB X0, Y0
+	VPMAXUB      const_wordHeaderSize+0(DX), Y0, Y1
+	VPCMPEQB     Y1, Y0, Y1
+	VPMOVMSKB    Y1, DI
+	VPMAXUB      const_wordHeaderSize+32(DX), Y0, Y1
+	VPCMPEQB     Y1, Y0, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DI
+	BZHIQ        R10, DI, DI
+	SHRQ         $0x01, DI
+	POPCNTQ      DI, DI
+	LEAQ         const_wordHeaderSize+0(DX)(R10*1), R9
+	MOVBLZX      const_wordHeaderSize+0(DX)(DI*1), R8
+	JMP          avx2_branch_compare
+
+avx2_branch_counting:
+	LEAQ    -1(R10), DI
+	ANDL    $0x3f, DI
+	CMPQ    SI, DI
+	CMOVQCS SI, DI
+	MOVQ    DI, R8
+	LEAQ    const_wordHeaderSize+0(DX), R9
+	JMP     avx2_branch_compare
+
+avx2_leaf:
+	MOVQ DX, block+16(FP)
+	VZEROUPPER
+	RET
+
 // func descendToNumber(d uintptr, word uint64) (value uint64, found bool)
 // Requires: AVX, AVX2, AVX512BW, BMI2, CMOV, MMX+, POPCNT
 TEXT ·descendToNumber(SB), NOSPLIT, $0-25

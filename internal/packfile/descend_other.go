@@ -10,6 +10,8 @@ func descendWords(*descent, int, uint64) (block, payload unsafe.Pointer, index i
 	panic("unreachable")
 }
 
+func descendToBlock(*descent, uint64) (block unsafe.Pointer) { panic("unreachable") }
+
 func descendToNumber(*descent, uint64) (value uint64, found bool) { panic("unreachable") }
 
 func descendFront(*descent, int, []byte, int) (block, payload unsafe.Pointer, index, shared int) {

@@ -55,3 +55,35 @@ func (f *File) FindMany(lanes []Lane) {
 func (f *File) ValueIn(lane *Lane, dst []byte) (value []byte, found bool) {
 	return f.valueAt(lane.hit, lane.Key, dst)
 }
+
+// NumberLanes is the most keys that GetManyNumbers takes.
+const NumberLanes = 32
+
+// WantsNumberLanes reports whether GetManyNumbers can be used. Its lanes cost so
+// little that they pay on any file with a cold level.
+func (f *File) WantsNumberLanes() bool { return f.coldLevels > 0 && f.usesAssembly() && f.HasNumbers() }
+
+// GetManyNumbers is GetNumbers for each key, with the values end to end.
+func (f *File) GetManyNumbers(keys []uint64, values []byte, found []bool) {
+	var blocks [NumberLanes]block
+	for i := range keys {
+		blocks[i] = f.root
+	}
+	d := descent{height: f.height - f.coldLevels + 1, coldLevels: 1, kernels: f.kernels}
+	for range f.coldLevels {
+		for i, key := range keys {
+			d.root = blocks[i]
+			blocks[i].p = descendToBlock(&d, max(key, f.firstWord))
+		}
+		d.height = 2
+	}
+	d.height = 1
+	for i, key := range keys {
+		d.root = blocks[i]
+		_, columns, slot, equal := descendWords(&d, 0, max(key, f.firstWord))
+		if found[i] = equal && key >= f.firstWord; found[i] {
+			f.putNumbers(values[i*f.numbersWidth:], d.root, column{spot{columns}}, slot)
+		}
+	}
+	f.mustBeOpen()
+}

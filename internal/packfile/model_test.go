@@ -208,6 +208,9 @@ func (m model) check(t testing.TB, r *rand.Rand, f *File, w *Walker) {
 			t.Fatalf("FindMany has %q: %q, %v; Get has %q, %v", lanes[i].Key, got, found, want, present)
 		}
 	}
+	if f.WantsNumberLanes() {
+		m.checkManyNumbers(t, r, f)
+	}
 	for range 3 {
 		lo, hi := entry.Gap{Key: m.near(r), Side: entry.After}, entry.Gap{Key: m.near(r), Side: entry.Before}
 		from, to := m.rank(lo), m.rank(hi)
@@ -223,6 +226,22 @@ func (m model) check(t testing.TB, r *rand.Rand, f *File, w *Walker) {
 	for _, outside := range []int{-1, n} {
 		w.StartAt(f, outside)
 		m.checkWalk(t, w, 0, 0, 1)
+	}
+}
+
+func (m model) checkManyNumbers(t testing.TB, r *rand.Rand, f *File) {
+	keys, found := make([]uint64, NumberLanes), make([]bool, NumberLanes)
+	for i := range keys[1:] { // the last is 0, often below every key
+		keys[i] = f.wordOf(m.near(r))
+	}
+	width := m.types.ValueWidth
+	values := make([]byte, NumberLanes*width)
+	f.GetManyNumbers(keys, values, found)
+	for i, key := range keys {
+		want, present := f.Get(appendWord(nil, key, m.types.KeyWidth), nil)
+		if got := values[i*width:][:width]; found[i] != present || present && !bytes.Equal(got, want) {
+			t.Fatalf("GetManyNumbers has %x: %q, %v; Get has %q, %v", key, got, found[i], want, present)
+		}
 	}
 }
 
@@ -275,6 +294,8 @@ func TestFourLevelsWithPrefetching(t *testing.T) {
 			}
 			m.check(t, r, f, new(Walker))
 			m.check(t, r, open(t, data, true), new(Walker))
+			f.coldLevels = 3 // as in a far larger file
+			m.check(t, r, f, new(Walker))
 		})
 	}
 }

@@ -65,6 +65,10 @@ func (m *Map[K, V]) GetMany(keys []K, values []V, found []bool) {
 		panic(fmt.Sprintf("bbtree: GetMany of %d keys into %d values and %d flags", len(keys), len(values), len(found)))
 	}
 	m.mustBeOpen()
+	if m.numbers && len(keys) >= 4 && m.pack.WantsNumberLanes() {
+		m.getManyNumbers(keys, values, found)
+		return
+	}
 	if m.pack != nil && len(keys) >= 4 && m.codecs.Keys.custom == nil && m.pack.WantsLanes() {
 		m.getManyPacked(keys, values, found)
 		return

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/packfile"
 	"github.com/offheap-go/bbtree/internal/plan"
 	"github.com/offheap-go/bbtree/internal/tree"
@@ -48,6 +47,20 @@ func (m *Map[K, V]) getNumbers(k K) (v V, found bool) {
 	return v, found
 }
 
+func (m *Map[K, V]) getManyNumbers(keys []K, values []V, found []bool) {
+	var space [packfile.NumberLanes]uint64
+	for len(keys) > 0 {
+		numbers := space[:min(len(keys), len(space))]
+		for i := range numbers {
+			numbers[i] = numberOf(&keys[i], m.flip)
+		}
+		n := len(numbers)
+		clear(values[:n])
+		m.pack.GetManyNumbers(numbers, unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), n*m.codecs.Values.Width), found)
+		keys, values, found = keys[n:], values[n:], found[n:]
+	}
+}
+
 // A packedConvoy is the keys that search a packed file together.
 type packedConvoy struct {
 	lanes [tree.MaxLanes]packfile.Lane
@@ -63,11 +76,7 @@ func (m *Map[K, V]) getManyPacked(keys []K, values []V, found []bool) {
 	for len(keys) > 0 {
 		lanes := c.lanes[:min(len(keys), len(c.lanes))]
 		for i := range lanes {
-			if coders.Keys.isInteger() {
-				c.keys[i] = entry.AppendWord(c.keys[i][:0], wordOf(&keys[i], m.flip), coders.Keys.Width)
-			} else {
-				c.keys[i], _ = coders.Keys.Append(c.keys[i][:0], &keys[i])
-			}
+			c.keys[i], _ = coders.Keys.Append(c.keys[i][:0], &keys[i])
 			lanes[i].Key = c.keys[i]
 		}
 		m.pack.FindMany(lanes)

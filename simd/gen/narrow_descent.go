@@ -18,6 +18,11 @@ func packedDescents() {
 	ConstraintExpr("!purego")
 	TEXT("descendWords", NOSPLIT, "func(d uintptr, start int, word uint64) (block, payload uintptr, index int, equal bool)")
 	packedVariants(variant.descendPackedWords)
+	TEXT("descendToBlock", NOSPLIT, "func(d uintptr, word uint64) (block uintptr)")
+	packedVariants(func(v variant) {
+		Store(v.reachWordLeaf(param("word"), nil), Return("block"))
+		leave()
+	})
 	TEXT("descendToNumber", NOSPLIT, "func(d uintptr, word uint64) (value uint64, found bool)")
 	packedVariants(variant.descendToPackedNumber)
 	TEXT("descendFront", NOSPLIT, "func(d uintptr, start int, key []byte, matched int) (block, payload uintptr, index, shared int)")
