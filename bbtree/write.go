@@ -17,7 +17,7 @@ const (
 )
 
 // Set stores v under k.
-func (m *Map[K, V]) Set(k K, v V) error { return m.view().Set(k, v) }
+func (m *Map[K, V]) Set(k K, v V) error { return (*view.Map[K, V])(m).Set(k, v, view.Returns) }
 
 // Swap stores v under k, and returns the value that it replaced.
 func (m *Map[K, V]) Swap(k K, v V) (old V, existed bool, err error) { return m.view().Swap(k, v) }
@@ -35,7 +35,7 @@ func (m *Map[K, V]) Update(k K, f func(old V, exists bool) (V, Op)) (now V, pres
 }
 
 // Delete removes k.
-func (m *Map[K, V]) Delete(k K) (existed bool, err error) { return m.view().Delete(k) }
+func (m *Map[K, V]) Delete(k K) (existed bool, err error) { return m.view().Delete(k, view.Returns) }
 
 // Take removes k, and returns its value.
 func (m *Map[K, V]) Take(k K) (v V, existed bool, err error) { return m.view().Take(k) }

@@ -1,5 +1,7 @@
 package page
 
+import "math"
+
 // A Bias says where more entries are expected, so that a split leaves the room
 // there.
 type Bias uint8
@@ -64,5 +66,27 @@ func (d *Draft) middle() int {
 	for used := slottedOverhead; cut < n && used < half; cut++ {
 		used += d.items[cut].size(prefixLen)
 	}
-	return cut
+	return d.shortestNear(cut)
+}
+
+// shortestNear returns the cut near one given whose separator is shortest. That
+// widens branches, and leaves each side a longer prefix to strip.
+func (d *Draft) shortestNear(middle int) int {
+	best, shortest, reach := middle, math.MaxInt, d.Len()/6
+	for distance := range reach + 1 {
+		for _, cut := range [...]int{middle - distance, middle + distance} {
+			if cut < 1 || cut >= d.Len() {
+				continue
+			}
+			key := d.key(cut)
+			length := len(key)
+			if d.level == 0 {
+				length = SharedLen(d.key(cut-1), key)
+			}
+			if length < shortest {
+				best, shortest = cut, length
+			}
+		}
+	}
+	return best
 }

@@ -66,8 +66,7 @@ func (n *Node) EndsBelow(table *arena.Table, key []byte) bool {
 	if n.Kind == Fixed {
 		return n.Word(n.Count()-1) < entry.Word(key)
 	}
-	index, _ := n.Search(table, key)
-	return index == n.Count()
+	return n.endsBelowSlotted(table, key)
 }
 
 // ChildIndex turns the result of searching a branch into the edge to follow.

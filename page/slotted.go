@@ -202,45 +202,74 @@ func (n *Node) putSlotted(i int, replace bool, e *Entry) {
 // openCell makes room for a summary, an offset and a cell of that size at i.
 func (n *Node) openCell(i, size int) {
 	count, b := int(n.count), n.Bytes()
-	offsets := n.offsets(count)
-	summaryAt, offsetAt := HeaderSize+8*i, HeaderSize+8*count+2*(i+1)
-	cellAt, end := int(offsets[i]&OffsetMask), int(offsets[count]&OffsetMask)
-	copy(b[cellAt+EntryOverhead+size:], b[cellAt:end])
-	copy(b[offsetAt+EntryOverhead:], b[offsetAt:cellAt])
-	copy(b[summaryAt+8:], b[summaryAt:offsetAt])
+	old, moved := n.offsets(count), n.offsets(count+1)
+	prefixAt, cellAt, end := slottedOverhead+EntryOverhead*count, int(old[i]&OffsetMask), int(old[count]&OffsetMask)
+	if i < count {
+		copy(b[cellAt+EntryOverhead+size:], b[cellAt:end])
+	}
+	copy(b[prefixAt+EntryOverhead:], b[prefixAt:cellAt])
+	moveOffsetsUp(moved[i+2:count+2], old[i+1:], EntryOverhead+size)
+	moveOffsetsUp(moved[:i+1], old[:], EntryOverhead)
+	if i < count {
+		copy(n.summaries[i+1:], n.summaries[i:count])
+	}
 	n.count++
-	n.offsets(count + 1)[i+1] = 0 // the caller sets it; meanwhile it must not carry
-	n.moveOffsets(i+1, EntryOverhead, EntryOverhead+size)
 }
 
 func (n *Node) removeSlotted(i, j int) {
 	count, gone, b := int(n.count), j-i, n.Bytes()
-	offsets := n.offsets(count)
-	offsetAt := HeaderSize + 8*count + 2*(i+1)
-	cellAt, next, end := int(offsets[i]&OffsetMask), int(offsets[j]&OffsetMask), int(offsets[count]&OffsetMask)
-	copy(b[HeaderSize+8*i:], b[HeaderSize+8*j:offsetAt])
-	copy(b[offsetAt-8*gone:], b[offsetAt+2*gone:cellAt])
-	copy(b[cellAt-EntryOverhead*gone:], b[next:end])
+	old, moved := n.offsets(count), n.offsets(count-gone)
+	prefixAt, freed := slottedOverhead+EntryOverhead*count, EntryOverhead*gone
+	cellAt, next, end := int(old[i]&OffsetMask), int(old[j]&OffsetMask), int(old[count]&OffsetMask)
+	copy(n.summaries[i:], n.summaries[j:count])
+	moveOffsetsDown(moved[:i+1], old[:], freed)
+	moveOffsetsDown(moved[i+1:count-gone+1], old[j+1:], freed+next-cellAt)
+	copy(b[prefixAt-freed:], b[prefixAt:cellAt])
+	copy(b[cellAt-freed:], b[next:end])
 	n.count -= uint8(gone)
-	n.moveOffsets(i+1, -EntryOverhead*gone, -EntryOverhead*gone-(next-cellAt))
 }
 
-// moveOffsets adds low to the offsets before split, and high to the others.
-func (n *Node) moveOffsets(split, low, high int) {
-	count := int(n.count)
-	offsets := n.Bytes()[HeaderSize+8*count:]
-	addToLanes(offsets, split, low)
-	addToLanes(offsets[2*split:], count+1-split, high)
-}
+// Offsets change as they move, four to a word, since no sum carries or borrows.
+// Moving them with the rest and changing them afterwards stalls on the stores.
+const fourOnes = 0x0001_0001_0001_0001
 
-// addToLanes adds delta to each of the first count 16-bit numbers in b, four at a
-// time. No sum carries or borrows, and b reaches a word past them.
-func addToLanes(b []byte, count, delta int) {
-	const ones = 0x0001_0001_0001_0001
-	for ; count > 0; b, count = b[8:], count-4 {
-		lanes := uint64(ones) >> (16 * (4 - min(uint(count), 4)) & 63)
-		binary.LittleEndian.PutUint64(b, binary.LittleEndian.Uint64(b)+lanes*uint64(delta))
+func fourAt(offsets []uint16, i int) *uint64 { return (*uint64)(unsafe.Pointer(&offsets[i])) }
+
+func moveOffsetsUp(dst, src []uint16, by int) {
+	i := len(dst)
+	for ; i >= 4; i -= 4 {
+		*fourAt(dst, i-4) = *fourAt(src, i-4) + fourOnes*uint64(by)
 	}
+	for ; i > 0; i-- {
+		dst[i-1] = src[i-1] + uint16(by)
+	}
+}
+
+func moveOffsetsDown(dst, src []uint16, by int) {
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		*fourAt(dst, i) = *fourAt(src, i) - fourOnes*uint64(by)
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = src[i] - uint16(by)
+	}
+}
+
+// endsBelowSlotted compares with the last key alone, where it can.
+func (n *Node) endsBelowSlotted(table *arena.Table, key []byte) bool {
+	last, prefix := n.Count()-1, n.Prefix()
+	if summary := n.summaries[last&63]; bytes.HasPrefix(key, prefix) && uint8(summary) != SpilledKey {
+		suffix := key[len(prefix):]
+		if head := entry.Word(suffix) &^ 0xff; head != summary&^0xff {
+			return head > summary
+		}
+		if len(suffix) > SummaryBytes && uint8(summary) > SummaryBytes {
+			return bytes.Compare(suffix[SummaryBytes:], n.tail(last)) > 0
+		}
+		return len(suffix) > int(uint8(summary))
+	}
+	index, _ := n.searchSlotted(table, key)
+	return index > last
 }
 
 // SharedLen returns how many leading bytes a and b have in common.

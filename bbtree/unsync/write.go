@@ -10,7 +10,7 @@ import (
 func (m *Map[K, V]) writable() *view.Map[K, V] { return m.view().Unsync() }
 
 // Set stores v under k.
-func (m *Map[K, V]) Set(k K, v V) { view.Must(m.writable().Set(k, v)) }
+func (m *Map[K, V]) Set(k K, v V) { _ = (*view.Map[K, V])(m).Set(k, v, view.Panics) }
 
 // Swap stores v under k, and returns the value that it replaced.
 func (m *Map[K, V]) Swap(k K, v V) (old V, existed bool) {
@@ -36,8 +36,7 @@ func (m *Map[K, V]) Update(k K, f func(old V, exists bool) (V, bbtree.Op)) (now 
 
 // Delete removes k.
 func (m *Map[K, V]) Delete(k K) (existed bool) {
-	existed, err := m.writable().Delete(k)
-	view.Must(err)
+	existed, _ = (*view.Map[K, V])(m).Delete(k, view.Panics)
 	return existed
 }
 

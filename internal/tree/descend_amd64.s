@@ -5882,7 +5882,7 @@ avx512_alone_searched:
 	MOVL    SI, step_index+24(DI)
 
 avx512_alone_child_recorded:
-	CMPL       BX, $0x01
+	CMPL       BX, $0x02
 	JHI        avx512_alone_node
 	PREFETCHT0 512(CX)
 	PREFETCHT0 576(CX)
@@ -6138,7 +6138,7 @@ avx512_shared_searched:
 	MOVL    SI, step_index+24(R8)
 
 avx512_shared_child_recorded:
-	CMPL       AX, $0x01
+	CMPL       AX, $0x02
 	JHI        avx512_shared_node
 	PREFETCHT0 512(DX)
 	PREFETCHT0 576(DX)
@@ -6416,7 +6416,7 @@ avx2_alone_searched:
 	MOVL    SI, step_index+24(DI)
 
 avx2_alone_child_recorded:
-	CMPL       BX, $0x01
+	CMPL       BX, $0x02
 	JHI        avx2_alone_node
 	PREFETCHT0 512(CX)
 	PREFETCHT0 576(CX)
@@ -6699,7 +6699,7 @@ avx2_shared_searched:
 	MOVL    SI, step_index+24(R8)
 
 avx2_shared_child_recorded:
-	CMPL       AX, $0x01
+	CMPL       AX, $0x02
 	JHI        avx2_shared_node
 	PREFETCHT0 512(DX)
 	PREFETCHT0 576(DX)

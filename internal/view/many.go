@@ -109,7 +109,7 @@ func (m *Map[K, V]) SetMany(keys []K, values []V) (applied int, err error) {
 	}
 	m.inConvoys(keys, func(first, count int, _ []tree.Lane) bool {
 		for ; applied < first+count; applied++ {
-			if err = m.Set(keys[applied], values[applied]); err != nil {
+			if err = m.Set(keys[applied], values[applied], Returns); err != nil {
 				return false
 			}
 		}

@@ -28,7 +28,7 @@ func NewSet[K any, Option ~func(*Settings)](caller string, options []Option) *Se
 func Add[K any](s *Set[K], k K) bool {
 	t := s.Unsync().tree.Load()
 	before := t.LenUnshared()
-	Must(s.Set(k, struct{}{}))
+	Must(s.Set(k, struct{}{}, Returns))
 	return t.LenUnshared() > before
 }
 

@@ -11,8 +11,18 @@ import (
 	"github.com/offheap-go/bbtree/internal/tree"
 )
 
+// A Face says how a write meets a zero Map and an error. Set and Delete take it so
+// that the faces' forwarders are one call, which the compiler inlines.
+type Face bool
+
+// The faces.
+const (
+	Returns Face = false
+	Panics  Face = true // and makes a zero Map ready
+)
+
 // Set stores v under k.
-func (m *Map[K, V]) Set(k K, v V) error {
+func (m *Map[K, V]) Set(k K, v V, face Face) error {
 	if unsafe.Sizeof(k) <= 8 && m.direct {
 		t, word, done := m.tree.Load(), wordOf(&k, m.flip), false
 		if unsafe.Sizeof(v) == 8 && t.HasPairs() {
@@ -25,12 +35,12 @@ func (m *Map[K, V]) Set(k K, v V) error {
 			return nil
 		}
 	}
-	_, err := m.write(&k, &v)
+	_, err := m.write(&k, &v, face)
 	return err
 }
 
 // Delete removes k.
-func (m *Map[K, V]) Delete(k K) (existed bool, err error) {
+func (m *Map[K, V]) Delete(k K, face Face) (existed bool, err error) {
 	if unsafe.Sizeof(k) <= 8 && m.direct {
 		t, word, done := m.tree.Load(), wordOf(&k, m.flip), false
 		if t.HasPairs() {
@@ -43,19 +53,21 @@ func (m *Map[K, V]) Delete(k K) (existed bool, err error) {
 			return existed, nil
 		}
 	}
-	return m.write(&k, nil)
+	return m.write(&k, nil, face)
 }
 
 // write sets k, or removes it if v is nil.
-func (m *Map[K, V]) write(k *K, v *V) (existed bool, err error) {
-	t, err := m.writable()
-	if err != nil {
-		return false, err
+func (m *Map[K, V]) write(k *K, v *V, face Face) (existed bool, err error) {
+	if face == Panics && m.tree.Load() == nil {
+		m.Unsync()
 	}
+	t, err := m.writable()
 	var b, valueBuffer buffer
 	var c tree.Change
 	var result tree.Result
-	c.Key, err = m.codecs.Keys.encode(k, &b)
+	if err == nil {
+		c.Key, err = m.codecs.Keys.encode(k, &b)
+	}
 	if c.Remove = v == nil; err == nil && !c.Remove {
 		c.Value, err = m.codecs.Values.encode(v, &valueBuffer)
 	}
@@ -65,6 +77,9 @@ func (m *Map[K, V]) write(k *K, v *V) (existed bool, err error) {
 	b.release()
 	valueBuffer.release()
 	runtime.KeepAlive(m)
+	if face == Panics {
+		Must(err)
+	}
 	return result.Found && result.Applied, err
 }
 
@@ -228,7 +243,7 @@ func (m *Map[K, V]) Insert(seq iter.Seq2[K, V]) error {
 		return err
 	}
 	for k, v := range seq {
-		if err := m.Set(k, v); err != nil {
+		if err := m.Set(k, v, Returns); err != nil {
 			return err
 		}
 	}

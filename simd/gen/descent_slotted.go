@@ -74,8 +74,8 @@ func (w *walk) findBytes() {
 	edge, slot := cellOffset(w.node, count, upTo, 1, -page.EdgeSize), GP64()
 	MOVL(indexed(w.node, edge, 1, 0), slot.As32())
 	w.follow(slot, upTo, 0)
-	// A search loads the first half itself. Nodes above level 1 are cached.
-	CMPL(w.level.As32(), U8(1))
+	// A search loads the first half itself. Nodes above level 2 are cached.
+	CMPL(w.level.As32(), U8(2))
 	JHI(w.label("node"))
 	prefetchBytes(w.node, page.Size/2, page.Size)
 	JMP(w.label("node"))
