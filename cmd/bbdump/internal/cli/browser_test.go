@@ -97,7 +97,7 @@ func TestReportKeepsUsersTextAsText(t *testing.T) {
 		t.Error("the page refers to something outside itself")
 	}
 	s := browse(t, "hostile.html")
-	if s.Title != "hostile.bbt · bbdump" || s.Scripts != 2 || !strings.Contains(s.Text, "Map "+show.Safe(hostile)) || !strings.Contains(s.Text, `key < "</title><script>`) {
+	if s.Title != "hostile.bbt · bbdump" || s.Scripts != 2 || !strings.Contains(s.Text, "Map "+show.Safe(hostile)) || !strings.Contains(s.Text, `"</title><script>`) {
 		t.Errorf("the page has %d scripts, the title %q and the text:\n%s", s.Scripts, s.Title, s.Text)
 	}
 }

@@ -130,6 +130,11 @@ func inFiles(t *testing.T) {
 	destroy("header.bbt", 0, 4)
 	destroy("catalog.bbt", slots["catalog"])
 	write("cut.bbt", shop[:len(shop)-1500])
+	// Only in a compact copy are a slot's unused bytes the same on every machine.
+	succeed(t, "compact", "shop.bbt", "dense.bbt")
+	torn := must(os.ReadFile("dense.bbt"))
+	torn[slotsOf("dense.bbt")["chain"]*page.Size+page.HeaderSize]++
+	write("torn.bbt", torn)
 	write("empty.bbt", nil)
 	write("foreign.txt", bytes.Repeat([]byte("not a store\n"), 1000))
 

@@ -17,7 +17,7 @@ var argument = regexp.MustCompile(`'[^']*'|\S+`)
 
 // TestGolden runs the "$ bbdump" lines of each file in testdata, and compares the
 // lines between them with what is printed. An argument such as @root stands for
-// a slot.
+// a slot of dense.bbt.
 func TestGolden(t *testing.T) {
 	for _, path := range must(filepath.Glob(filepath.Join(must(os.Getwd()), "testdata", "*.txt"))) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -53,7 +53,7 @@ func contents() map[string]string {
 
 func transcript(script string) string {
 	var out strings.Builder
-	slots := slotsOf("shop.bbt")
+	slots := slotsOf("dense.bbt")
 	for line := range strings.Lines(script) {
 		command, ok := strings.CutPrefix(line, "$ bbdump")
 		if !ok {

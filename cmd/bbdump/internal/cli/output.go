@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
@@ -116,15 +117,17 @@ func (o output) claim() error {
 func onInterrupt(clean func()) (stop func()) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
+	var watching sync.WaitGroup
+	watching.Go(func() {
 		if caught, ok := (<-signals).(syscall.Signal); ok {
 			clean()
 			os.Exit(128 + int(caught))
 		}
-	}()
+	})
 	return func() {
 		signal.Stop(signals)
 		close(signals)
+		watching.Wait() // so that what clean has made fail is not reported
 	}
 }
 

@@ -87,16 +87,18 @@ func (a *app) describeSlot(f *survey.File, slot arena.Slot) (pageReport, error) 
 		if part.Entry >= 0 {
 			name += fmt.Sprint(" ", part.Entry)
 		}
+		isKey := part.Part == page.KeyPart || part.Part == page.SummaryPart
 		switch {
-		case part.Part == page.SummaryPart && n.Level > 0 && part.Entry == 0:
+		case note != "":
+		case isKey && n.Level > 0 && part.Entry == 0:
 			note = "below every key"
-		case part.Part == page.SummaryPart && n.Level > 0:
+		case isKey && n.Level > 0:
 			note = show.Clip(show.Key{Bytes: n.Key(f.Checkpoint.Table(), part.Entry, nil), Of: codecs.Key}.String())
-		case part.Part == page.SummaryPart:
+		case isKey:
 			note = show.Brief(codecs.Key, n.Key(f.Checkpoint.Table(), part.Entry, nil))
-		case part.Part == page.ValuePart && note == "":
+		case part.Part == page.ValuePart:
 			note = show.Brief(codecs.Value, b)
-		case (part.Part == page.PrefixPart || part.Part == page.TailPart) && note == "":
+		case part.Part == page.PrefixPart || part.Part == page.TailPart:
 			note = show.Clip(strconv.Quote(string(b)))
 		}
 		r.add(part.From, b, part.Part, name, note)
