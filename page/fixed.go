@@ -93,6 +93,18 @@ func (n *Node) ValueAt(i int, width uintptr) unsafe.Pointer {
 	return unsafe.Add(unsafe.Pointer(n), (uintptr(n.valuesAt)+place*width)%Size)
 }
 
+// Pair returns the key of entry i of a fixed leaf, and ValueAt. When width is a
+// constant, so is most of the geometry.
+func (n *Node) Pair(i int, width uintptr) (word int64, value unsafe.Pointer) {
+	mask, keysAt := uint16(NarrowMask), NarrowKeysAt
+	if width <= maxWideValue {
+		mask, keysAt = WideMask, WideKeysAt
+	}
+	place := uintptr(n.fixed().summaries[i&127] & mask)
+	return *(*int64)(unsafe.Add(unsafe.Pointer(n), (keysAt+8*place)%Size)),
+		unsafe.Add(unsafe.Pointer(n), (uintptr(n.valuesAt)+place*width)%Size)
+}
+
 // summarizeWord returns a key's summary, with place 0.
 func (n *Node) summarizeWord(word int64) uint16 {
 	f, mask := n.fixed(), uint64(n.prefixLen)
@@ -154,8 +166,13 @@ func (n *Node) SearchWord(word int64) (index int, found bool) {
 	if index == count || summaries[index]&^n.placeMask() != summary {
 		return index, false
 	}
-	if tied := n.Word(index); tied >= word {
-		return index, tied == word
+	for end := index + 2; index < end; index++ { // most ties are with one key
+		if index == count {
+			return index, false
+		}
+		if tied := n.Word(index); tied >= word {
+			return index, tied == word
+		}
 	}
 	index = simd.Rank(n.keys()[:count], word)
 	return index, index < count && n.Word(index) == word

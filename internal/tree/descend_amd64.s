@@ -246,23 +246,24 @@ avx512_alone_leaf:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), BX
+	MOVQ         160(AX)(BX*8), SI
 	CMPQ         DX, CX
-	CMOVQCC      DI, BX
-	SETCS        SI
-	CMPQ         BX, DI
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
 	JLT          avx512_alone_narrow_tie
-	SETEQ        BL
-	ANDB         SI, BL
 
 avx512_alone_narrow_settled:
+	SETEQ CL
+	ANDB  BL, CL
+
 avx512_alone_search_done:
-	MOVQ (AX), CX
-	ORQ  $0x01, CX
+	MOVQ (AX), BX
+	ORQ  $0x01, BX
 	MOVQ AX, leaf+24(FP)
-	MOVQ CX, version+32(FP)
+	MOVQ BX, version+32(FP)
 	MOVQ DX, index+40(FP)
-	MOVB BL, found+48(FP)
+	MOVB CL, found+48(FP)
 	VZEROUPPER
 	RET
 
@@ -313,6 +314,15 @@ avx512_alone_branch_tie:
 	JMP          avx512_alone_branch_ranked
 
 avx512_alone_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JGE          avx512_alone_narrow_settled
 	VPBROADCASTQ DI, Z0
 	MOVQ         CX, BX
 	LEAQ         128(AX), DX
@@ -340,11 +350,11 @@ avx512_alone_narrow_tie:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x3f, BX
-	CMPQ         160(AX)(BX*8), DI
-	SETEQ        BL
+	MOVQ         160(AX)(BX*8), SI
 	CMPQ         DX, CX
-	SETCS        SI
-	ANDB         SI, BL
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
 	JMP          avx512_alone_narrow_settled
 
 avx512_alone_search_wide:
@@ -376,19 +386,28 @@ avx512_alone_search_wide:
 	ADDQ         BX, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
-	MOVQ         240(AX)(BX*8), BX
+	MOVQ         240(AX)(BX*8), SI
 	CMPQ         DX, CX
-	CMOVQCC      DI, BX
-	SETCS        SI
-	CMPQ         BX, DI
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
 	JLT          avx512_alone_wide_tie
-	SETEQ        BL
-	ANDB         SI, BL
 
 avx512_alone_wide_settled:
-	JMP avx512_alone_search_done
+	SETEQ CL
+	ANDB  BL, CL
+	JMP   avx512_alone_search_done
 
 avx512_alone_wide_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x7f, BX
+	MOVQ         240(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JGE          avx512_alone_wide_settled
 	VPBROADCASTQ DI, Z0
 	MOVQ         CX, BX
 	LEAQ         208(AX), DX
@@ -442,11 +461,11 @@ avx512_alone_wide_tie:
 	MOVQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
-	CMPQ         240(AX)(BX*8), DI
-	SETEQ        BL
+	MOVQ         240(AX)(BX*8), SI
 	CMPQ         DX, CX
-	SETCS        SI
-	ANDB         SI, BL
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
 	JMP          avx512_alone_wide_settled
 
 avx512_alone_traced_start:
@@ -580,17 +599,18 @@ avx512_alone_traced_leaf:
 	SETCS        DL
 	CMPQ         SI, DI
 	JLT          avx512_alone_traced_narrow_tie
-	SETEQ        SI
-	ANDB         DL, SI
 
 avx512_alone_traced_narrow_settled:
+	SETEQ BL
+	ANDB  DL, BL
+
 avx512_alone_traced_search_done:
 	MOVQ (AX), DX
 	ORQ  $0x01, DX
 	MOVQ AX, leaf+24(FP)
 	MOVQ DX, version+32(FP)
 	MOVQ CX, index+40(FP)
-	MOVB SI, found+48(FP)
+	MOVB BL, found+48(FP)
 	VZEROUPPER
 	RET
 
@@ -641,6 +661,15 @@ avx512_alone_traced_branch_tie:
 	JMP          avx512_alone_traced_branch_ranked
 
 avx512_alone_traced_narrow_tie:
+	INCQ         CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x3f, DX
+	MOVQ         160(AX)(DX*8), SI
+	CMPQ         CX, BX
+	CMOVQCC      DI, SI
+	SETCS        DL
+	CMPQ         SI, DI
+	JGE          avx512_alone_traced_narrow_settled
 	VPBROADCASTQ DI, Z0
 	MOVQ         BX, DX
 	LEAQ         128(AX), CX
@@ -668,11 +697,11 @@ avx512_alone_traced_narrow_tie:
 	POPCNTQ      CX, CX
 	MOVWQZX      48(AX)(CX*2), DX
 	ANDL         $0x3f, DX
-	CMPQ         160(AX)(DX*8), DI
-	SETEQ        SI
+	MOVQ         160(AX)(DX*8), SI
 	CMPQ         CX, BX
+	CMOVQCC      DI, SI
 	SETCS        DL
-	ANDB         DL, SI
+	CMPQ         SI, DI
 	JMP          avx512_alone_traced_narrow_settled
 
 avx512_alone_traced_search_wide:
@@ -710,13 +739,22 @@ avx512_alone_traced_search_wide:
 	SETCS        DL
 	CMPQ         SI, DI
 	JLT          avx512_alone_traced_wide_tie
-	SETEQ        SI
-	ANDB         DL, SI
 
 avx512_alone_traced_wide_settled:
-	JMP avx512_alone_traced_search_done
+	SETEQ BL
+	ANDB  DL, BL
+	JMP   avx512_alone_traced_search_done
 
 avx512_alone_traced_wide_tie:
+	INCQ         CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x7f, DX
+	MOVQ         240(AX)(DX*8), SI
+	CMPQ         CX, BX
+	CMOVQCC      DI, SI
+	SETCS        DL
+	CMPQ         SI, DI
+	JGE          avx512_alone_traced_wide_settled
 	VPBROADCASTQ DI, Z0
 	MOVQ         BX, DX
 	LEAQ         208(AX), CX
@@ -770,11 +808,11 @@ avx512_alone_traced_wide_tie:
 	MOVQ         SI, CX
 	MOVWQZX      48(AX)(CX*2), DX
 	ANDL         $0x7f, DX
-	CMPQ         240(AX)(DX*8), DI
-	SETEQ        SI
+	MOVQ         240(AX)(DX*8), SI
 	CMPQ         CX, BX
+	CMOVQCC      DI, SI
 	SETCS        DL
-	ANDB         DL, SI
+	CMPQ         SI, DI
 	JMP          avx512_alone_traced_wide_settled
 
 avx512_shared:
@@ -888,21 +926,22 @@ avx512_shared_leaf:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), SI
+	MOVQ         160(AX)(SI*8), DI
 	CMPQ         DX, BX
-	CMOVQCC      R8, SI
-	SETCS        DI
-	CMPQ         SI, R8
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JLT          avx512_shared_narrow_tie
-	SETEQ        SI
-	ANDB         DI, SI
 
 avx512_shared_narrow_settled:
+	SETEQ BL
+	ANDB  SI, BL
+
 avx512_shared_search_done:
 	MOVQ AX, leaf+24(FP)
 	MOVQ CX, version+32(FP)
 	MOVQ DX, index+40(FP)
-	MOVB SI, found+48(FP)
+	MOVB BL, found+48(FP)
 	VZEROUPPER
 	RET
 
@@ -953,6 +992,15 @@ avx512_shared_branch_tie:
 	JMP          avx512_shared_branch_ranked
 
 avx512_shared_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx512_shared_narrow_settled
 	VPBROADCASTQ R8, Z0
 	MOVQ         BX, SI
 	LEAQ         128(AX), DX
@@ -980,11 +1028,11 @@ avx512_shared_narrow_tie:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
-	CMPQ         160(AX)(SI*8), R8
-	SETEQ        SI
+	MOVQ         160(AX)(SI*8), DI
 	CMPQ         DX, BX
-	SETCS        DI
-	ANDB         DI, SI
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JMP          avx512_shared_narrow_settled
 
 avx512_shared_search_wide:
@@ -1016,19 +1064,28 @@ avx512_shared_search_wide:
 	ADDQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	MOVQ         240(AX)(SI*8), SI
+	MOVQ         240(AX)(SI*8), DI
 	CMPQ         DX, BX
-	CMOVQCC      R8, SI
-	SETCS        DI
-	CMPQ         SI, R8
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JLT          avx512_shared_wide_tie
-	SETEQ        SI
-	ANDB         DI, SI
 
 avx512_shared_wide_settled:
-	JMP avx512_shared_search_done
+	SETEQ BL
+	ANDB  SI, BL
+	JMP   avx512_shared_search_done
 
 avx512_shared_wide_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx512_shared_wide_settled
 	VPBROADCASTQ R8, Z0
 	MOVQ         BX, SI
 	LEAQ         208(AX), DX
@@ -1082,11 +1139,11 @@ avx512_shared_wide_tie:
 	MOVQ         DI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	CMPQ         240(AX)(SI*8), R8
-	SETEQ        SI
+	MOVQ         240(AX)(SI*8), DI
 	CMPQ         DX, BX
-	SETCS        DI
-	ANDB         DI, SI
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JMP          avx512_shared_wide_settled
 
 avx512_shared_traced_start:
@@ -1220,21 +1277,22 @@ avx512_shared_traced_leaf:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), SI
+	MOVQ         160(AX)(SI*8), DI
 	CMPQ         DX, BX
-	CMOVQCC      R8, SI
-	SETCS        DI
-	CMPQ         SI, R8
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JLT          avx512_shared_traced_narrow_tie
-	SETEQ        SI
-	ANDB         DI, SI
 
 avx512_shared_traced_narrow_settled:
+	SETEQ BL
+	ANDB  SI, BL
+
 avx512_shared_traced_search_done:
 	MOVQ AX, leaf+24(FP)
 	MOVQ CX, version+32(FP)
 	MOVQ DX, index+40(FP)
-	MOVB SI, found+48(FP)
+	MOVB BL, found+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1285,6 +1343,15 @@ avx512_shared_traced_branch_tie:
 	JMP          avx512_shared_traced_branch_ranked
 
 avx512_shared_traced_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx512_shared_traced_narrow_settled
 	VPBROADCASTQ R8, Z0
 	MOVQ         BX, SI
 	LEAQ         128(AX), DX
@@ -1312,11 +1379,11 @@ avx512_shared_traced_narrow_tie:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
-	CMPQ         160(AX)(SI*8), R8
-	SETEQ        SI
+	MOVQ         160(AX)(SI*8), DI
 	CMPQ         DX, BX
-	SETCS        DI
-	ANDB         DI, SI
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JMP          avx512_shared_traced_narrow_settled
 
 avx512_shared_traced_search_wide:
@@ -1348,19 +1415,28 @@ avx512_shared_traced_search_wide:
 	ADDQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	MOVQ         240(AX)(SI*8), SI
+	MOVQ         240(AX)(SI*8), DI
 	CMPQ         DX, BX
-	CMOVQCC      R8, SI
-	SETCS        DI
-	CMPQ         SI, R8
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JLT          avx512_shared_traced_wide_tie
-	SETEQ        SI
-	ANDB         DI, SI
 
 avx512_shared_traced_wide_settled:
-	JMP avx512_shared_traced_search_done
+	SETEQ BL
+	ANDB  SI, BL
+	JMP   avx512_shared_traced_search_done
 
 avx512_shared_traced_wide_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx512_shared_traced_wide_settled
 	VPBROADCASTQ R8, Z0
 	MOVQ         BX, SI
 	LEAQ         208(AX), DX
@@ -1414,11 +1490,11 @@ avx512_shared_traced_wide_tie:
 	MOVQ         DI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	CMPQ         240(AX)(SI*8), R8
-	SETEQ        SI
+	MOVQ         240(AX)(SI*8), DI
 	CMPQ         DX, BX
-	SETCS        DI
-	ANDB         DI, SI
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JMP          avx512_shared_traced_wide_settled
 
 avx512_absent:
@@ -1555,23 +1631,24 @@ avx2_alone_leaf:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), BX
+	MOVQ         160(AX)(BX*8), SI
 	CMPQ         DX, CX
-	CMOVQCC      DI, BX
-	SETCS        SI
-	CMPQ         BX, DI
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
 	JLT          avx2_alone_narrow_tie
-	SETEQ        BL
-	ANDB         SI, BL
 
 avx2_alone_narrow_settled:
+	SETEQ CL
+	ANDB  BL, CL
+
 avx2_alone_search_done:
-	MOVQ (AX), CX
-	ORQ  $0x01, CX
+	MOVQ (AX), BX
+	ORQ  $0x01, BX
 	MOVQ AX, leaf+24(FP)
-	MOVQ CX, version+32(FP)
+	MOVQ BX, version+32(FP)
 	MOVQ DX, index+40(FP)
-	MOVB BL, found+48(FP)
+	MOVB CL, found+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1658,6 +1735,15 @@ avx2_alone_branch_tie:
 	JMP          avx2_alone_branch_ranked
 
 avx2_alone_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JGE          avx2_alone_narrow_settled
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         CX, BX
@@ -1707,11 +1793,11 @@ avx2_alone_narrow_tie:
 	MOVQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x3f, BX
-	CMPQ         160(AX)(BX*8), DI
-	SETEQ        BL
+	MOVQ         160(AX)(BX*8), SI
 	CMPQ         DX, CX
-	SETCS        SI
-	ANDB         SI, BL
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
 	JMP          avx2_alone_narrow_settled
 
 avx2_alone_search_wide:
@@ -1763,19 +1849,28 @@ avx2_alone_search_wide:
 	ADDQ         BX, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
-	MOVQ         240(AX)(BX*8), BX
+	MOVQ         240(AX)(BX*8), SI
 	CMPQ         DX, CX
-	CMOVQCC      DI, BX
-	SETCS        SI
-	CMPQ         BX, DI
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
 	JLT          avx2_alone_wide_tie
-	SETEQ        BL
-	ANDB         SI, BL
 
 avx2_alone_wide_settled:
-	JMP avx2_alone_search_done
+	SETEQ CL
+	ANDB  BL, CL
+	JMP   avx2_alone_search_done
 
 avx2_alone_wide_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x7f, BX
+	MOVQ         240(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JGE          avx2_alone_wide_settled
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         CX, BX
@@ -1870,11 +1965,11 @@ avx2_alone_wide_tie:
 	MOVQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
-	CMPQ         240(AX)(BX*8), DI
-	SETEQ        BL
+	MOVQ         240(AX)(BX*8), SI
 	CMPQ         DX, CX
-	SETCS        SI
-	ANDB         SI, BL
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
 	JMP          avx2_alone_wide_settled
 
 avx2_alone_traced_start:
@@ -2036,17 +2131,18 @@ avx2_alone_traced_leaf:
 	SETCS        DL
 	CMPQ         SI, DI
 	JLT          avx2_alone_traced_narrow_tie
-	SETEQ        SI
-	ANDB         DL, SI
 
 avx2_alone_traced_narrow_settled:
+	SETEQ BL
+	ANDB  DL, BL
+
 avx2_alone_traced_search_done:
 	MOVQ (AX), DX
 	ORQ  $0x01, DX
 	MOVQ AX, leaf+24(FP)
 	MOVQ DX, version+32(FP)
 	MOVQ CX, index+40(FP)
-	MOVB SI, found+48(FP)
+	MOVB BL, found+48(FP)
 	VZEROUPPER
 	RET
 
@@ -2133,6 +2229,15 @@ avx2_alone_traced_branch_tie:
 	JMP          avx2_alone_traced_branch_ranked
 
 avx2_alone_traced_narrow_tie:
+	INCQ         CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x3f, DX
+	MOVQ         160(AX)(DX*8), SI
+	CMPQ         CX, BX
+	CMOVQCC      DI, SI
+	SETCS        DL
+	CMPQ         SI, DI
+	JGE          avx2_alone_traced_narrow_settled
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         BX, DX
@@ -2182,11 +2287,11 @@ avx2_alone_traced_narrow_tie:
 	MOVQ         SI, CX
 	MOVWQZX      48(AX)(CX*2), DX
 	ANDL         $0x3f, DX
-	CMPQ         160(AX)(DX*8), DI
-	SETEQ        SI
+	MOVQ         160(AX)(DX*8), SI
 	CMPQ         CX, BX
+	CMOVQCC      DI, SI
 	SETCS        DL
-	ANDB         DL, SI
+	CMPQ         SI, DI
 	JMP          avx2_alone_traced_narrow_settled
 
 avx2_alone_traced_search_wide:
@@ -2244,13 +2349,22 @@ avx2_alone_traced_search_wide:
 	SETCS        DL
 	CMPQ         SI, DI
 	JLT          avx2_alone_traced_wide_tie
-	SETEQ        SI
-	ANDB         DL, SI
 
 avx2_alone_traced_wide_settled:
-	JMP avx2_alone_traced_search_done
+	SETEQ BL
+	ANDB  DL, BL
+	JMP   avx2_alone_traced_search_done
 
 avx2_alone_traced_wide_tie:
+	INCQ         CX
+	MOVWQZX      48(AX)(CX*2), DX
+	ANDL         $0x7f, DX
+	MOVQ         240(AX)(DX*8), SI
+	CMPQ         CX, BX
+	CMOVQCC      DI, SI
+	SETCS        DL
+	CMPQ         SI, DI
+	JGE          avx2_alone_traced_wide_settled
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         BX, DX
@@ -2345,11 +2459,11 @@ avx2_alone_traced_wide_tie:
 	MOVQ         SI, CX
 	MOVWQZX      48(AX)(CX*2), DX
 	ANDL         $0x7f, DX
-	CMPQ         240(AX)(DX*8), DI
-	SETEQ        SI
+	MOVQ         240(AX)(DX*8), SI
 	CMPQ         CX, BX
+	CMOVQCC      DI, SI
 	SETCS        DL
-	ANDB         DL, SI
+	CMPQ         SI, DI
 	JMP          avx2_alone_traced_wide_settled
 
 avx2_shared:
@@ -2491,21 +2605,22 @@ avx2_shared_leaf:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), SI
+	MOVQ         160(AX)(SI*8), DI
 	CMPQ         DX, BX
-	CMOVQCC      R8, SI
-	SETCS        DI
-	CMPQ         SI, R8
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JLT          avx2_shared_narrow_tie
-	SETEQ        SI
-	ANDB         DI, SI
 
 avx2_shared_narrow_settled:
+	SETEQ BL
+	ANDB  SI, BL
+
 avx2_shared_search_done:
 	MOVQ AX, leaf+24(FP)
 	MOVQ CX, version+32(FP)
 	MOVQ DX, index+40(FP)
-	MOVB SI, found+48(FP)
+	MOVB BL, found+48(FP)
 	VZEROUPPER
 	RET
 
@@ -2592,6 +2707,15 @@ avx2_shared_branch_tie:
 	JMP          avx2_shared_branch_ranked
 
 avx2_shared_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx2_shared_narrow_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         BX, SI
@@ -2641,11 +2765,11 @@ avx2_shared_narrow_tie:
 	MOVQ         DI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
-	CMPQ         160(AX)(SI*8), R8
-	SETEQ        SI
+	MOVQ         160(AX)(SI*8), DI
 	CMPQ         DX, BX
-	SETCS        DI
-	ANDB         DI, SI
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JMP          avx2_shared_narrow_settled
 
 avx2_shared_search_wide:
@@ -2697,19 +2821,28 @@ avx2_shared_search_wide:
 	ADDQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	MOVQ         240(AX)(SI*8), SI
+	MOVQ         240(AX)(SI*8), DI
 	CMPQ         DX, BX
-	CMOVQCC      R8, SI
-	SETCS        DI
-	CMPQ         SI, R8
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JLT          avx2_shared_wide_tie
-	SETEQ        SI
-	ANDB         DI, SI
 
 avx2_shared_wide_settled:
-	JMP avx2_shared_search_done
+	SETEQ BL
+	ANDB  SI, BL
+	JMP   avx2_shared_search_done
 
 avx2_shared_wide_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx2_shared_wide_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         BX, SI
@@ -2804,11 +2937,11 @@ avx2_shared_wide_tie:
 	MOVQ         DI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	CMPQ         240(AX)(SI*8), R8
-	SETEQ        SI
+	MOVQ         240(AX)(SI*8), DI
 	CMPQ         DX, BX
-	SETCS        DI
-	ANDB         DI, SI
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JMP          avx2_shared_wide_settled
 
 avx2_shared_traced_start:
@@ -2970,21 +3103,22 @@ avx2_shared_traced_leaf:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), SI
+	MOVQ         160(AX)(SI*8), DI
 	CMPQ         DX, BX
-	CMOVQCC      R8, SI
-	SETCS        DI
-	CMPQ         SI, R8
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JLT          avx2_shared_traced_narrow_tie
-	SETEQ        SI
-	ANDB         DI, SI
 
 avx2_shared_traced_narrow_settled:
+	SETEQ BL
+	ANDB  SI, BL
+
 avx2_shared_traced_search_done:
 	MOVQ AX, leaf+24(FP)
 	MOVQ CX, version+32(FP)
 	MOVQ DX, index+40(FP)
-	MOVB SI, found+48(FP)
+	MOVB BL, found+48(FP)
 	VZEROUPPER
 	RET
 
@@ -3071,6 +3205,15 @@ avx2_shared_traced_branch_tie:
 	JMP          avx2_shared_traced_branch_ranked
 
 avx2_shared_traced_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx2_shared_traced_narrow_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         BX, SI
@@ -3120,11 +3263,11 @@ avx2_shared_traced_narrow_tie:
 	MOVQ         DI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
-	CMPQ         160(AX)(SI*8), R8
-	SETEQ        SI
+	MOVQ         160(AX)(SI*8), DI
 	CMPQ         DX, BX
-	SETCS        DI
-	ANDB         DI, SI
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JMP          avx2_shared_traced_narrow_settled
 
 avx2_shared_traced_search_wide:
@@ -3176,19 +3319,28 @@ avx2_shared_traced_search_wide:
 	ADDQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	MOVQ         240(AX)(SI*8), SI
+	MOVQ         240(AX)(SI*8), DI
 	CMPQ         DX, BX
-	CMOVQCC      R8, SI
-	SETCS        DI
-	CMPQ         SI, R8
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JLT          avx2_shared_traced_wide_tie
-	SETEQ        SI
-	ANDB         DI, SI
 
 avx2_shared_traced_wide_settled:
-	JMP avx2_shared_traced_search_done
+	SETEQ BL
+	ANDB  SI, BL
+	JMP   avx2_shared_traced_search_done
 
 avx2_shared_traced_wide_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx2_shared_traced_wide_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         BX, SI
@@ -3283,11 +3435,11 @@ avx2_shared_traced_wide_tie:
 	MOVQ         DI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	CMPQ         240(AX)(SI*8), R8
-	SETEQ        SI
+	MOVQ         240(AX)(SI*8), DI
 	CMPQ         DX, BX
-	SETCS        DI
-	ANDB         DI, SI
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
 	JMP          avx2_shared_traced_wide_settled
 
 avx2_absent:
@@ -3486,16 +3638,17 @@ avx512_entries:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(SI)(DX*2), R8
 	ANDL         $0x3f, R8
-	MOVQ         160(SI)(R8*8), R8
+	MOVQ         160(SI)(R8*8), R9
 	CMPQ         DX, DI
-	CMOVQCC      CX, R8
-	SETCS        R9
-	CMPQ         R8, CX
+	CMOVQCC      CX, R9
+	SETCS        R8
+	CMPQ         R9, CX
 	JLT          avx512_lanes_narrow_tie
-	SETEQ        CL
-	ANDB         R9, CL
 
 avx512_lanes_narrow_settled:
+	SETEQ CL
+	ANDB  R8, CL
+
 avx512_lanes_search_done:
 	MOVQ DX, Lane_Place+Place_Index+0(AX)
 	MOVB CL, Lane_Place+Place_Found+0(AX)
@@ -3572,6 +3725,15 @@ avx512_lanes_prefetch_wide:
 	JMP          avx512_lanes_prefetch_done
 
 avx512_lanes_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x3f, R8
+	MOVQ         160(SI)(R8*8), R9
+	CMPQ         DX, DI
+	CMOVQCC      CX, R9
+	SETCS        R8
+	CMPQ         R9, CX
+	JGE          avx512_lanes_narrow_settled
 	VPBROADCASTQ CX, Z0
 	MOVQ         DI, R8
 	LEAQ         128(SI), DX
@@ -3599,11 +3761,11 @@ avx512_lanes_narrow_tie:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(SI)(DX*2), R8
 	ANDL         $0x3f, R8
-	CMPQ         160(SI)(R8*8), CX
-	SETEQ        CL
+	MOVQ         160(SI)(R8*8), SI
 	CMPQ         DX, DI
-	SETCS        R9
-	ANDB         R9, CL
+	CMOVQCC      CX, SI
+	SETCS        R8
+	CMPQ         SI, CX
 	JMP          avx512_lanes_narrow_settled
 
 avx512_lanes_search_wide:
@@ -3635,19 +3797,28 @@ avx512_lanes_search_wide:
 	ADDQ         R8, DX
 	MOVWQZX      48(SI)(DX*2), R8
 	ANDL         $0x7f, R8
-	MOVQ         240(SI)(R8*8), R8
+	MOVQ         240(SI)(R8*8), R9
 	CMPQ         DX, DI
-	CMOVQCC      CX, R8
-	SETCS        R9
-	CMPQ         R8, CX
+	CMOVQCC      CX, R9
+	SETCS        R8
+	CMPQ         R9, CX
 	JLT          avx512_lanes_wide_tie
-	SETEQ        CL
-	ANDB         R9, CL
 
 avx512_lanes_wide_settled:
-	JMP avx512_lanes_search_done
+	SETEQ CL
+	ANDB  R8, CL
+	JMP   avx512_lanes_search_done
 
 avx512_lanes_wide_tie:
+	INCQ         DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x7f, R8
+	MOVQ         240(SI)(R8*8), R9
+	CMPQ         DX, DI
+	CMOVQCC      CX, R9
+	SETCS        R8
+	CMPQ         R9, CX
+	JGE          avx512_lanes_wide_settled
 	VPBROADCASTQ CX, Z0
 	MOVQ         DI, R8
 	LEAQ         208(SI), DX
@@ -3701,11 +3872,11 @@ avx512_lanes_wide_tie:
 	MOVQ         R9, DX
 	MOVWQZX      48(SI)(DX*2), R8
 	ANDL         $0x7f, R8
-	CMPQ         240(SI)(R8*8), CX
-	SETEQ        CL
+	MOVQ         240(SI)(R8*8), SI
 	CMPQ         DX, DI
-	SETCS        R9
-	ANDB         R9, CL
+	CMOVQCC      CX, SI
+	SETCS        R8
+	CMPQ         SI, CX
 	JMP          avx512_lanes_wide_settled
 
 avx512_lanes_lost:
@@ -3944,16 +4115,17 @@ avx2_entries:
 	POPCNTQ      DX, DX
 	MOVWQZX      48(SI)(DX*2), R8
 	ANDL         $0x3f, R8
-	MOVQ         160(SI)(R8*8), R8
+	MOVQ         160(SI)(R8*8), R9
 	CMPQ         DX, DI
-	CMOVQCC      CX, R8
-	SETCS        R9
-	CMPQ         R8, CX
+	CMOVQCC      CX, R9
+	SETCS        R8
+	CMPQ         R9, CX
 	JLT          avx2_lanes_narrow_tie
-	SETEQ        CL
-	ANDB         R9, CL
 
 avx2_lanes_narrow_settled:
+	SETEQ CL
+	ANDB  R8, CL
+
 avx2_lanes_search_done:
 	MOVQ DX, Lane_Place+Place_Index+0(AX)
 	MOVB CL, Lane_Place+Place_Found+0(AX)
@@ -4087,6 +4259,15 @@ avx2_lanes_prefetch_wide:
 	JMP          avx2_lanes_prefetch_done
 
 avx2_lanes_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x3f, R8
+	MOVQ         160(SI)(R8*8), R9
+	CMPQ         DX, DI
+	CMOVQCC      CX, R9
+	SETCS        R8
+	CMPQ         R9, CX
+	JGE          avx2_lanes_narrow_settled
 	VMOVQ        CX, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         DI, R8
@@ -4136,11 +4317,11 @@ avx2_lanes_narrow_tie:
 	MOVQ         R9, DX
 	MOVWQZX      48(SI)(DX*2), R8
 	ANDL         $0x3f, R8
-	CMPQ         160(SI)(R8*8), CX
-	SETEQ        CL
+	MOVQ         160(SI)(R8*8), SI
 	CMPQ         DX, DI
-	SETCS        R9
-	ANDB         R9, CL
+	CMOVQCC      CX, SI
+	SETCS        R8
+	CMPQ         SI, CX
 	JMP          avx2_lanes_narrow_settled
 
 avx2_lanes_search_wide:
@@ -4192,19 +4373,28 @@ avx2_lanes_search_wide:
 	ADDQ         R8, DX
 	MOVWQZX      48(SI)(DX*2), R8
 	ANDL         $0x7f, R8
-	MOVQ         240(SI)(R8*8), R8
+	MOVQ         240(SI)(R8*8), R9
 	CMPQ         DX, DI
-	CMOVQCC      CX, R8
-	SETCS        R9
-	CMPQ         R8, CX
+	CMOVQCC      CX, R9
+	SETCS        R8
+	CMPQ         R9, CX
 	JLT          avx2_lanes_wide_tie
-	SETEQ        CL
-	ANDB         R9, CL
 
 avx2_lanes_wide_settled:
-	JMP avx2_lanes_search_done
+	SETEQ CL
+	ANDB  R8, CL
+	JMP   avx2_lanes_search_done
 
 avx2_lanes_wide_tie:
+	INCQ         DX
+	MOVWQZX      48(SI)(DX*2), R8
+	ANDL         $0x7f, R8
+	MOVQ         240(SI)(R8*8), R9
+	CMPQ         DX, DI
+	CMOVQCC      CX, R9
+	SETCS        R8
+	CMPQ         R9, CX
+	JGE          avx2_lanes_wide_settled
 	VMOVQ        CX, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         DI, R8
@@ -4299,11 +4489,11 @@ avx2_lanes_wide_tie:
 	MOVQ         R9, DX
 	MOVWQZX      48(SI)(DX*2), R8
 	ANDL         $0x7f, R8
-	CMPQ         240(SI)(R8*8), CX
-	SETEQ        CL
+	MOVQ         240(SI)(R8*8), SI
 	CMPQ         DX, DI
-	SETCS        R9
-	ANDB         R9, CL
+	CMOVQCC      CX, SI
+	SETCS        R8
+	CMPQ         SI, CX
 	JMP          avx2_lanes_wide_settled
 
 avx2_lanes_lost:
@@ -4532,6 +4722,13 @@ avx512_write_branch_tie:
 	JMP          avx512_write_branch_ranked
 
 avx512_write_tie:
+	INCQ         BX
+	CMPQ         BX, CX
+	JEQ          avx512_write_absent
+	MOVWQZX      48(AX)(BX*2), SI
+	ANDL         $0x3f, SI
+	CMPQ         160(AX)(SI*8), DI
+	JGE          avx512_write_ranked
 	VPBROADCASTQ DI, Z0
 	MOVQ         CX, SI
 	LEAQ         128(AX), BX
@@ -4934,6 +5131,13 @@ avx2_write_branch_tie:
 	JMP          avx2_write_branch_ranked
 
 avx2_write_tie:
+	INCQ         BX
+	CMPQ         BX, CX
+	JEQ          avx2_write_absent
+	MOVWQZX      48(AX)(BX*2), SI
+	ANDL         $0x3f, SI
+	CMPQ         160(AX)(SI*8), DI
+	JGE          avx2_write_ranked
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         CX, SI
@@ -5296,6 +5500,13 @@ avx512_write_branch_tie:
 	JMP          avx512_write_branch_ranked
 
 avx512_write_tie:
+	INCQ         BX
+	CMPQ         BX, CX
+	JEQ          avx512_write_absent
+	MOVWQZX      48(AX)(BX*2), DX
+	ANDL         $0x3f, DX
+	CMPQ         160(AX)(DX*8), DI
+	JGE          avx512_write_ranked
 	VPBROADCASTQ DI, Z0
 	MOVQ         CX, BX
 	LEAQ         128(AX), DX
@@ -5642,6 +5853,13 @@ avx2_write_branch_tie:
 	JMP          avx2_write_branch_ranked
 
 avx2_write_tie:
+	INCQ         BX
+	CMPQ         BX, CX
+	JEQ          avx2_write_absent
+	MOVWQZX      48(AX)(BX*2), DX
+	ANDL         $0x3f, DX
+	CMPQ         160(AX)(DX*8), DI
+	JGE          avx2_write_ranked
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         CX, BX

@@ -63,6 +63,29 @@ func (w *Walker) Fill(used, most int) {
 	w.Reset()
 }
 
+// Lend is Fill for a fixed tree, without the copy: it returns the next leaf, or nil,
+// and a run of its entries in the order of the walk. Each must be read before Guard
+// is asked, and used only if it holds. Of the run before, that many were used,
+// the last of them with that key.
+func (w *Walker) Lend(used int, last int64) (leaf *page.Node, first, count int) {
+	if used > 0 {
+		w.from.Key = entry.AppendWord(w.from.Key[:0], last, w.KeyWidth)
+		w.passKey()
+	}
+	w.placed = w.placed && used == w.Len && w.Guard.Holds()
+	for tries := 0; w.reachEntries(true); tries++ {
+		if w.placed = w.valid(); w.placed {
+			if first, w.Len = w.lo, w.hi-w.lo; w.backward {
+				first = w.hi - 1
+			}
+			w.consume()
+			return w.leaf().node, first, w.Len
+		}
+		backOff(tries)
+	}
+	return nil, 0, 0
+}
+
 // Count uses up the walk and returns how many entries it had.
 func (w *Walker) Count() (count int) {
 	for w.reachEntries(true) {
@@ -78,8 +101,12 @@ func (w *Walker) Count() (count int) {
 
 // pass moves the start of the range past key.
 func (w *Walker) pass(key []byte) {
-	w.from.Key, w.from.Side = append(w.from.Key[:0], key...), entry.After
-	if w.backward {
+	w.from.Key = append(w.from.Key[:0], key...)
+	w.passKey()
+}
+
+func (w *Walker) passKey() {
+	if w.from.Side = entry.After; w.backward {
 		w.from.Side = entry.Before
 	}
 }
@@ -100,8 +127,11 @@ func (w *Walker) reachEntries(readAhead bool) bool {
 			backOff(tries)
 			tries++
 			_, version, index := w.t.seek(w.from, &w.path)
+			w.ahead, w.window, w.lastLeaf = 0, 1, false
+			if readAhead && !w.to.Keyed() {
+				w.readAhead() // while the first leaf is still on its way
+			}
 			w.enterLeaf(version, index)
-			w.ahead, w.window = 0, 1
 		case w.lo < w.hi:
 			if readAhead {
 				w.readAhead()

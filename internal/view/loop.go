@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/offheap-go/bbtree/internal/plan"
+	"github.com/offheap-go/bbtree/page"
 )
 
 // A loop decodes a walk a run at a time, so that the function that yields is
@@ -15,10 +16,16 @@ type loop[K, V any] struct {
 	walker
 	keys   []K
 	values []V
+	count  int // of the run
+
+	// A direct map's run is not copied, but read from its leaf.
+	leaf       *page.Node
+	step       int
+	last, flip int64
 
 	m          *Map[K, V]
 	wants      parts
-	at         int // where the run starts in the batch
+	at         int // where the run starts in the batch or the leaf
 	most       int // entries in a batch
 	valueSpace []V
 }
@@ -29,6 +36,7 @@ type parts uint8
 const (
 	keyPart parts = 1 << iota
 	valuePart
+	inPlace // where the map is direct
 )
 
 // All yields the span's entries in ascending order.
@@ -39,16 +47,26 @@ func (s Span[K, V]) Backward() iter.Seq2[K, V] { return s.entries(true, keyPart|
 
 func (s Span[K, V]) entries(backward bool, wants parts) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for l := s.loop(backward, wants); l != nil; {
-			keys, guard, used := l.keys, l.guard, 0
-			values := l.values[:len(keys)]
-			for used < len(keys) {
-				if !yield(keys[used], values[used]) {
+		for l := s.loop(backward, wants|inPlace); l != nil; {
+			leaf, guard, used := l.leaf, l.guard, 0
+			for i := l.at; used < l.count; i += l.step {
+				var k K
+				var v V
+				if unsafe.Sizeof(k) <= 8 && leaf != nil {
+					word, value := leaf.Pair(i, unsafe.Sizeof(v))
+					if v = load[V](value); !guard.Holds() {
+						break
+					}
+					l.last = word
+					setWord(&k, word, l.flip)
+				} else if used == 0 || guard.Holds() {
+					k, v = l.keys[used], l.values[used]
+				} else {
+					break
+				}
+				if used++; !yield(k, v) {
 					l.release()
 					return
-				}
-				if used++; !guard.Holds() {
-					break
 				}
 			}
 			l = l.next(used)
@@ -88,6 +106,12 @@ func (s *Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
 	}
 	l := s.m.newLoop(wants)
 	s.start(&l.walker, backward, wants&valuePart == 0)
+	if s.m.direct && wants&inPlace != 0 {
+		if l.step, l.flip = 1, s.m.flip; backward {
+			l.step = -1
+		}
+		return l.borrowRun(0)
+	}
 	first := l.most
 	if !s.m.direct {
 		first = min(first, 16) // decoding costs, and the loop may not go far
@@ -103,18 +127,30 @@ func (m *Map[K, V]) newLoop(wants parts) *loop[K, V] {
 		l = new(loop[K, V])
 		l.most = min(1+runBytes/int(1+unsafe.Sizeof(l.keys[0])+unsafe.Sizeof(l.values[0])), longestBatch)
 	}
-	l.m, l.wants, l.at = m, wants, 0
+	l.m, l.wants, l.at, l.leaf = m, wants, 0, nil
 	return l
 }
 
 // next returns the loop at the run after that many entries of this one, or nil.
 func (l *loop[K, V]) next(used int) *loop[K, V] {
 	l.m.mustBeOpen()
+	if l.leaf != nil {
+		return l.borrowRun(used)
+	}
 	if l.at += used; l.at == l.batch.Len || !l.guard.Holds() {
 		l.refill(l.at, l.most)
 		l.at = 0
 	}
 	return l.decodeRun()
+}
+
+func (l *loop[K, V]) borrowRun(used int) *loop[K, V] {
+	if l.leaf, l.at, l.count = l.tree.Lend(used, l.last); l.leaf == nil {
+		l.release()
+		return nil
+	}
+	l.guard = l.tree.Guard
+	return l
 }
 
 func (l *loop[K, V]) release() {
@@ -134,7 +170,7 @@ func (l *loop[K, V]) decodeRun() *loop[K, V] {
 	if c.Keys.custom != nil || c.Values.custom != nil {
 		count = 1 // a user's Decode sees only what the loop reaches
 	}
-	l.keys = slices.Grow(l.keys[:0], count)[:count]
+	l.keys, l.count = slices.Grow(l.keys[:0], count)[:count], count
 	switch coder := &c.Keys; {
 	case l.wants&keyPart == 0:
 	case coder.isInteger() && len(b.Words) > 0:

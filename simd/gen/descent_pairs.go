@@ -60,6 +60,11 @@ func (v variant) startWrite() pairWrite {
 	JLT(w.label("tie"))
 	s.cold = append(s.cold, func() {
 		mark(w.label("tie"))
+		INCQ(index) // most ties are with one key
+		CMPQ(index, count)
+		JEQ(w.label("absent"))
+		CMPQ(indexed(w.node, placeOf(w.node, index, narrowLeaf), 8, narrowLeaf.keysAt), s.word)
+		JGE(w.label("ranked"))
 		MOVQ(s.rankKeys(w.node, count, narrowLeaf), index)
 		JMP(w.label("ranked"))
 	})
