@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
+	"github.com/offheap-go/bbtree/cmd/bbdump/internal/survey"
 	"github.com/offheap-go/bbtree/page"
 )
 
@@ -90,14 +91,16 @@ func TestReportInABrowser(t *testing.T) {
 func TestReportKeepsUsersTextAsText(t *testing.T) {
 	inFiles(t)
 	data := must(os.ReadFile("hostile.bbt"))
-	data[strings.Index(string(data), "........")]++ // so that separators are listed too
+	f := must(survey.Open("hostile.bbt"))
+	data[f.Node(f.Listings[0].Root).Edge(0).Child*page.Size]++ // so that a separator is listed too
+	check(f.Close())
 	check(os.WriteFile("hostile.bbt", data, 0o600))
 	run("report", "hostile.bbt", "-o", "hostile.html")
 	if page := string(must(os.ReadFile("hostile.html"))); regexp.MustCompile(`src=|href="[^#]|url\(|@import`).MatchString(page) {
 		t.Error("the page refers to something outside itself")
 	}
 	s := browse(t, "hostile.html")
-	if s.Title != "hostile.bbt · bbdump" || s.Scripts != 2 || !strings.Contains(s.Text, "Map "+show.Safe(hostile)) || !strings.Contains(s.Text, `"</title><script>`) {
+	if s.Title != "hostile.bbt · bbdump" || s.Scripts != 2 || !strings.Contains(s.Text, "Map "+show.Safe(hostile)) || !strings.Contains(s.Text, `key < "</title><script>`) {
 		t.Errorf("the page has %d scripts, the title %q and the text:\n%s", s.Scripts, s.Title, s.Text)
 	}
 }
