@@ -175,7 +175,9 @@ func (s *Store) convert(m *Map, wanted Type) (*Map, error) {
 	l := &load{Map: s.newMap(m.Name, id, wanted), isNew: true}
 	return l.Map, s.replace(func(plan *replacement) error {
 		plan.drops, plan.loads = []*Map{m}, []*load{l}
-		return l.fill(l.Tree.NewLoaderPastLimit(), m.Tree.Each, converter)
+		loader := l.Tree.NewLoader()
+		loader.PastLimit = true
+		return l.fill(loader, m.Tree.Each, converter)
 	})
 }
 

@@ -131,10 +131,11 @@ func (b *Builder) Finish() (root arena.Slot, entries int64, err error) {
 	return 0, 0, nil
 }
 
-// A Loader builds entries for ReplacePaused in a tree's arena. Its slots are born
-// as they are taken, so no checkpoint may start until they are linked.
+// A Loader builds entries for ReplacePaused in a tree's arena.
 type Loader struct {
 	Builder
+	PastLimit bool // for entries that the tree's store has already
+
 	t     *Tree
 	taken slotList
 }
@@ -158,7 +159,7 @@ func (l *Loader) Discard() {
 type loaderSink Loader
 
 func (s *loaderSink) Take() (arena.Slot, *page.Node, error) {
-	slot, n, err := s.t.take(false)
+	slot, n, err := s.t.take(s.PastLimit)
 	if err == nil {
 		s.taken.push(slot, n)
 	}

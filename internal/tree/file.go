@@ -3,7 +3,6 @@ package tree
 import (
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
-	"github.com/offheap-go/bbtree/page"
 )
 
 // This file has what a store needs of its trees, beyond what their users do.
@@ -55,25 +54,6 @@ func (t *Tree) CloseSnapshots() {
 	defer t.spilling.Unlock()
 	t.closeSnapshots()
 }
-
-// NewLoaderPastLimit is NewLoader for entries that the tree's store already has.
-func (t *Tree) NewLoaderPastLimit() *Loader {
-	l := t.NewLoader()
-	l.sink = (*pastLimitLoaderSink)(l)
-	return l
-}
-
-type pastLimitLoaderSink Loader
-
-func (s *pastLimitLoaderSink) Take() (arena.Slot, *page.Node, error) {
-	slot, n, err := s.t.take(true)
-	if err == nil {
-		s.taken.push(slot, n)
-	}
-	return slot, n, err
-}
-
-func (s *pastLimitLoaderSink) Done(arena.Slot, *page.Node) error { return nil }
 
 // Each calls f with every entry in order, until it fails. The bytes are valid
 // during the call.
