@@ -81,10 +81,10 @@ func (w *worker) step() error {
 
 func (w *worker) write() error {
 	first := w.random.IntN(len(w.editions) - longestRun + 1)
-	switch n := w.random.IntN(200); {
-	case n == 0:
+	switch w.random.IntN(200) {
+	case 0:
 		return w.commit(first, first+w.random.IntN(longestRun))
-	case n == 1:
+	case 1:
 		return w.deleteRun(first - first%together)
 	}
 	key := w.key(first)
