@@ -1,11 +1,9 @@
 package tree
 
 import (
-	"fmt"
 	"sync"
 
 	"github.com/offheap-go/bbtree/arena"
-	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/page"
 )
 
@@ -136,16 +134,6 @@ func (r *rebuild) latchParent(parent *step) bool {
 	return true
 }
 
-// link goes up to the parent with the edges, and reports whether it takes them in place.
-func (r *rebuild) link(parent *page.Node) (done bool) {
-	if r.level++; r.canPatch(parent) {
-		r.finish = patchBranch
-		return true
-	}
-	r.draftBranch(parent)
-	return false
-}
-
 // biasAt tells an entry that extends the tree at either end from any other.
 func (r *rebuild) biasAt(i, j int) page.Bias {
 	first, last := i == 0 && j == 0, i == r.path.steps[0].node.Count()
@@ -184,182 +172,10 @@ func (r *rebuild) climb() (done bool, err error) {
 	return err == nil && r.link(parent.node), err
 }
 
-// mergeSibling adds a neighbour's entries to a sparse draft.
-func (r *rebuild) mergeSibling(parent *page.Node) error {
-	index := r.from - 1
-	if index < 0 {
-		index = r.to
-	}
-	if !r.takeSibling(parent, index) {
-		return errRetry
-	}
-	return nil
-}
-
-// shareWithSibling adds a neighbour's entries to the draft of a full leaf, if
-// that saves a split. It raises the fill of a random tree from 69% to about 78%.
-func (r *rebuild) shareWithSibling(parent *page.Node) {
-	const roomy = page.Size * 5 / 8
-	if r.to < parent.Count() && r.t.node(parent.Edge(r.to).Child).Used() <= roomy {
-		r.takeSibling(parent, r.to)
-	} else if r.from > 0 && r.t.node(parent.Edge(r.from-1).Child).Used() <= roomy {
-		r.takeSibling(parent, r.from-1)
-	}
-}
-
-// takeSibling latches the parent's child at index, which is next to the drafted
-// one, and adds its entries to the draft.
-func (r *rebuild) takeSibling(parent *page.Node, index int) bool {
-	t, d := r.t, &r.draft
-	sibling := step{slot: parent.Edge(index).Child}
-	sibling.node = t.node(sibling.slot)
-	if sibling.version = sibling.node.Version(); !t.latch(sibling.node, sibling.version) {
-		return false
-	}
-	// The parent stays last: it may yet be the node that is kept.
-	r.held = append(r.held[:len(r.held)-1], sibling, r.held[len(r.held)-1])
-	seam := d.Len()
-	if index < r.from {
-		r.from, seam = index, sibling.node.Count()
-		d.Load(t.table, 0, sibling.node)
-	} else {
-		r.to++
-		d.Load(t.table, seam, sibling.node)
-	}
-	// The separator between the two comes down into a branch. Leaves need none.
-	between := page.Entry{KeyRef: parent.KeyRef(r.from + 1)}
-	if r.level > 0 {
-		r.spare = parent.Key(t.table, r.from+1, r.spare[:0])
-		between.Key = r.spare
-		d.SetKey(seam, &between)
-	} else {
-		r.drop(between.KeyRef)
-	}
-	return true
-}
-
 func (r *rebuild) drop(chain page.Ref) {
 	if chain.Head != 0 {
 		r.dropped = append(r.dropped, chain.Head)
 	}
-}
-
-// writeNodes writes the draft to as many fresh slots as it needs, and lists them
-// in edges. The first edge has no separator of its own.
-func (r *rebuild) writeNodes() error {
-	r.ends = r.draft.Cuts(r.ends[:0], r.bias)
-	r.edges.Reset(r.t.layout, r.draft.Level()+1)
-	from := 0
-	for _, to := range r.ends {
-		if err := r.writeNode(from, to); err != nil {
-			return err
-		}
-		from = to
-	}
-	return nil
-}
-
-func (r *rebuild) writeNode(from, to int) error {
-	d := &r.draft
-	slot, n, err := r.t.take(r.shrinking)
-	if err != nil {
-		return err
-	}
-	r.fresh = append(r.fresh, slot)
-	d.Write(n, from, to)
-	var separator page.Entry
-	if from > 0 {
-		if separator, err = r.separator(from); err != nil {
-			return err
-		}
-	}
-	r.edges.InsertEdge(r.edges.Len(), &separator, page.Edge{Child: slot, Entries: d.Entries(from, to)})
-	if d.Level() == 0 && r.bias == page.Back {
-		r.lastLeaf = slot
-	}
-	return nil
-}
-
-// separator returns the key that goes up when the draft is cut before entry i.
-func (r *rebuild) separator(i int) (e page.Entry, err error) {
-	if r.draft.Level() > 0 {
-		return r.draft.Entry(i), nil
-	}
-	if e.Key = r.draft.Separator(r.t.table, i); page.KeySpills(len(e.Key)) {
-		e.KeyRef, err = r.t.writeChain(e.Key, r.shrinking)
-		r.fresh = append(r.fresh, e.KeyRef.Head)
-	}
-	return e, err
-}
-
-// canPatch reports whether the parent can take the edges with at most one entry
-// inserted, replaced or removed, which spares drafting it.
-func (r *rebuild) canPatch(parent *page.Node) bool {
-	switch r.edges.Len() {
-	case 1:
-		return r.to == r.from+1 || !parent.SparseWithout(r.from+1, r.to)
-	case 2:
-		second := r.edges.Entry(1)
-		return parent.Accepts(r.from+1, r.to > r.from+1, &second)
-	}
-	return false
-}
-
-func (r *rebuild) patch(parent *page.Node) {
-	parent.SetEdge(r.from, r.edges.Edge(0))
-	if r.edges.Len() == 2 {
-		second := r.edges.Entry(1)
-		parent.Put(r.from+1, r.to > r.from+1, &second)
-	} else if r.to > r.from+1 {
-		parent.Remove(r.from+1, r.to)
-	}
-}
-
-// draftBranch drafts the parent, with the edges in place of those they replace.
-func (r *rebuild) draftBranch(parent *page.Node) {
-	d := &r.draft
-	d.Reset(r.t.layout, r.level)
-	d.Load(r.t.table, 0, parent)
-	if r.edges.Len() == 0 {
-		// A neighbour takes over the range, and the separator between them goes.
-		if between := max(r.from, 1); between < d.Len() {
-			r.drop(parent.KeyRef(between))
-		}
-		if d.Delete(r.from, r.to); r.from == 0 && d.Len() > 0 {
-			d.SetKey(0, &page.Entry{})
-		}
-		return
-	}
-	d.Delete(r.from+1, r.to)
-	d.SetEdge(r.from, r.edges.Edge(0))
-	for i := 1; i < r.edges.Len(); i++ {
-		e := r.edges.Entry(i)
-		d.Insert(r.from+i, &e)
-	}
-}
-
-// prepareRoot deals with the draft of the root, which may change the height.
-func (r *rebuild) prepareRoot() error {
-	d := &r.draft
-	switch {
-	case d.Len() == 0:
-		d.Reset(r.t.layout, 0)
-		r.finish = rewriteNode
-	case d.Level() > 0 && d.Len() == 1:
-		r.draft, r.edges, r.finish = r.edges, r.draft, replaceRoot
-	case d.Fits(0, d.Len()):
-		r.finish = rewriteNode
-	default:
-		for r.finish = replaceRoot; ; r.draft, r.edges = r.edges, r.draft {
-			if d.Level() >= page.MaxLevels {
-				return fmt.Errorf("%w: the tree has %d levels", fault.ErrFull, page.MaxLevels)
-			}
-			if err := r.writeNodes(); err != nil || r.edges.Len() == 1 {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // undo frees what was built, and releases every latch but the leaf's.

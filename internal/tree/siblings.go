@@ -1,0 +1,59 @@
+package tree
+
+import (
+	"github.com/offheap-go/bbtree/page"
+)
+
+// mergeSibling adds a neighbour's entries to a sparse draft.
+func (r *rebuild) mergeSibling(parent *page.Node) error {
+	index := r.from - 1
+	if index < 0 {
+		index = r.to
+	}
+	if !r.takeSibling(parent, index) {
+		return errRetry
+	}
+	return nil
+}
+
+// shareWithSibling adds a neighbour's entries to the draft of a full leaf, if
+// that saves a split. It raises the fill of a random tree from 69% to about 74%.
+func (r *rebuild) shareWithSibling(parent *page.Node) {
+	const roomy = page.Size * 5 / 8
+	if r.to < parent.Count() && r.t.node(parent.Edge(r.to).Child).Used() <= roomy {
+		r.takeSibling(parent, r.to)
+	} else if r.from > 0 && r.t.node(parent.Edge(r.from-1).Child).Used() <= roomy {
+		r.takeSibling(parent, r.from-1)
+	}
+}
+
+// takeSibling latches the parent's child at index, which is next to the drafted
+// one, and adds its entries to the draft.
+func (r *rebuild) takeSibling(parent *page.Node, index int) bool {
+	t, d := r.t, &r.draft
+	sibling := step{slot: parent.Edge(index).Child}
+	sibling.node = t.node(sibling.slot)
+	if sibling.version = sibling.node.Version(); !t.latch(sibling.node, sibling.version) {
+		return false
+	}
+	// The parent stays last: it may yet be the node that is kept.
+	r.held = append(r.held[:len(r.held)-1], sibling, r.held[len(r.held)-1])
+	seam := d.Len()
+	if index < r.from {
+		r.from, seam = index, sibling.node.Count()
+		d.Load(t.table, 0, sibling.node)
+	} else {
+		r.to++
+		d.Load(t.table, seam, sibling.node)
+	}
+	// The separator between the two comes down into a branch. Leaves need none.
+	between := page.Entry{KeyRef: parent.KeyRef(r.from + 1)}
+	if r.level > 0 {
+		r.spare = parent.Key(t.table, r.from+1, r.spare[:0])
+		between.Key = r.spare
+		d.SetKey(seam, &between)
+	} else {
+		r.drop(between.KeyRef)
+	}
+	return true
+}
