@@ -18,13 +18,15 @@ import (
 
 // resident returns how many bytes of the arena's slots are in memory.
 func resident(t *testing.T, a *Arena) (size int) {
-	pages := make([]byte, chunkSize/os.Getpagesize())
+	// An emulator may claim larger pages than those that the kernel reports on.
+	unwritten := []byte{0xff}
+	pages := bytes.Repeat(unwritten, chunkSize/4096)
 	for i := range a.chunks() {
 		_, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(a.table.chunk(i))), chunkSize, uintptr(unsafe.Pointer(&pages[0])))
 		if errno != 0 {
 			t.Fatal(errno)
 		}
-		size += bytes.Count(pages, []byte{1}) * os.Getpagesize()
+		size += bytes.Count(pages, []byte{1}) * (chunkSize / (len(pages) - bytes.Count(pages, unwritten)))
 	}
 	return size
 }
