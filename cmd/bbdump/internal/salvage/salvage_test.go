@@ -76,7 +76,7 @@ func churned(t *testing.T, random *rand.Rand) *original {
 		return fmt.Sprintf("%06d", i)
 	}
 	path := filepath.Join(t.TempDir(), "churned.bbt")
-	for round := range 4 {
+	for round := range 20 {
 		m := must(bbtree.Open[string, string](path))
 		set := func(i int) {
 			value := fmt.Sprint("round ", round)
@@ -97,8 +97,12 @@ func churned(t *testing.T, random *rand.Rand) *original {
 			set(random.IntN(keys))
 		}
 		check(m.Close())
+		if o := readOriginal(path); round >= 3 && o.stale >= 20 { // Close may have compacted them away
+			return o
+		}
 	}
-	return readOriginal(path)
+	t.Fatal("no round left stale slots")
+	return nil
 }
 
 func (o *original) destroy(t *testing.T, random *rand.Rand, slots ...arena.Slot) (path string) {
@@ -176,9 +180,6 @@ func TestOnePercentDestroyed(t *testing.T) {
 	for seed := range uint64(files) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		o := churned(t, random)
-		if o.stale < 5 {
-			t.Fatalf("seed %d: only %d slots are stale", seed, o.stale)
-		}
 		slots := len(o.bytes) / page.Size
 		for i := range copies {
 			destroyed := []arena.Slot{o.branches[random.IntN(len(o.branches))], o.branches[i%3*random.IntN(len(o.branches))/2]}
