@@ -117,8 +117,6 @@ func TestBlocksAreReused(t *testing.T) {
 func TestFileShrinksAfterOneLargeValue(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a mapped file cannot be truncated")
-	} else if testing.Short() {
-		t.Skip("qemu reports the fault as one at address 0")
 	}
 	l := newLog(t, t.TempDir(), Config{BlockSize: testBlock})
 	if err := put(l, nil, make([]byte, 100*testBlock)); err != nil {
@@ -227,6 +225,8 @@ func TestFailedSyncIsFinal(t *testing.T) {
 func TestFaultInTheMappingIsAnError(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a mapped file cannot be truncated")
+	} else if testing.Short() {
+		t.Skip("qemu reports the fault as one at address 0")
 	}
 	l := newLog(t, t.TempDir(), Config{})
 	fill(t, l, 10, 1)
