@@ -157,6 +157,18 @@ func TestCutsAndJoinsKeepTheTreeCompact(t *testing.T) {
 	}
 }
 
+func TestSmallPieceIsOneLeaf(t *testing.T) {
+	m := numbered(t, 10_000)
+	for at := 0; at < 9000; at += 7 {
+		last, piece := m.SplitOff(at+10), m.SplitOff(at)
+		if s := piece.Stats(); s.Entries != 10 || s.Height != 1 {
+			t.Fatalf("the piece from %d is %+v", at, s)
+		}
+		m.Append(piece)
+		m.Append(last)
+	}
+}
+
 func TestDeleteFuncMergesLeaves(t *testing.T) {
 	m := numbered(t, 100_000)
 	full := m.Stats().UsedBytes
