@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/internal/osmem"
 )
 
 // Alloc takes the lowest free slot, without touching it: its contents are
@@ -36,7 +37,31 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 	}
 	s := Slot(index<<ChunkShift) + Slot(a.table.chunk(index).lowestFree())
 	a.take(s)
+	if s%zoneSlots == 0 && s >= smallStart/SlotSize {
+		a.readyZone(int(s/zoneSlots) + 1)
+	}
 	return s, nil
+}
+
+// readyZone faults an untouched zone in, on another processor, while the one before
+// it fills. The first touch of memory is much of the cost of a bulk load.
+func (a *Arena) readyZone(number int) {
+	if number >= a.chunks()*chunkZones {
+		return
+	}
+	z, memory := a.zone(number)
+	if z.peak > 0 || z.mapsFile {
+		return
+	}
+	z.peak = 1 // so that a trim takes it back
+	go func() {
+		osmem.Prefault(memory)
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if z.peak == 0 || a.closed { // it was given back meanwhile
+			z.release(memory)
+		}
+	}()
 }
 
 // take marks a free slot as in use.

@@ -158,9 +158,9 @@ func (n *Node) Refit() {
 // SearchWord is Search in the fixed layout.
 func (n *Node) SearchWord(word int64) (index int, found bool) {
 	count, summaries, summary := min(int(n.count), WideEntries), &n.fixed().summaries, n.summarizeWord(word)
-	index = simd.FirstAtLeast((*simd.Narrow)(unsafe.Pointer(summaries)), 0, min(count, 64), summary)
+	index = simd.RankNarrow((*simd.Narrow)(unsafe.Pointer(summaries)), min(count, 64), summary)
 	if index == 64 {
-		index += simd.FirstAtLeast((*simd.Narrow)(unsafe.Pointer(&summaries[64])), 0, count-64, summary)
+		index += simd.RankNarrow((*simd.Narrow)(unsafe.Pointer(&summaries[64])), count-64, summary)
 	}
 	if index == count || summaries[index]&^n.placeMask() != summary {
 		return index, false

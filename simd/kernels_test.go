@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"encoding/binary"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -73,6 +74,24 @@ func TestShiftAtEveryLane(t *testing.T) {
 					if !slices.Equal(c.Lanes[:], want) {
 						t.Fatalf("Remove at %d of %d left %v, want %v", lane, last+1, c.Lanes, want)
 					}
+				}
+			}
+		}
+	})
+}
+
+func TestRankNarrowAtEveryLength(t *testing.T) {
+	eachLevel(t, func(t *testing.T) {
+		page := guardpage.New(t)
+		column := (*Narrow)(page[len(page)-len(Narrow{}):])
+		for count := range 65 {
+			clear(column[:])
+			for lane := range count {
+				binary.LittleEndian.PutUint16(column[2*lane:], uint16(1000*lane+7))
+			}
+			for want := range count + 1 {
+				if got := RankNarrow(column, count, uint16(1000*want+7)); got != want {
+					t.Fatalf("RankNarrow of %d lanes = %d, want %d", count, got, want)
 				}
 			}
 		}

@@ -27,6 +27,9 @@ func release(b []byte) { _ = unix.Madvise(b, unix.MADV_DONTNEED) }
 // PreferHuge asks for huge pages when b is next touched.
 func PreferHuge(b []byte) { _ = unix.Madvise(b, unix.MADV_HUGEPAGE) }
 
+// Prefault gives b its pages now, and leaves its contents alone.
+func Prefault(b []byte) { _ = unix.Madvise(b, unix.MADV_POPULATE_WRITE) }
+
 // AvoidHuge keeps the kernel from filling the holes in b to make huge pages.
 func AvoidHuge(b []byte) { _ = unix.Madvise(b, unix.MADV_NOHUGEPAGE) }
 

@@ -15,6 +15,9 @@ const ReleaseShowsFile = false
 // PreferHuge does nothing: only Linux takes advice on huge pages.
 func PreferHuge([]byte) {}
 
+// Prefault does nothing: only Linux can fault pages in without a store.
+func Prefault([]byte) {}
+
 // AvoidHuge does nothing: only Linux takes advice on huge pages.
 func AvoidHuge([]byte) {}
 

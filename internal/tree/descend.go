@@ -49,8 +49,9 @@ type descent struct {
 	stale  bool
 }
 
-func (t *Tree) start() descent {
-	d := descent{step: step{node: &blank, version: page.Stale, slot: t.Root()}}
+// start takes a zero descent to the root.
+func (d *descent) start(t *Tree) {
+	d.node, d.version, d.slot = &blank, page.Stale, t.Root()
 	if d.slot != 0 {
 		d.node = t.node(d.slot)
 		yield()
@@ -62,7 +63,6 @@ func (t *Tree) start() descent {
 		// Only now: a reused slot has its version before it has its contents.
 		d.level = int(d.node.Level % page.MaxLevels)
 	}
-	return d
 }
 
 // aim moves to a child without reading it yet.
@@ -105,11 +105,12 @@ func (t *Tree) search(n *page.Node, to target) (index int, found bool) {
 
 // descend is the twin of the descent kernels. It records its steps if p is not nil.
 func (t *Tree) descend(to target, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
-	d := t.start()
+	var d descent
+	d.start(t)
 	if p != nil {
 		p.top = d.level
 	}
-	for {
+	for tall := d.level > 1; ; {
 		index, found = t.search(d.node, to)
 		if d.level == 0 {
 			break
@@ -119,7 +120,7 @@ func (t *Tree) descend(to target, p *path) (leaf *page.Node, version page.Versio
 			p.steps[d.level] = d.step
 		}
 		d.aim(t, int(d.index))
-		if d.level == 0 {
+		if d.level == 0 && tall {
 			d.node.Prefetch()
 		}
 		d.arrive()

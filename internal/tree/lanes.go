@@ -37,7 +37,8 @@ func (t *Tree) FindMany(lanes []Lane) {
 }
 
 func findManyGo(t *Tree, lanes []Lane) {
-	root := t.start()
+	var root descent
+	root.start(t)
 	for i := range lanes {
 		lanes[i].d = root
 	}

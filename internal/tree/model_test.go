@@ -191,3 +191,21 @@ func TestLoaderBuildsAWholeTree(t *testing.T) {
 		expectEntries(t, tree, model)
 	})
 }
+
+func TestInterleavedRunsFillTheirLeaves(t *testing.T) {
+	for _, flip := range []uint64{0, 1<<64 - 1} {
+		tree := newTree(t, slotted, false)
+		const streams, each = 20, 2000
+		for i := range uint64(each) {
+			for stream := range uint64(streams) {
+				if _, err := tree.Apply(&Change{Key: append(be64(stream), be64(i^flip)...), Value: make([]byte, 16)}); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		const entryBytes = page.EntryOverhead + 16
+		if fill := float64(streams*each*entryBytes) / float64(tree.Stats().Slots*page.Size); fill < 0.62 {
+			t.Errorf("runs (descending: %v) fill %.0f%% of their slots", flip != 0, 100*fill)
+		}
+	}
+}

@@ -39,7 +39,8 @@ func (t *Tree) At(index int) Place {
 // StartAt starts a forward walk of a counted tree at an index below its Len.
 func (w *Walker) StartAt(t *Tree, index int) {
 	w.Start(t, entry.Gap{Side: entry.Start}, entry.Gap{Side: entry.End}, false, false)
-	d := t.start()
+	var d descent
+	d.start(t)
 	w.path.top = d.level
 	for d.level > 0 {
 		edge, within := d.node.EdgeHolding(index)

@@ -163,7 +163,7 @@ func (r *rebuild) climb() (done bool, err error) {
 	}
 	if fits {
 		err = r.mergeSibling(parent.node)
-	} else if d.Len() > 0 && r.level == 0 && r.bias == page.Even && r.t.layout.Kind == page.Fixed {
+	} else if d.Len() > 0 && r.level == 0 && r.bias == page.Even {
 		r.shareWithSibling(parent.node)
 	}
 	if err == nil {

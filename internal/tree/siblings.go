@@ -17,14 +17,29 @@ func (r *rebuild) mergeSibling(parent *page.Node) error {
 }
 
 // shareWithSibling adds a neighbour's entries to the draft of a full leaf, if
-// that saves a split. It raises the fill of a random tree from 69% to about 74%.
+// that saves a split. It raises the fill of a random fixed tree from 69% to 75%.
 func (r *rebuild) shareWithSibling(parent *page.Node) {
-	const roomy = page.Size * 5 / 8
-	if r.to < parent.Count() && r.t.node(parent.Edge(r.to).Child).Used() <= roomy {
-		r.takeSibling(parent, r.to)
-	} else if r.from > 0 && r.t.node(parent.Edge(r.from-1).Child).Used() <= roomy {
-		r.takeSibling(parent, r.from-1)
+	for _, index := range [...]int{r.to, r.from - 1} {
+		if uint(index) < uint(parent.Count()) && r.worthSharing(r.t.node(parent.Edge(index).Child)) {
+			r.takeSibling(parent, index)
+			return
+		}
 	}
+}
+
+func (r *rebuild) worthSharing(sibling *page.Node) bool {
+	if sibling.Used() > page.Size*5/8 {
+		return false
+	}
+	if r.t.layout.Kind == page.Fixed {
+		return true
+	}
+	// Slotted entries cost more to move, so they go only to the half that a run of
+	// ascending or descending keys has left behind. The halves of a split start at
+	// one version, and that half has had none of the writes since.
+	leaf := &r.path.steps[0]
+	lead, count := uint64(leaf.version-sibling.Version())/page.OneChange, uint64(leaf.node.Count())
+	return count/4 < lead && lead <= count
 }
 
 // takeSibling latches the parent's child at index, which is next to the drafted

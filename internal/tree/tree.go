@@ -180,7 +180,8 @@ func (t *Tree) Stats() Stats {
 	t.countSlots()
 	stats := Stats{Snapshots: t.origin.snapshots.Load(), Slots: t.origin.used.Load()}
 	for tries := 0; !t.empty(); tries++ {
-		d := t.start()
+		var d descent
+		d.start(t)
 		level, count := d.node.Level, d.node.Count()
 		if t.Valid(d.node, d.version) {
 			stats.Height = int64(level) + int64(min(count, 1))
