@@ -113,7 +113,7 @@ func (s *Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
 		return l.borrowRun(0)
 	}
 	first := l.most
-	if !s.m.direct {
+	if !s.m.direct && !s.m.numbers {
 		first = min(first, 16) // decoding costs, and the loop may not go far
 	}
 	l.fill(0, first)

@@ -47,6 +47,19 @@ func (m *Map[K, V]) getNumbers(k K) (v V, found bool) {
 	return v, found
 }
 
+func (m *Map[K, V]) atNumbers(index int) (k K, v V, ok bool) {
+	setWord(&k, m.pack.NumbersAt(index, memoryOf(&v)), m.flip)
+	return k, v, true
+}
+
+func (s *Span[K, V]) endNumbers(last bool) (k K, v V, ok bool) {
+	word, ok := s.m.pack.FirstNumbers(s.lo.gap(), s.hi.gap(), last, memoryOf(&v))
+	if ok {
+		setWord(&k, word, s.m.flip)
+	}
+	return k, v, ok
+}
+
 func (m *Map[K, V]) getManyNumbers(keys []K, values []V, found []bool) {
 	var space [packfile.NumberLanes]uint64
 	for len(keys) > 0 {

@@ -57,6 +57,9 @@ func (m *Map[K, V]) At(index int) (k K, v V, ok bool) {
 	if index >= m.Len() || index < 0 {
 		return k, v, false
 	}
+	if m.numbers {
+		return m.atNumbers(index)
+	}
 	if t := m.engine(); m.pack == nil {
 		if k, v, ok = m.entryAt(t, t.At(index)); ok {
 			return k, v, true

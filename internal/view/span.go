@@ -177,6 +177,9 @@ func (s *Span[K, V]) end(last bool) (k K, v V, ok bool) {
 	if s.m == nil {
 		return k, v, false
 	}
+	if s.m.numbers {
+		return s.endNumbers(last)
+	}
 	near, far := &s.lo, &s.hi
 	if last {
 		near, far = far, near
