@@ -18,7 +18,7 @@ func runSets[K cmp.Ordered](d *dataset[K, uint64]) {
 		c.cutsAndJoins()
 		c.setAlgebra()
 	}
-	if d.wants("sets", "cut") && d.isLargest() && d.Input == "uniform" {
+	if d.wants("sets", "cut", "cut-warm") && d.isLargest() && d.Input == "uniform" {
 		c.cutAgainstScan()
 	}
 }
@@ -168,7 +168,8 @@ func (c collections[K]) snapshots(ours *unsync.Map[K, uint64], theirs *btree.Map
 	}
 }
 
-// cutAgainstScan times a cut at the middle, each after a scan that empties the caches.
+// cutAgainstScan times a cut at the middle: cold, after a scan that empties the
+// caches, and warm, after other cuts.
 func (c collections[K]) cutAgainstScan() {
 	lower, upper := unsync.New[K, uint64](), unsync.New[K, uint64]()
 	defer func() { must(lower.Close()); must(upper.Close()) }()
@@ -184,5 +185,17 @@ func (c collections[K]) cutAgainstScan() {
 		}
 		return entries
 	}).after(rejoin)
-	c.contest(c.cell("sets", "cut", ""), 1, cut.named("cut"), scan.named("scan"))
+	warmCut := cut.after(func() {
+		for range 3 {
+			cut.prepare(0)
+			cut.work(0)
+		}
+		cut.prepare(0)
+	})
+	if c.wants("sets", "cut") {
+		c.contest(c.cell("sets", "cut", ""), 1, cut.named("cut"), scan.named("scan"))
+	}
+	if c.wants("sets", "cut-warm") {
+		c.contest(c.cell("sets", "cut-warm", ""), 1, warmCut.named("cut"), scan.named("scan"))
+	}
 }

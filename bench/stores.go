@@ -44,9 +44,10 @@ func runStores(d *dataset[uint64, uint64]) {
 	s.againstDatabases()
 	s.timeSingleWrites()
 
-	used := s.file.Stats().UsedBytes
-	must(s.file.Close())
 	if s.selected("size") {
+		s.reopen() // Until then, the bytes in use include those kept for a checkpoint.
+		used := s.file.Stats().UsedBytes
+		must(s.file.Close())
 		d.recordAs(s.inUnit("size", "B"), "file", figures{"file": float64(mustGet(os.Stat(s.path)).Size()), "in-use": float64(used)})
 	}
 	if s.selected("open") {

@@ -127,7 +127,8 @@ func targetSections() []section {
 			{"hit time against unsync.Map", "packed", "hit", group{[]string{"uniform", "paths", "geoip"}, []string{"dense", "words"}}, large, costAgainst("unsync"), 1.5, 1},
 		}},
 		{"Collections and bbdump", []target{
-			{"full scan's time against a cut's", "sets", "cut", uniform, huge, speedAgainst("scan"), 1000, 1000},
+			{"cut against a full scan, caches cold", "sets", "cut", uniform, huge, speedAgainst("scan"), 1000, 1000},
+			{"cut against a full scan, caches warm", "sets", "cut-warm", uniform, huge, speedAgainst("scan"), 1000, 1000},
 			{"bytes per key of a uint64 set", "sets", "bytes", uniform, large, bytes, 16, 16},
 			{"bbdump check, time against Open", "bbdump", "check", uniform, huge, costAgainst("open"), 5, 5},
 			{"bbdump stats, time against Open", "bbdump", "stats", uniform, huge, costAgainst("open"), 5, 5},
