@@ -28,7 +28,7 @@ func (m *Map[K, V]) Contains(k K) bool { return m.view().Contains(k) }
 func (m *Map[K, V]) View(k K, f func(encoded []byte)) bool { return m.view().View(k, f) }
 
 // GetMany sets values[i] and found[i] as Get(keys[i]) would. On a large map it
-// is several times faster, because the lookups overlap. It panics if values or
+// is faster, because the lookups overlap. It panics if values or
 // found is shorter than keys.
 func (m *Map[K, V]) GetMany(keys []K, values []V, found []bool) {
 	m.view().GetMany(keys, values, found)
