@@ -250,7 +250,10 @@ func (d *Draft) Write(n *Node, from, to int) {
 	at := slottedOverhead + EntryOverhead*count
 	at += copy(b[at:], prefix)
 	offsets[0] = uint16(at)
-	d.bytes = slices.Grow(d.bytes, 64) // so that words and blocks can be read past any key
+	// Words and blocks are read past any key, and a block may stay in the node's free
+	// space. What an earlier draft left there is another map's, and must not reach a file.
+	d.bytes = slices.Grow(d.bytes, 64)
+	clear(d.bytes[len(d.bytes):][:64])
 	all := d.bytes[:cap(d.bytes)]
 	for i := range count {
 		it := &d.items[from+i]

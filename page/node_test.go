@@ -286,3 +286,17 @@ func TestChecksumCoversEveryByteAndThePlace(t *testing.T) {
 		n.Bytes()[i] ^= 0x10
 	}
 }
+
+// Drafts are pooled among all maps, and a node's free space reaches its file.
+func TestWriteLeavesNothingOfAnEarlierDraft(t *testing.T) {
+	layout, secret := page.LayoutFor(-1, -1), bytes.Repeat([]byte("secret"), 50)
+	var d page.Draft
+	d.Reset(layout, 0)
+	d.Insert(0, &page.Entry{Value: secret})
+	d.Reset(layout, 0)
+	d.Insert(0, &page.Entry{Key: []byte("k"), Value: []byte("v")})
+	var n page.Node
+	if d.Write(&n, 0, 1); bytes.Contains(n.Bytes()[:], secret[:6]) {
+		t.Errorf("the node holds %q", bytes.Trim(n.Bytes()[:], "\x00"))
+	}
+}
