@@ -14,7 +14,8 @@ type history struct {
 	mu        sync.Mutex // the original's guards the whole list
 	older     *Tree
 	newer     *Tree
-	retired   slotList
+	retired   slotList // while it was the newest
+	inherited *estate  // from newer ones that have closed
 	snapshots atomic.Int64
 	releasing atomic.Int32 // snapshots that are closing, and freeing their slots
 }
@@ -78,20 +79,14 @@ func (t *Tree) Stable(f func(*Tree) error) error {
 
 func (t *Tree) keepForSnapshots(slot arena.Slot, n *page.Node) {
 	t.mu.Lock()
-	kept := t.older.keep(slot, n)
+	kept := t.older != nil && t.older.isFrozen(n)
+	if kept {
+		t.older.retired.push(slot, n)
+	}
 	t.mu.Unlock()
 	if !kept {
 		t.free(slot)
 	}
-}
-
-// keep lists a retired slot if the snapshot, which may be nil, sees it.
-func (t *Tree) keep(slot arena.Slot, n *page.Node) bool {
-	if t == nil || !t.isFrozen(n) {
-		return false
-	}
-	t.retired.push(slot, n)
-	return true
 }
 
 // release closes snapshot s, and frees the slots that no other sees.
@@ -113,16 +108,10 @@ func (t *Tree) unlink(s *Tree) (unseen slotList) {
 	s.markClosed()
 	t.snapshots.Add(-1)
 	s.newer.older = s.older
-	if s.older == nil {
-		unseen, s.retired = s.retired, 0
-	} else {
+	if s.older != nil {
 		s.older.newer = s.newer
 	}
-	for slot, n := range s.retired.drain(t.table) {
-		if !s.older.keep(slot, n) {
-			unseen.push(slot, n)
-		}
-	}
+	unseen = s.bequeath()
 	s.older, s.newer = nil, nil
 	if t.older == nil {
 		t.frozen.Store(0)
