@@ -25,13 +25,14 @@ import (
 	"github.com/offheap-go/bbtree/internal/fault"
 )
 
-// An Arena hands out slots. It is safe for concurrent use.
+// An Arena hands out slots. It is safe for concurrent use. The zero Arena is
+// empty, and has no limit.
 type Arena struct {
 	// Every operation of every map reads these, so they keep clear of the
 	// cache lines that allocation writes.
-	table      Table
-	generation atomic.Uint64
-	_          cpu.CacheLinePad
+	table Table
+	ticks atomic.Uint64 // generations that have ended
+	_     cpu.CacheLinePad
 
 	mu        sync.Mutex
 	used      int64  // slots in use
@@ -76,7 +77,6 @@ func CheckLimit(bytes int64) error {
 // New returns an empty arena. It maps no memory until a map needs some.
 func New(opts ...Option) *Arena {
 	a := new(Arena)
-	a.generation.Store(1)
 	for _, opt := range opts {
 		opt(a)
 	}
@@ -168,7 +168,7 @@ func (a *Arena) Detach(c io.Closer) {
 }
 
 // Generation reads the clock by which nodes record their birth. It starts at 1.
-func (a *Arena) Generation() uint64 { return a.generation.Load() }
+func (a *Arena) Generation() uint64 { return a.ticks.Load() + 1 }
 
 // Tick starts a new generation and returns the one that it ends.
-func (a *Arena) Tick() uint64 { return a.generation.Add(1) - 1 }
+func (a *Arena) Tick() uint64 { return a.ticks.Add(1) }

@@ -36,7 +36,7 @@ type Image struct {
 // generation.
 func OpenImage(file File, slots, reserved Slot, generation uint64) (*Image, error) {
 	m := &Image{Arena: New(), file: file}
-	m.generation.Store(generation + 1)
+	m.ticks.Store(generation)
 	return m.load(slots, reserved, func(z *zone, memory []byte, offset int64) error {
 		// The first zone is read because the file's header changes under it,
 		// and a partial one because a mapping faults past the end of the file.

@@ -114,7 +114,7 @@ func (m *Map[K, V]) Check() error { return m.view().Check() }
 
 // Close releases the map's memory, or saves and closes its file, and closes its
 // snapshots. Afterwards writes return ErrClosed and reads panic with it. Close
-// may race other calls, and a second Close does nothing.
+// may race other calls, and a second Close returns what the first did.
 //
 // Closing one of a store's maps closes only that handle.
 func (m *Map[K, V]) Close() error { return m.view().Close() }

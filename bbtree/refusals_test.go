@@ -105,6 +105,16 @@ func TestMisuseSaysSo(t *testing.T) {
 	expectError(t, "Update", err, nil, "Op 9")
 	expect(t, "entries", m.Len()+other.Len(), 0)
 	expectError(t, "the zero Map", new(bbtree.Map[int, int]).Set(1, 1), nil, "New or Open")
+	expectError(t, "the zero Store", panicOf(func() { new(bbtree.Store).Names() }), nil, "OpenStore")
+}
+
+func TestZeroArenaGetsItsSlotsBack(t *testing.T) {
+	var a arena.Arena
+	defer a.Close()
+	m := sharedFace[int, int](bbtree.WithArena(&a))
+	fill(m, 1000)
+	must(m.Close())
+	expect(t, "bytes in use", a.Stats().UsedBytes, 0)
 }
 
 // fillUntilRefused sets scattered keys, and returns those that were taken.

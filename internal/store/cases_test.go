@@ -226,6 +226,17 @@ func TestOtherFileAtTheLogsPathIsLeftAlone(t *testing.T) {
 	}
 }
 
+// wantIdleWritesRefused makes writes that have nothing to do in a map that has 0 and lacks -1.
+func wantIdleWritesRefused(t *testing.T, m *numbers, kind error) {
+	t.Helper()
+	_, _, take := m.Take(-1)
+	_, _, getOrSet := m.GetOrSet(0, 0)
+	keepAll := func(int, int) bool { return false }
+	for _, err := range []error{take, getOrSet, errorOf(m.DeleteRange(m.Below(0))), errorOf(m.DeleteFunc(keepAll)), m.Commit(new(bbtree.Batch))} {
+		wantError(t, err, kind)
+	}
+}
+
 func TestReadersChangeNothing(t *testing.T) {
 	path := tempPath(t)
 	fill(t, open[int, int](t, path), 0, 5000)
@@ -238,6 +249,7 @@ func TestReadersChangeNothing(t *testing.T) {
 	for _, err := range []error{m.Set(1, 1), errorOf(m.Delete(1)), m.Clear(), m.Commit(&b), m.Restore(bytes.NewReader(streamOf(t, m.Snapshot())))} {
 		wantError(t, err, bbtree.ErrReadOnly)
 	}
+	wantIdleWritesRefused(t, m, bbtree.ErrReadOnly)
 	wantRange(t, m, 0, 5000)
 	if check(t, m.Sync(), m.Close()); !must(disksim.Read(filepath.Dir(path))).Equal(before) {
 		t.Error("the files changed")
@@ -261,7 +273,10 @@ func TestFailedSyncIsFinal(t *testing.T) {
 	for _, err := range []error{m.Sync(), m.Sync(), m.Set(7, 7)} {
 		wantError(t, err, syscall.EIO)
 	}
+	wantIdleWritesRefused(t, m, syscall.EIO)
 	wantRange(t, m, 0, 200)
+	wantRange(t, m.Snapshot(), 0, 200)
+	wantError(t, m.Close(), syscall.EIO)
 	wantError(t, m.Close(), syscall.EIO)
 	wantRange(t, open[int, int](t, path), 0, 200)
 }
@@ -529,6 +544,12 @@ func TestStoreOfMaps(t *testing.T) {
 	} {
 		wantError(t, err, bbtree.ErrClosed)
 	}
+}
+
+func TestClosingAHandleTwiceLeavesTheOtherOpen(t *testing.T) {
+	s := openStore(t, tempPath(t))
+	closed, kept := must(bbtree.OpenMap[int, int](s, "m")), must(bbtree.OpenMap[int, int](s, "m"))
+	check(t, closed.Close(), closed.Close(), s.Restore(bytes.NewReader(streamOf(t, s.Snapshot()))), kept.Set(1, 1))
 }
 
 func TestRestoreMap(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"sync"
 
 	"github.com/offheap-go/bbtree/internal/store"
 )
@@ -54,20 +55,20 @@ func OpenMap[K, V any, Option ~func(*Settings)](s *Store, name string, options [
 	if err != nil {
 		return nil, err
 	}
-	entry, err := s.store.OpenMap(name, codecs.storedType(), settings.MustExist || s.readOnly)
+	entry, err := s.Engine().OpenMap(name, codecs.storedType(), settings.MustExist || s.readOnly)
 	if err != nil {
 		return nil, err
 	}
-	release := func() error {
+	release := sync.OnceValue(func() error {
 		entry.Release()
 		return nil
-	}
+	})
 	return new(Map[K, V]).attach(entry.Tree, codecs, &owner{close: release, file: &file{s.store, entry}}), nil
 }
 
 // Sync makes the writes to a file's map durable.
 func (m *Map[K, V]) Sync() error {
-	if _, err := m.writable(); err != nil || m.owner.file == nil {
+	if _, err := m.live(); err != nil || m.owner.file == nil {
 		return err
 	}
 	return m.owner.file.store.Sync()

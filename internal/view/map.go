@@ -93,13 +93,23 @@ func (m *Map[K, V]) engine() *tree.Tree {
 
 var errZero = errors.New("bbtree: the zero Map cannot be written; make one with New or Open")
 
-// writable returns the tree to write.
-func (m *Map[K, V]) writable() (*tree.Tree, error) {
+// live returns the tree of a map that has been made and not closed.
+func (m *Map[K, V]) live() (*tree.Tree, error) {
 	t := m.tree.Load()
 	if t == nil {
 		return nil, errZero
 	}
 	return t, t.Err()
+}
+
+// writable is live for a write that may find nothing to do, and so never reach
+// the log. A file that is read-only, or has failed, refuses it all the same.
+func (m *Map[K, V]) writable() (*tree.Tree, error) {
+	t, err := m.live()
+	if err == nil && t.Log() != nil {
+		err = t.Log().Err()
+	}
+	return t, err
 }
 
 // coders returns the map's codecs, without writing to a zero Map.
@@ -126,19 +136,20 @@ func (m *Map[K, V]) mustBeOpen() {
 
 // Snapshot returns a read-only map of m's present entries.
 func (m *Map[K, V]) Snapshot() *Map[K, V] {
-	t, err := m.writable()
+	t, err := m.live()
 	Must(err)
 	s, err := t.Snapshot()
 	Must(err)
 	return new(Map[K, V]).attach(s, m.codecs, ownerOf(s, m.owner))
 }
 
-// Close lets go of the engine. Later calls do nothing.
+// Close lets go of the engine. Later calls do nothing, except that for a file they
+// wait for the first and return what it did.
 func (m *Map[K, V]) Close() error {
 	if m.pack != nil {
 		return m.pack.Close()
 	}
-	if m.tree.Swap(tree.Closed) == tree.Closed || m.owner == nil {
+	if again := m.tree.Swap(tree.Closed) == tree.Closed; m.owner == nil || again && m.owner.file == nil {
 		return nil
 	}
 	m.owner.cleanup.Stop()

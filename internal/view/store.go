@@ -31,19 +31,26 @@ func OpenStore[Option ~func(*Settings)](path string, options []Option) (*Store, 
 	return &Store{s, settings.ReadOnly}, nil
 }
 
+var errZeroStore = errors.New("bbtree: the zero Store cannot be used; make one with OpenStore")
+
 // Engine returns the store itself, for the calls that need nothing generic.
-func (s *Store) Engine() *store.Store { return s.store }
+func (s *Store) Engine() *store.Store {
+	if s.store == nil {
+		panic(errZeroStore)
+	}
+	return s.store
+}
 
 // Names returns the maps' names in order.
 func (s *Store) Names() []string {
-	names, err := s.store.Names()
+	names, err := s.Engine().Names()
 	Must(err)
 	return names
 }
 
 // Commit makes the batch's writes, which are to the store's maps.
 func (s *Store) Commit(b *Batch) error {
-	log := s.store.Log()
+	log := s.Engine().Log()
 	if err := log.Err(); err != nil {
 		return err
 	}
@@ -52,7 +59,7 @@ func (s *Store) Commit(b *Batch) error {
 
 // Stats returns the size of the whole store.
 func (s *Store) Stats() Stats {
-	stats, err := s.store.Stats()
+	stats, err := s.Engine().Stats()
 	Must(err)
 	return Stats{Entries: stats.Entries, Height: stats.Height, Snapshots: stats.Snapshots, UsedBytes: stats.UsedBytes, MappedBytes: stats.MappedBytes}
 }
@@ -66,7 +73,7 @@ type StoreSnapshot struct {
 
 // Snapshot returns the store's present entries.
 func (s *Store) Snapshot() *StoreSnapshot {
-	parts, err := s.store.Snapshot()
+	parts, err := s.Engine().Snapshot()
 	Must(err)
 	o := new(owner)
 	o.cleanup = runtime.AddCleanup(o, closeParts, parts)
@@ -101,7 +108,7 @@ var errNotInSnapshot = errors.New("bbtree: the map was not in the store when the
 
 // SnapshotIn returns m's part of a store's snapshot.
 func (m *Map[K, V]) SnapshotIn(s *StoreSnapshot) *Map[K, V] {
-	t, err := m.writable()
+	t, err := m.live()
 	Must(err)
 	i := slices.IndexFunc(s.parts, func(part store.Part) bool { return part.Origin == t })
 	if i < 0 {

@@ -57,7 +57,7 @@ func (m *Map[K, V]) write(k *K, v *V, face Face) (existed bool, err error) {
 	if face == Panics && m.tree.Load() == nil {
 		m.Unsync()
 	}
-	t, err := m.writable()
+	t, err := m.live()
 	var b, valueBuffer buffer
 	var c tree.Change
 	var result tree.Result

@@ -67,6 +67,7 @@ type Log struct {
 	config Config
 	id     ID
 	alert  atomic.Bool // Admit has work to do, or an error to return
+	failed atomic.Bool // err is set
 
 	room   sync.Mutex // held to make a block ready
 	places int        // how many blocks the file has room for
@@ -201,15 +202,17 @@ func (l *Log) fail(err error) error {
 	if l.err == nil {
 		l.err, l.mark = err, 0
 		l.alert.Store(true)
+		l.failed.Store(true)
 	}
 	return l.err
 }
 
 // Err returns the error with which the log has failed, or nil.
 func (l *Log) Err() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.err
+	if !l.failed.Load() {
+		return nil
+	}
+	return l.err // which never changes again
 }
 
 // Close closes the file, without syncing or removing it.
