@@ -37,7 +37,7 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 	}
 	s := Slot(index<<ChunkShift) + Slot(a.table.chunk(index).lowestFree())
 	a.take(s)
-	if s%zoneSlots == 0 && s >= smallStart/SlotSize {
+	if s%zoneSlots == 1 && (s >= smallStart/SlotSize || a.chunks() > 1) {
 		a.readyZone(int(s/zoneSlots) + 1)
 	}
 	return s, nil

@@ -115,7 +115,10 @@ func (n *Node) summarizeWord(word int64) uint16 {
 // for those that will arrive just outside.
 func (n *Node) fitScale(first, last int64) {
 	f, steps := n.fixed(), (math.MaxUint16+1)/(uint64(n.prefixLen)+1)
-	margin := uint64(last-first)/32 + 2
+	margin := uint64(last-first)/16 + 2
+	if n.Level > 0 {
+		margin *= 4 // a branch has bits to spare
+	}
 	f.base = first - int64(min(margin, uint64(first-math.MinInt64)))
 	span := uint64(last-f.base) + min(margin, uint64(math.MaxInt64-last))
 	if f.scale = math.MaxUint64; span >= steps {
@@ -148,10 +151,11 @@ func (n *Node) Refit() {
 	}
 	keys, summaries, mask := n.keys(), n.fixed().summaries[:n.count], n.placeMask()
 	n.fitScale(n.Word(0), n.Word(len(summaries)-1))
-	base, scale := n.fixed().base, n.fixed().scale
+	base, scale, unit := n.fixed().base, n.fixed().scale, mask+1
 	for i, summary := range summaries {
-		scaled, _ := bits.Mul64(uint64(keys[min(summary&mask, WideEntries)]-base), scale)
-		summaries[i] = uint16(scaled)*(mask+1) | summary&mask
+		place := summary & mask
+		scaled, _ := bits.Mul64(uint64(keys[place]-base), scale)
+		summaries[i] = uint16(scaled)*unit | place
 	}
 }
 

@@ -20,7 +20,10 @@ func findWord(t *Tree, word int64, p *path) (leaf *page.Node, version page.Versi
 //go:noescape
 func findWords(t *Tree, lanes []Lane)
 
-// These make a write that fits its leaf in one call, or jump to their twins.
+// These do a whole operation in one call, or jump to their twins.
+
+//go:noescape
+func getPair(t *Tree, word int64) (value uint64, found, valid bool)
 
 //go:noescape
 func putPair(t *Tree, word int64, value uint64) (done bool)

@@ -4503,6 +4503,1008 @@ avx2_lanes_lost:
 avx2_absent:
 	JMP ·findManyGo+0(SB)
 
+// func getPair(t uintptr, word int64) (value uint64, found bool, valid bool)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+TEXT ·getPair(SB), NOSPLIT, $0-26
+	MOVQ    t+0(FP), AX
+	CMPB    Tree_kernels+0(AX), $0x03
+	JNE     avx512_absent
+	MOVQ    t+0(FP), AX
+	CMPB    Tree_shared+0(AX), $0x00
+	JNE     avx512_shared
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx512_alone_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), BX
+	CMPL    AX, CX
+	JAE     avx512_alone_lost
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
+	ANDL    $0x1f, SI
+	MOVQ    word+8(FP), DI
+	TESTL   SI, SI
+	JZ      avx512_alone_leaf
+	XORL    R8, R8
+	CMPL    SI, $0x01
+	SETHI   R8
+
+avx512_alone_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx512_alone_branch_tie
+
+avx512_alone_branch_ranked:
+	MOVL       584(AX)(R10*8), AX
+	CMPL       AX, CX
+	JAE        avx512_alone_lost
+	MOVL       AX, DX
+	SHRL       $0x0e, DX
+	RORXL      $0x16, AX, AX
+	ANDL       $0x00fffc00, AX
+	ADDQ       (BX)(DX*8), AX
+	DECL       SI
+	CMPL       SI, R8
+	JHI        avx512_alone_branch
+	TESTL      R8, R8
+	JZ         avx512_alone_leaf
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	TESTL      SI, SI
+	JNZ        avx512_alone_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx512_alone_leaf:
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        CX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JLT          avx512_alone_narrow_tie
+
+avx512_alone_narrow_settled:
+	SETEQ   CL
+	ANDB    BL, CL
+	XORL    BX, BX
+	MOVWQZX 48(AX)(DX*2), DX
+	ANDL    $0x3f, DX
+	TESTB   CL, CL
+	CMOVQNE 592(AX)(DX*8), BX
+	MOVQ    t+0(FP), AX
+	CMPQ    Tree_closed+0(AX), $0x00
+	JNE     avx512_alone_lost
+	MOVQ    BX, value+16(FP)
+	MOVB    CL, found+24(FP)
+	MOVL    $0x00000001, AX
+	MOVB    AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx512_alone_lost:
+	XORL AX, AX
+	MOVB AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx512_alone_branch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_alone_branch_ranked
+
+avx512_alone_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JGE          avx512_alone_narrow_settled
+	VPBROADCASTQ DI, Z0
+	MOVQ         CX, BX
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, BX
+	CMOVQCS      SI, BX
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JMP          avx512_alone_narrow_settled
+
+avx512_shared:
+	MOVQ    t+0(FP), DX
+	MOVL    Tree_root+0(DX), DI
+	TESTL   DI, DI
+	JZ      avx512_shared_lost
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_table+0(AX), AX
+	MOVL    8(AX), BX
+	MOVQ    (AX), SI
+	CMPL    DI, BX
+	JAE     avx512_shared_lost
+	MOVL    DI, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, DI, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (SI)(CX*8), AX
+	MOVQ    (AX), CX
+	ORQ     $0x01, CX
+	CMPL    Tree_root+0(DX), DI
+	JNE     avx512_shared_lost
+	MOVBQZX 25(AX), DI
+	ANDL    $0x1f, DI
+	MOVQ    word+8(FP), R8
+	TESTL   DI, DI
+	JZ      avx512_shared_leaf
+	XORL    R9, R9
+	CMPL    DI, $0x01
+	SETHI   R9
+
+avx512_shared_branch:
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R11, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
+	JEQ          avx512_shared_branch_tie
+
+avx512_shared_branch_ranked:
+	MOVL       584(AX)(R11*8), DX
+	CMPL       DX, BX
+	JAE        avx512_shared_lost
+	MOVL       DX, R10
+	SHRL       $0x0e, R10
+	RORXL      $0x16, DX, DX
+	ANDL       $0x00fffc00, DX
+	ADDQ       (SI)(R10*8), DX
+	MOVQ       (DX), R10
+	ORQ        $0x01, R10
+	CMPQ       (AX), CX
+	JNE        avx512_shared_lost
+	MOVQ       R10, CX
+	MOVQ       DX, AX
+	DECL       DI
+	CMPL       DI, R9
+	JHI        avx512_shared_branch
+	TESTL      R9, R9
+	JZ         avx512_shared_leaf
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	TESTL      DI, DI
+	JNZ        avx512_shared_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx512_shared_leaf:
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JLT          avx512_shared_narrow_tie
+
+avx512_shared_narrow_settled:
+	SETEQ   BL
+	ANDB    SI, BL
+	XORL    SI, SI
+	MOVWQZX 48(AX)(DX*2), DX
+	ANDL    $0x3f, DX
+	TESTB   BL, BL
+	CMOVQNE 592(AX)(DX*8), SI
+	CMPQ    (AX), CX
+	JNE     avx512_shared_lost
+	MOVQ    SI, value+16(FP)
+	MOVB    BL, found+24(FP)
+	MOVL    $0x00000001, AX
+	MOVB    AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx512_shared_lost:
+	XORL AX, AX
+	MOVB AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx512_shared_branch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R10, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R11
+	JMP          avx512_shared_branch_ranked
+
+avx512_shared_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx512_shared_narrow_settled
+	VPBROADCASTQ R8, Z0
+	MOVQ         BX, SI
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        SI, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JMP          avx512_shared_narrow_settled
+
+avx512_absent:
+	CMPB    Tree_kernels+0(AX), $0x02
+	JNE     avx2_absent
+	MOVQ    t+0(FP), AX
+	CMPB    Tree_shared+0(AX), $0x00
+	JNE     avx2_shared
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx2_alone_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), BX
+	CMPL    AX, CX
+	JAE     avx2_alone_lost
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (BX)(DX*8), AX
+	MOVBQZX 25(AX), SI
+	ANDL    $0x1f, SI
+	MOVQ    word+8(FP), DI
+	TESTL   SI, SI
+	JZ      avx2_alone_leaf
+	XORL    R8, R8
+	CMPL    SI, $0x01
+	SETHI   R8
+
+avx2_alone_branch:
+	MOVBQZX      26(AX), R9
+	XORL         R10, R10
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R10, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R10
+	CMPQ         R10, DX
+	CMOVQCS      R10, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_alone_branch_tie
+
+avx2_alone_branch_ranked:
+	MOVL       584(AX)(R10*8), AX
+	CMPL       AX, CX
+	JAE        avx2_alone_lost
+	MOVL       AX, DX
+	SHRL       $0x0e, DX
+	RORXL      $0x16, AX, AX
+	ANDL       $0x00fffc00, AX
+	ADDQ       (BX)(DX*8), AX
+	DECL       SI
+	CMPL       SI, R8
+	JHI        avx2_alone_branch
+	TESTL      R8, R8
+	JZ         avx2_alone_leaf
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	TESTL      SI, SI
+	JNZ        avx2_alone_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx2_alone_leaf:
+	MOVBQZX      26(AX), CX
+	XORL         BX, BX
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      BX, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, BX
+	CMPQ         BX, DX
+	CMOVQCS      BX, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, BX
+	SHLQ         $0x20, BX
+	ORQ          BX, DX
+	NOTQ         DX
+	BZHIQ        CX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JLT          avx2_alone_narrow_tie
+
+avx2_alone_narrow_settled:
+	SETEQ   CL
+	ANDB    BL, CL
+	XORL    BX, BX
+	MOVWQZX 48(AX)(DX*2), DX
+	ANDL    $0x3f, DX
+	TESTB   CL, CL
+	CMOVQNE 592(AX)(DX*8), BX
+	MOVQ    t+0(FP), AX
+	CMPQ    Tree_closed+0(AX), $0x00
+	JNE     avx2_alone_lost
+	MOVQ    BX, value+16(FP)
+	MOVB    CL, found+24(FP)
+	MOVL    $0x00000001, AX
+	MOVB    AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx2_alone_lost:
+	XORL AX, AX
+	MOVB AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx2_alone_branch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_alone_branch_ranked
+
+avx2_alone_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JGE          avx2_alone_narrow_settled
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         CX, BX
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, SI
+	CMPQ         SI, BX
+	CMOVQCS      SI, BX
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, SI
+	LEAQ         laneMasks<>+0(SB), R8
+	MOVL         BX, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R8)(DX*8), SI
+	POPCNTQ      SI, SI
+	MOVQ         SI, DX
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	CMPQ         DX, CX
+	CMOVQCC      DI, SI
+	SETCS        BL
+	CMPQ         SI, DI
+	JMP          avx2_alone_narrow_settled
+
+avx2_shared:
+	MOVQ    t+0(FP), DX
+	MOVL    Tree_root+0(DX), DI
+	TESTL   DI, DI
+	JZ      avx2_shared_lost
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_table+0(AX), AX
+	MOVL    8(AX), BX
+	MOVQ    (AX), SI
+	CMPL    DI, BX
+	JAE     avx2_shared_lost
+	MOVL    DI, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, DI, AX
+	ANDL    $0x00fffc00, AX
+	ADDQ    (SI)(CX*8), AX
+	MOVQ    (AX), CX
+	ORQ     $0x01, CX
+	CMPL    Tree_root+0(DX), DI
+	JNE     avx2_shared_lost
+	MOVBQZX 25(AX), DI
+	ANDL    $0x1f, DI
+	MOVQ    word+8(FP), R8
+	TESTL   DI, DI
+	JZ      avx2_shared_leaf
+	XORL    R9, R9
+	CMPL    DI, $0x01
+	SETHI   R9
+
+avx2_shared_branch:
+	MOVBQZX      26(AX), R10
+	XORL         R11, R11
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      R11, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x0000ffff, R11
+	CMPQ         R11, DX
+	CMOVQCS      R11, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	ORQ          $0x01, R11
+	BZHIQ        R10, R11, R11
+	POPCNTQ      R11, R11
+	CMPW         48(AX)(R11*2), DX
+	JEQ          avx2_shared_branch_tie
+
+avx2_shared_branch_ranked:
+	MOVL       584(AX)(R11*8), DX
+	CMPL       DX, BX
+	JAE        avx2_shared_lost
+	MOVL       DX, R10
+	SHRL       $0x0e, R10
+	RORXL      $0x16, DX, DX
+	ANDL       $0x00fffc00, DX
+	ADDQ       (SI)(R10*8), DX
+	MOVQ       (DX), R10
+	ORQ        $0x01, R10
+	CMPQ       (AX), CX
+	JNE        avx2_shared_lost
+	MOVQ       R10, CX
+	MOVQ       DX, AX
+	DECL       DI
+	CMPL       DI, R9
+	JHI        avx2_shared_branch
+	TESTL      R9, R9
+	JZ         avx2_shared_leaf
+	PREFETCHT0 576(AX)
+	PREFETCHT0 640(AX)
+	PREFETCHT0 704(AX)
+	PREFETCHT0 768(AX)
+	PREFETCHT0 832(AX)
+	PREFETCHT0 896(AX)
+	PREFETCHT0 960(AX)
+	TESTL      DI, DI
+	JNZ        avx2_shared_branch
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+
+avx2_shared_leaf:
+	MOVBQZX      26(AX), BX
+	XORL         SI, SI
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      SI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, SI
+	CMPQ         SI, DX
+	CMOVQCS      SI, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, DX
+	NOTQ         DX
+	BZHIQ        BX, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JLT          avx2_shared_narrow_tie
+
+avx2_shared_narrow_settled:
+	SETEQ   BL
+	ANDB    SI, BL
+	XORL    SI, SI
+	MOVWQZX 48(AX)(DX*2), DX
+	ANDL    $0x3f, DX
+	TESTB   BL, BL
+	CMOVQNE 592(AX)(DX*8), SI
+	CMPQ    (AX), CX
+	JNE     avx2_shared_lost
+	MOVQ    SI, value+16(FP)
+	MOVB    BL, found+24(FP)
+	MOVL    $0x00000001, AX
+	MOVB    AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx2_shared_lost:
+	XORL AX, AX
+	MOVB AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx2_shared_branch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R11
+	CMPQ         R11, R10
+	CMOVQCS      R11, R10
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R11
+	LEAQ         laneMasks<>+0(SB), R12
+	MOVL         R10, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R12)(DX*8), R11, R11
+	POPCNTQ      R11, R11
+	JMP          avx2_shared_branch_ranked
+
+avx2_shared_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JGE          avx2_shared_narrow_settled
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, SI
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, DI
+	CMPQ         DI, SI
+	CMOVQCS      DI, SI
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, DI
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         SI, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R9)(DX*8), DI
+	POPCNTQ      DI, DI
+	MOVQ         DI, DX
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	CMPQ         DX, BX
+	CMOVQCC      R8, DI
+	SETCS        SI
+	CMPQ         DI, R8
+	JMP          avx2_shared_narrow_settled
+
+avx2_absent:
+	JMP ·getPairGo+0(SB)
+
 // func putPair(t uintptr, word int64, value uint64) (done bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·putPair(SB), NOSPLIT, $0-25

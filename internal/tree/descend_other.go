@@ -12,6 +12,8 @@ func findWord(t *Tree, word int64, p *path) (leaf *page.Node, version page.Versi
 
 func findWords(t *Tree, lanes []Lane) { findManyGo(t, lanes) }
 
+func getPair(t *Tree, word int64) (value uint64, found, valid bool) { return getPairGo(t, word) }
+
 func putPair(t *Tree, word int64, value uint64) bool { return putPairGo(t, word, value) }
 
 func deletePair(t *Tree, word int64) (existed, done bool) { return deleteWordGo(t, word) }

@@ -6,8 +6,8 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
-// These are short cuts past Apply for the writes that most programs mostly make:
-// in memory, in the fixed layout, within one leaf. The fewer instructions a write
+// These are short cuts past Get and Apply for what most programs mostly do:
+// in memory, in the fixed layout, within one leaf. The fewer instructions a call
 // takes, the more of the next one's cache misses overlap its own.
 
 // PutWord sets a key's value, or returns false if that takes Apply.
@@ -46,6 +46,22 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 	}
 	t.leave(counter, added)
 	return done
+}
+
+// GetPair returns a key's value from a fixed tree with 8-byte values, in
+// little-endian order. If valid is false, it takes Get.
+func (t *Tree) GetPair(word int64) (value uint64, found, valid bool) {
+	value, found, valid = getPair(t, word)
+	t.raceAcquire()
+	return value, found, valid
+}
+
+func getPairGo(t *Tree, word int64) (value uint64, found, valid bool) {
+	leaf, version, index, found := findWordGo(t, word, nil)
+	if found {
+		value = *(*uint64)(leaf.ValueAt(index, 8))
+	}
+	return value, found, t.Valid(leaf, version)
 }
 
 // HasPairs reports whether PutPair and DeletePair may be used. They are one kernel

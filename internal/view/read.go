@@ -21,7 +21,12 @@ func (m *Map[K, V]) Len() int {
 
 // Get returns k's value.
 func (m *Map[K, V]) Get(k K) (V, bool) {
-	if unsafe.Sizeof(k) <= 8 && m.direct {
+	if unsafe.Sizeof(k) <= 8 && unsafe.Sizeof(*new(V)) == 8 && m.direct {
+		if value, found, valid := m.tree.Load().GetPair(wordOf(&k, m.flip)); valid {
+			runtime.KeepAlive(m)
+			return load[V](unsafe.Pointer(&value)), found
+		}
+	} else if unsafe.Sizeof(k) <= 8 && m.direct {
 		var v V
 		t := m.tree.Load()
 		leaf, version, index, found := t.FindWord(wordOf(&k, m.flip))

@@ -47,6 +47,9 @@ func descent() {
 	TEXT("findWords", NOSPLIT, "func(t uintptr, lanes []byte)")
 	variants(kernels(), "findManyGo", variant.findWords)
 
+	TEXT("getPair", NOSPLIT, "func(t uintptr, word int64) (value uint64, found, valid bool)")
+	variants(kernels(), "getPairGo", func(v variant) { v.eachSharing((*walk).getPair) })
+
 	TEXT("putPair", NOSPLIT, "func(t uintptr, word int64, value uint64) (done bool)")
 	variants(kernels(), "putPairGo", variant.putPair)
 

@@ -178,33 +178,35 @@ func placeOf(leaf, index reg.GPVirtual, kind fixedKind) reg.GPVirtual {
 // key, so that hits and misses may come in any order.
 func (s *wordSearch) entry(leaf reg.GPVirtual) (index, found reg.GPVirtual) {
 	index, found = GP64(), GP64()
-	s.eachLeafKind("search", leaf, func(kind fixedKind) {
-		count, summary := byteAt(leaf, page.CountAt), s.summary(leaf, kind)
-		MOVQ(s.rankSummary(leaf, count, summary, kind), index)
-		within := GP64()
-		compare := func() {
-			key := copyOf(indexed(leaf, placeOf(leaf, index, kind), 8, kind.keysAt))
-			CMPQ(index, count)
-			CMOVQCC(s.word, key)
-			SETCS(within.As8())
-			CMPQ(key, s.word)
-		}
-		compare()
-		JLT(s.label(kind.name + "_tie"))
-		mark(s.label(kind.name + "_settled"))
-		SETEQ(found.As8())
-		ANDB(within.As8(), found.As8())
-		s.cold = append(s.cold, func() {
-			mark(s.label(kind.name + "_tie"))
-			INCQ(index) // most ties are with one key
-			compare()
-			JGE(s.label(kind.name + "_settled"))
-			MOVQ(s.rankKeys(leaf, count, kind), index)
-			compare()
-			JMP(s.label(kind.name + "_settled"))
-		})
-	})
+	s.eachLeafKind("search", leaf, func(kind fixedKind) { s.entryIn(leaf, kind, index, found) })
 	return index, found
+}
+
+func (s *wordSearch) entryIn(leaf reg.GPVirtual, kind fixedKind, index, found reg.GPVirtual) {
+	count, summary := byteAt(leaf, page.CountAt), s.summary(leaf, kind)
+	MOVQ(s.rankSummary(leaf, count, summary, kind), index)
+	within := GP64()
+	compare := func() {
+		key := copyOf(indexed(leaf, placeOf(leaf, index, kind), 8, kind.keysAt))
+		CMPQ(index, count)
+		CMOVQCC(s.word, key)
+		SETCS(within.As8())
+		CMPQ(key, s.word)
+	}
+	compare()
+	JLT(s.label(kind.name + "_tie"))
+	mark(s.label(kind.name + "_settled"))
+	SETEQ(found.As8())
+	ANDB(within.As8(), found.As8())
+	s.cold = append(s.cold, func() {
+		mark(s.label(kind.name + "_tie"))
+		INCQ(index) // most ties are with one key
+		compare()
+		JGE(s.label(kind.name + "_settled"))
+		MOVQ(s.rankKeys(leaf, count, kind), index)
+		compare()
+		JMP(s.label(kind.name + "_settled"))
+	})
 }
 
 // toLeaf goes down the branches, and shows visit each edge before following it.

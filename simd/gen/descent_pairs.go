@@ -10,19 +10,44 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
-// These kernels make a whole write in one call, for a tree with one writer and
-// 8-byte values, whose leaves then have a branch's geometry. Whatever does not
-// fit its leaf they leave undone.
+// These kernels do a whole operation in one call, on a tree with 8-byte values,
+// whose leaves then have a branch's geometry. Those that write are for a tree with
+// one writer, and leave undone whatever does not fit its leaf.
 
 const (
-pairEntries = (page.Size - edgesAt) / 8
-spine = "trail_spine+spine_"
+	pairEntries = (page.Size - edgesAt) / 8
+	spine       = "trail_spine+spine_"
 )
+
+func (w *walk) getPair() {
+	w.start(true)
+	s, index, found := &wordSearch{walk: w, word: param("word")}, GP64(), GP64()
+	s.toLeaf(func(reg.GPVirtual) {})
+	s.entryIn(w.node, narrowLeaf, index, found)
+	value, place := zero(), placeOf(w.node, index, narrowLeaf)
+	TESTB(found.As8(), found.As8())
+	CMOVQNE(indexed(w.node, place, 8, edgesAt), value)
+	if w.checked {
+		CMPQ(at(w.node, 0), w.version)
+	} else {
+		CMPQ(field(param("t"), "Tree_closed"), U8(0))
+	}
+	JNE(w.label("lost"))
+	Store(value, Return("value"))
+	Store(found.As8(), Return("found"))
+	Store(constant(1).As8(), Return("valid"))
+	leave()
+
+	mark(w.label("lost"))
+	Store(zero().As8(), Return("valid"))
+	leave()
+	s.emitCold()
+}
 
 // A pairWrite is a write that has found its place in a leaf that it may change.
 type pairWrite struct {
 	*wordSearch
-	edges string // the list of the edges that lead to it, within the trail
+	edges                      string // the list of the edges that lead to it, within the trail
 	top, count, summary, index reg.GPVirtual
 }
 
