@@ -41,3 +41,10 @@ func remove(c *Column, last, lane int, mask uint16)
 
 //go:noescape
 func prefetch(p unsafe.Pointer, lines int)
+
+// A kernel jumps to its twin with the arguments in place, so they must agree.
+var (
+	_ = []func([]int64, int64) int{rank, rankGo}
+	_ = []func(*Column, int, int, uint16){insert, insertGo, remove, removeGo}
+	_ = []func(*Narrow, int, int, uint16) int{firstAtLeast, firstAtLeastGo}
+)

@@ -54,3 +54,12 @@ func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Vers
 	}
 	return findBytesGo(t, key, p)
 }
+
+// A kernel jumps to its twin with the arguments in place, so they must agree.
+var (
+	_ = []func(*Tree, int64, *path) (*page.Node, page.Version, int, bool){findWord, findWordGo}
+	_ = []func(*Tree, []Lane){findWords, findManyGo}
+	_ = []func(*Tree, int64) (uint64, bool, bool){getPair, getPairGo}
+	_ = []func(*Tree, int64, uint64) bool{putPair, putPairGo}
+	_ = []func(*Tree, int64) (bool, bool){deletePair, deleteWordGo}
+)

@@ -19,7 +19,7 @@ type Lane struct {
 	Place
 
 	d      descent    // for the twin
-	parent *page.Node // for the kernel
+	parent *page.Node //nolint:unused // for the kernel
 }
 
 // WantsLanes reports whether FindMany is faster than one key at a time.
