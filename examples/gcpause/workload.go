@@ -41,9 +41,6 @@ func (w workload) all(yield func(session, name string) bool) {
 	}
 }
 
-// response keeps the compiler from leaving a request's garbage on the stack.
-var response []byte
-
 func (w workload) measure(get func(session string) (string, bool)) (r result, err error) {
 	runtime.GC() // the garbage of loading is not the map's
 	start := time.Now()
@@ -66,7 +63,8 @@ func (w workload) measure(get func(session string) (string, bool)) (r result, er
 		if name != nameOf(user) {
 			return r, fmt.Errorf("%s belongs to %s, but the map says %q", sessionOf(user), nameOf(user), name)
 		}
-		response = append(make([]byte, 0, w.garbage), name...)
+		response := append(make([]byte, 0, w.garbage), name...)
+		runtime.KeepAlive(response)
 		r.latencies[i] = time.Since(due)
 	}
 	runtime.ReadMemStats(&after)
