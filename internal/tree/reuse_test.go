@@ -25,7 +25,8 @@ func TestRootReusedAtAnotherLevel(t *testing.T) {
 		writer[0]()
 		writer = writer[1:]
 	})
-	d := tree.start()
+	var d descent
+	d.start(tree)
 	restore()
 	if len(writer) > 0 || tree.Valid(d.node, d.version) && d.level != 1 {
 		t.Errorf("the reader takes a branch for level %d, with %d of the writer's steps left", d.level, len(writer))
@@ -49,7 +50,9 @@ func TestParentsGoObsoleteBeforeTheirChildren(t *testing.T) {
 		"Commit": func(tree *Tree) error { return Commit([]*Tree{tree}, batch) },
 	} {
 		tree, early := twoLevels(t), false
-		root, first := tree.start(), tree.End(false)
+		var root descent
+		root.start(tree)
+		first := tree.End(false)
 		restore := OnYield(func() {
 			early = early || root.node.Unchanged(root.version) && !first.Leaf.Unchanged(first.Version)
 		})
