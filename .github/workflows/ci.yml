@@ -35,4 +35,6 @@ jobs:
         with:
           go-version: 1.26.x
       - run: go test ./...
+        env:
+          CI: "" # these have no chromium, so the browser test may skip
       - run: go test -short -tags purego ./...
