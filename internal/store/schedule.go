@@ -12,10 +12,9 @@ import (
 // A checkpoint costs about as much as its unsaved slots, so these rules tie it
 // to something in proportion: the log that it retires, or the time since the last.
 const (
-	// It is due when the log has grown to this fraction of the unsaved bytes,
-	backlogDivisor = 2
-	// and writers wait for it at this many times that.
-	backlogCap = 4
+	// It is due when the log has grown as large as the unsaved bytes, and writers
+	// wait for it at this many times that.
+	backlogCap = 3
 
 	// A slow writer dirties a slot per record. It gets a checkpoint after
 	// minInterval, or as long as the unsaved bytes take at trickleRate.
@@ -98,7 +97,7 @@ func (s *Store) checkpointLoop() {
 // overdue reports whether the log is at least so many times as long as it may
 // be before a checkpoint is due.
 func (s *Store) overdue(times int64) bool {
-	return s.log.Backlog() >= times*max(s.options.MinBacklog, s.image.Unsaved()/backlogDivisor)
+	return s.log.Backlog() >= times*max(s.options.MinBacklog, s.image.Unsaved())
 }
 
 // worthSaving reports whether a checkpoint is due for the memory that it frees.
