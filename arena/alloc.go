@@ -37,7 +37,7 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 	}
 	s := Slot(index<<ChunkShift) + Slot(a.table.chunk(index).lowestFree())
 	a.take(s)
-	if s%zoneSlots == 1 && (s >= smallStart/SlotSize || a.chunks() > 1) {
+	if s%zoneSlots == zoneSlots/4 && (s >= smallStart/SlotSize || a.chunks() > 1) {
 		a.readyZone(int(s/zoneSlots) + 1)
 	}
 	return s, nil
@@ -46,7 +46,7 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 // readyZone faults an untouched zone in, on another processor, while the one before
 // it fills. The first touch of memory is much of the cost of a bulk load.
 func (a *Arena) readyZone(number int) {
-	if number >= a.chunks()*chunkZones {
+	if a.readying || number >= a.chunks()*chunkZones {
 		return
 	}
 	z, memory := a.zone(number)
@@ -54,11 +54,12 @@ func (a *Arena) readyZone(number int) {
 		return
 	}
 	z.peak = 1 // so that a trim takes it back
+	a.readying = true
 	go func() {
 		osmem.Prefault(memory)
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if z.peak == 0 || a.closed { // it was given back meanwhile
+		if a.readying = false; z.peak == 0 || a.closed { // it was given back meanwhile
 			z.release(memory)
 		}
 	}()

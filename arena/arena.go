@@ -46,6 +46,7 @@ type Arena struct {
 	closeOnce sync.Once
 	closing   bool // no map may attach
 	closed    bool // no slot may be taken or freed
+	readying  bool // a zone is being faulted in
 }
 
 // An Option configures an Arena.

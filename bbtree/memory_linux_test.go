@@ -116,7 +116,8 @@ func TestMappingsAreFewAndCloseReturnsTheirMemory(t *testing.T) {
 		tiny.set(1, 1)
 		must(tiny.Close())
 	}
-	if left := measure(t).since(start); left.mappings > 10 || left.resident > 4*megabyte {
+	// One slot may bring in a huge page. A slot leaked by each map would be 70 MB.
+	if left := measure(t).since(start); left.mappings > 10 || left.resident > 8*megabyte {
 		t.Errorf("tiny maps leave %+v", left)
 	}
 }

@@ -105,6 +105,9 @@ func New(config Config) *Log {
 	return l
 }
 
+// Prompt reports whether a short record needs neither Admit nor Await just now.
+func (l *Log) Prompt() bool { return !l.alert.Load() && !l.config.SyncAlways }
+
 // Admit readies the log for a record with the given value. It may wait for the
 // disk or for a checkpoint, and it stages a large value, so that the append
 // itself is short. If it succeeds, Done must follow.
