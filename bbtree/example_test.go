@@ -202,8 +202,8 @@ func ExampleWithArena() {
 
 	fmt.Println(images.Set("logo", make([]byte, 600_000)))
 	err := sounds.Set("jingle", make([]byte, 600_000))
-	fmt.Println(errors.Is(err, bbtree.ErrFull), sounds.Len())
+	fmt.Println(errors.Is(err, bbtree.ErrFull), images.Len(), sounds.Len())
 	// Output:
 	// <nil>
-	// true 0
+	// true 1 0
 }
