@@ -4,6 +4,7 @@ package bbtree_test
 
 import (
 	"net/netip"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 // expectAllocations allows Get that many copies, and other calls nothing.
 func expectAllocations[K, V any](t *testing.T, name string, k K, v V, copies float64) {
 	t.Run(name, func(t *testing.T) {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would empty the pools
 		shared, single := bbtree.New[K, V](), unsync.New[K, V]()
 		defer shared.Close()
 		defer single.Close()
@@ -79,7 +81,7 @@ func (e entries[K, V]) growAndShrink(t *testing.T) {
 		keys[i], values[i] = e.key(i*1237%count), e.value(i, 0)
 	}
 	eachFace(t, func(t *testing.T, m face[K, V]) {
-		// A collection may empty the pools, which then fill again.
+		// A collection, or a move to another processor, leaves the pools to fill again.
 		if got := testing.AllocsPerRun(3, func() {
 			for i, k := range keys {
 				m.set(k, values[i])

@@ -21,17 +21,26 @@ const megabyte = 1 << 20
 // A footprint is what the process holds, after a collection.
 type footprint struct{ resident, heap, mappings int64 }
 
-func measure(t *testing.T) (f footprint) {
+// baseline measures once earlier tests have given their memory back, which their
+// cleanups and the arena's timer would otherwise do in the middle of this one.
+func baseline(t *testing.T) footprint {
 	if testing.Short() {
 		t.Skip("an emulator's own memory would be counted")
 	}
+	collectForgotten(t)
+	collectForgotten(t) // what the first round's cleanups let go of
+	arena.Shared().Trim()
+	return measure()
+}
+
+func measure() footprint {
 	debug.FreeOSMemory()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	var size int64
-	result(fmt.Sscan(string(result(os.ReadFile("/proc/self/statm"))), &size, &f.resident))
+	var size, resident, ofFiles int64 // the system takes the program's own pages away as it likes
+	result(fmt.Sscan(string(result(os.ReadFile("/proc/self/statm"))), &size, &resident, &ofFiles))
 	mappings := bytes.Count(result(os.ReadFile("/proc/self/maps")), []byte("\n"))
-	return footprint{f.resident * int64(os.Getpagesize()), int64(stats.HeapAlloc), int64(mappings)}
+	return footprint{(resident - ofFiles) * int64(os.Getpagesize()), int64(stats.HeapAlloc), int64(mappings)}
 }
 
 func (f footprint) since(start footprint) footprint {
@@ -54,11 +63,11 @@ func TestAMillionSmallMaps(t *testing.T) {
 	} {
 		all := make([]bbtree.Reader[int, int], count)
 		clear(all) // makes it resident
-		start, mapped := measure(t), arena.Shared().Stats().MappedBytes
+		start, mapped := baseline(t), arena.Shared().Stats().MappedBytes
 		for i := range all {
 			all[i] = small()
 		}
-		rise := measure(t).since(start)
+		rise := measure().since(start)
 		chunks := (arena.Shared().Stats().MappedBytes - mapped) / (16 * megabyte)
 		t.Logf("%s: %d bytes resident each, %d of them heap; %d chunks mapped", name, rise.resident/int64(count), rise.heap/int64(count), chunks)
 		if rise.resident > int64(count)*1536 || chunks > int64(count)/10_000 {
@@ -75,11 +84,11 @@ func TestStatsExplainResidentMemory(t *testing.T) {
 	const count, slack = 1_000_000, 8 * megabyte
 	scatter := func(i uint64) uint64 { return i * 0x9e3779b97f4a7c15 }
 	eachMaker(t, func(t *testing.T, newMap maker[uint64, uint64]) {
-		start, m := measure(t), newMap(bbtree.WithArena(arena.New()))
+		start, m := baseline(t), newMap(bbtree.WithArena(arena.New()))
 		for i := range uint64(count) {
 			m.set(scatter(i), i)
 		}
-		full, used := measure(t).since(start), m.Stats().UsedBytes
+		full, used := measure().since(start), m.Stats().UsedBytes
 		if full.heap > megabyte || full.resident < used-slack || full.resident > used+slack {
 			t.Errorf("a map that uses %d bytes takes %+v", used, full)
 		}
@@ -87,37 +96,37 @@ func TestStatsExplainResidentMemory(t *testing.T) {
 			m.delete(scatter(i))
 			m.set(scatter(i+count), i)
 		}
-		if churned := measure(t).since(start); churned.resident > full.resident*3/2 {
+		if churned := measure().since(start); churned.resident > full.resident*3/2 {
 			t.Errorf("churn took the map from %+v to %+v", full, churned)
 		}
 		checkAndClose(t, m)
-		if left := measure(t).since(start); left.resident > slack/2 {
+		if left := measure().since(start); left.resident > slack/2 {
 			t.Errorf("the closed map leaves %+v", left)
 		}
 	})
 }
 
 func TestMappingsAreFewAndCloseReturnsTheirMemory(t *testing.T) {
-	start, m := measure(t), sharedFace[int, []byte](bbtree.WithArena(arena.New()))
+	start, m := baseline(t), sharedFace[int, []byte](bbtree.WithArena(arena.New()))
 	for k, value := 0, make([]byte, 64<<10); m.Stats().UsedBytes < 256*megabyte; k++ {
 		m.set(k, value)
 	}
-	if full := measure(t).since(start); full.mappings > 80 || full.resident < 240*megabyte {
+	if full := measure().since(start); full.mappings > 80 || full.resident < 240*megabyte {
 		t.Errorf("256 MB take %+v", full)
 	}
 	must(m.Close())
-	if left := measure(t).since(start); left.resident > 4*megabyte {
+	if left := measure().since(start); left.resident > 4*megabyte {
 		t.Errorf("the closed map leaves %+v", left)
 	}
 
-	start = measure(t)
+	start = baseline(t)
 	for range 70_000 {
 		tiny := sharedFace[int, int]()
 		tiny.set(1, 1)
 		must(tiny.Close())
 	}
 	// One slot may bring in a huge page. A slot leaked by each map would be 70 MB.
-	if left := measure(t).since(start); left.mappings > 10 || left.resident > 8*megabyte {
+	if left := measure().since(start); left.mappings > 10 || left.resident > 8*megabyte {
 		t.Errorf("tiny maps leave %+v", left)
 	}
 }

@@ -156,7 +156,9 @@ func (r *run[K, V]) appendOther() {
 	}
 	r.fill(other, keys)
 	if r.intn(4) == 0 {
-		defer r.expectWhole(other.m.Snapshot(), other.want.clone())
+		snapshot := other.m.Snapshot()
+		defer snapshot.Close() // a cleanup could still be freeing slots when they are counted
+		defer r.expectWhole(snapshot, other.want.clone())
 	}
 	r.join(r.whole(), other)
 	r.fill(r.whole(), r.keyRun(8))

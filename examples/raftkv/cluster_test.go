@@ -30,7 +30,7 @@ func must(t *testing.T, err error) {
 func eventually(t *testing.T, f func() error) {
 	t.Helper()
 	err := f()
-	for deadline := time.Now().Add(30 * time.Second); err != nil && time.Now().Before(deadline); err = f() {
+	for deadline := time.Now().Add(2 * time.Minute); err != nil && time.Now().Before(deadline); err = f() {
 		time.Sleep(20 * time.Millisecond)
 	}
 	must(t, err)
@@ -83,6 +83,12 @@ func (m member) expect(t *testing.T, method, path, body string, status int, answ
 	})
 }
 
+// snapshot retries, since raft takes none while a change of members is pending.
+func (m member) snapshot(t *testing.T) {
+	t.Helper()
+	eventually(t, func() error { return m.raft.Snapshot().Error() })
+}
+
 func (m member) holds(want map[string]string) error {
 	got := maps.Collect(m.machine.data.All())
 	if !maps.EqualFunc(got, want, func(a []byte, b string) bool { return string(a) == b }) {
@@ -126,7 +132,7 @@ func TestLeaderStopsAndANewNodeJoins(t *testing.T) {
 
 	for _, m := range members {
 		eventually(t, func() error { return m.holds(want) })
-		must(t, m.raft.Snapshot().Error())
+		m.snapshot(t)
 	}
 	fresh := start(t, t.TempDir())
 	eventually(t, func() error { return fresh.join(t.Context(), string(members[0].self.ID)) })
@@ -144,7 +150,7 @@ func TestRestart(t *testing.T) {
 	m := start(t, dir)
 	must(t, m.found())
 	m.expect(t, "PUT", "/kv/a", "in the snapshot", 204, "")
-	must(t, m.raft.Snapshot().Error())
+	m.snapshot(t)
 	m.expect(t, "PUT", "/kv/b", "after it", 204, "")
 	m.halt(t)
 

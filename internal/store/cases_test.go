@@ -284,10 +284,11 @@ func TestFailedSyncIsFinal(t *testing.T) {
 func TestBackgroundSync(t *testing.T) {
 	path := tempPath(t)
 	m := open[int, int](t, path, bbtree.SyncEvery(time.Millisecond))
-	synced := make(chan struct{}, 1)
+	synced := make(chan struct{})
+	signal := sync.OnceFunc(func() { close(synced) })
 	defer disk.Intercept(filepath.Dir(path), func(op disk.Op, _ string, do func() error) error {
-		if op == disk.OpSync && len(synced) == 0 {
-			synced <- struct{}{}
+		if op == disk.OpSync {
+			signal()
 		}
 		return do()
 	})()
@@ -347,6 +348,7 @@ func TestSnapshotHeldWhileTheFileGrows(t *testing.T) {
 	m := open[int, int](t, tempPath(t))
 	fill(t, m, 0, 100)
 	snapshot := m.Snapshot()
+	defer snapshot.Close()
 	for k := range snapshot.Keys() {
 		if k == 50 {
 			fill(t, m, 100, 1_000_000)
