@@ -3,30 +3,63 @@ package tree
 import (
 	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/wal"
+	"github.com/offheap-go/bbtree/page"
 )
 
-// putLogged is PutWord for a file. Whatever the log makes wait or refuses, Apply
-// does again and reports.
+// A short cut past Apply calls one of these between latching its leaf and editing
+// it. If the log would make it wait, or refuses, they unlatch the leaf and return
+// false: Apply then does the waiting, and reports the error.
+
+// logPutWord logs that a key of the fixed layout gets a value.
+func (t *Tree) logPutWord(leaf *page.Node, v page.Version, word int64, value []byte) bool {
+	return t.log == nil || t.logWord(leaf, v, wal.Put, word, value)
+}
+
+// logRemove logs that the leaf's entry at index goes.
+func (t *Tree) logRemove(leaf *page.Node, v page.Version, index int) bool {
+	return t.log == nil || t.logKeyAt(leaf, v, index)
+}
+
+// logAbsent reports whether the removal of an absent key may succeed. A file that
+// is read-only, or has failed, refuses even that.
+func (t *Tree) logAbsent() bool { return t.log == nil || t.log.Err() == nil }
+
+func (t *Tree) logKeyAt(leaf *page.Node, v page.Version, index int) bool {
+	if leaf.Kind == page.Fixed {
+		return t.logWord(leaf, v, wal.Delete, leaf.Word(index), nil)
+	}
+	var space [page.MaxInlineKey + 8]byte
+	return t.logRecord(leaf, v, wal.Delete, leaf.Key(t.table, index, space[:0]), nil)
+}
+
+func (t *Tree) logWord(leaf *page.Node, v page.Version, kind wal.Kind, word int64, value []byte) bool {
+	var space [8]byte
+	return t.logRecord(leaf, v, kind, entry.AppendWord(space[:0], word, int(t.layout.KeyWidth)), value)
+}
+
+func (t *Tree) logRecord(leaf *page.Node, v page.Version, kind wal.Kind, key, value []byte) bool {
+	if t.log.TryAppend(kind, t.id, key, value) {
+		return true
+	}
+	t.unlatch(leaf, v)
+	return false
+}
+
+// putLogged is PutWord for a file.
 func (t *Tree) putLogged(word int64, value []byte) (done bool) {
-	if !t.log.Prompt() || t.last.Load() != 0 {
+	if t.last.Load() != 0 {
 		return false
 	}
 	counter, added := t.enter(), 0
 	leaf, version, index, found := findWord(t, word, nil)
-	if !t.isFrozen(leaf) && (found || leaf.HasRoom()) && t.latch(leaf, version) {
-		var key [8]byte
-		_, err := t.log.Put(t.id, entry.AppendWord(key[:0], word, int(t.layout.KeyWidth)), value, wal.Ticket{})
-		switch done = err == nil; {
-		case !done:
-			t.unlatch(leaf, version)
-		case found:
+	if done = !t.isFrozen(leaf) && (found || leaf.HasRoom()) && t.latch(leaf, version) && t.logPutWord(leaf, version, word, value); done {
+		if found {
 			leaf.SetValue(index, value)
-			leaf.Publish(version)
-		default:
+		} else {
 			added = 1
 			leaf.InsertWord(index, word, value)
-			leaf.Publish(version)
 		}
+		leaf.Publish(version)
 	}
 	t.leave(counter, added)
 	return done

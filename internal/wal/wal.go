@@ -105,8 +105,14 @@ func New(config Config) *Log {
 	return l
 }
 
-// Prompt reports whether a short record needs neither Admit nor Await just now.
-func (l *Log) Prompt() bool { return !l.alert.Load() && !l.config.SyncAlways }
+// TryAppend appends a record if that takes neither Admit nor Await.
+func (l *Log) TryAppend(kind Kind, id MapID, key, value []byte) (done bool) {
+	if l.alert.Load() || l.config.SyncAlways || len(value) > maxInline {
+		return false
+	}
+	_, err := l.Append(&Record{Kind: kind, Map: id, Key: key, Value: value}, Ticket{})
+	return err == nil
+}
 
 // Admit readies the log for a record with the given value. It may wait for the
 // disk or for a checkpoint, and it stages a large value, so that the append
