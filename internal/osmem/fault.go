@@ -14,11 +14,16 @@ var ErrFault = errors.New("a mapped page is unavailable: the disk is full or fai
 //	defer osmem.CatchFault(debug.SetPanicOnFault(true), &err)
 func CatchFault(wasSet bool, err *error) {
 	debug.SetPanicOnFault(wasSet)
-	switch r := recover().(type) {
-	case nil:
-	case interface{ Addr() uintptr }:
-		*err = ErrFault
-	default:
-		panic(r)
+	if cause := recover(); cause != nil {
+		*err = Fault(cause)
 	}
+}
+
+// Fault returns ErrFault for what recover returned, or panics with it again if it
+// was no memory fault.
+func Fault(cause any) error {
+	if _, ok := cause.(interface{ Addr() uintptr }); !ok {
+		panic(cause)
+	}
+	return ErrFault
 }

@@ -288,7 +288,7 @@ func FuzzReplay(f *testing.F) {
 		for _, r := range editRecords(records, edits) {
 			for err := wal.ErrRetry; errors.Is(err, wal.ErrRetry); {
 				ticket := must(forged.Admit(r.Value))
-				_, err = forged.Append(&r, ticket)
+				_, err = forged.Append(r.Kind, r.Map, r.Key, r.Value, ticket)
 				forged.Done(ticket)
 			}
 		}

@@ -187,7 +187,7 @@ func (s *Store) logged(record *wal.Record, paused []*Map, apply func()) error {
 		}
 		s.mu.Lock()
 		pause(paused)
-		end, err := s.log.Append(record, ticket)
+		end, err := s.log.Append(record.Kind, record.Map, record.Key, record.Value, ticket)
 		if err == nil {
 			apply()
 		}

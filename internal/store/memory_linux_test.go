@@ -51,7 +51,7 @@ func TestAnonymousMemoryFollowsRecentWrites(t *testing.T) {
 		}
 	}
 	check(t, s.log.Sync())
-	if size := must(os.Stat(LogPath(path))).Size(); size > 5*s.options.MinBacklog {
+	if size := must(os.Stat(LogPath(path))).Size(); size > 85<<20 { // twice the second round, and some slack
 		t.Errorf("the log takes %d MB", size>>20)
 	}
 	checkNoLeak(t, s)

@@ -24,7 +24,7 @@ func Commit(trees []*Tree, records []byte) error {
 		}
 		forks, err := applyToForks(trees, records)
 		if log := trees[0].log; err == nil && log != nil {
-			end, err = log.Append(&wal.Record{Kind: wal.Batch, Value: records}, ticket)
+			end, err = log.Append(wal.Batch, 0, nil, records, ticket)
 		}
 		for _, f := range forks {
 			if err == nil {

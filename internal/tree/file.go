@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"sync/atomic"
+
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
 )
@@ -43,6 +45,10 @@ func (t *Tree) ShutPaused() (root arena.Slot, entries int64) {
 
 // Dispose retires the entries that ShutPaused returned.
 func (t *Tree) Dispose(root arena.Slot) { t.dropSubtree(root) }
+
+// Interrupt makes the loops over a shared tree or a snapshot check, before their
+// next step, that the handle by which they read it is still open.
+func (t *Tree) Interrupt() { atomic.AddUint64(&t.writes, 1) }
 
 // HasSnapshots reports whether a snapshot or pin of the tree is open.
 func (t *Tree) HasSnapshots() bool { return t.newestSnapshot() != nil }

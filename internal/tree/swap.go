@@ -81,7 +81,7 @@ func (t *Tree) Clear() error {
 	return t.logged(nil, func(ticket wal.Ticket) (end wal.Position, err error) {
 		t.Pause()
 		if err = t.Err(); err == nil && t.log != nil {
-			end, err = t.log.Append(&wal.Record{Kind: wal.Clear, Map: t.id}, ticket)
+			end, err = t.log.Append(wal.Clear, t.id, nil, nil, ticket)
 		}
 		if err != nil {
 			t.Resume()

@@ -60,6 +60,7 @@ func OpenMap[K, V any, Option ~func(*Settings)](s *Store, name string, options [
 		return nil, err
 	}
 	release := sync.OnceValue(func() error {
+		entry.Tree.Interrupt()
 		entry.Release()
 		return nil
 	})

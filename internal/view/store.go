@@ -114,6 +114,9 @@ func (m *Map[K, V]) SnapshotIn(s *StoreSnapshot) *Map[K, V] {
 	if i < 0 {
 		panic(errNotInSnapshot)
 	}
-	leaveOpen := func() error { return nil } // the tree is the store snapshot's to close
+	leaveOpen := func() error { // the tree is the store snapshot's to close
+		s.parts[i].Tree.Interrupt()
+		return nil
+	}
 	return new(Map[K, V]).attach(s.parts[i].Tree, m.codecs, &owner{close: leaveOpen, parent: s.owner, file: m.owner.file})
 }

@@ -30,8 +30,8 @@ func (b *block) unmap() error {
 	return view.Close()
 }
 
-// advance finds room for a record that would pass the mark. Halfway through a
-// block it asks Admit for the next, so that writers seldom find none.
+// advance finds room for a record that would pass the mark. Early in a block it
+// has the next made ready on another processor, so that writers seldom wait.
 func (l *Log) advance(size int) error {
 	if l.err != nil {
 		return l.err
@@ -42,7 +42,7 @@ func (l *Log) advance(size int) error {
 	}
 	if l.current.mapped() && l.used+size <= capacity {
 		l.mark = capacity
-		l.alert.Store(true)
+		go func() { _ = l.makeRoom() }() // a writer that finds no spare tries again, and gets the error
 		return nil
 	}
 	if !l.spare.mapped() {
@@ -53,7 +53,7 @@ func (l *Log) advance(size int) error {
 		l.write(&Record{Kind: skip})
 	}
 	l.finished, l.current, l.spare = l.current, l.spare, block{}
-	l.used, l.mark = blockHeaderSize, capacity/2
+	l.used, l.mark = blockHeaderSize, capacity/16
 	return nil
 }
 

@@ -55,16 +55,21 @@ type Record struct {
 const (
 	checksumSize = 4
 	positionSize = 8
-	skipSize     = checksumSize + 4
+	shortHead    = checksumSize + 4 // what comes before the key, if each uvarint is one byte
+	skipSize     = shortHead
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// checksum covers a record's bytes, its position and its log, so that a record
-// is valid nowhere else.
-func checksum(id ID, at Position, body []byte) uint32 {
+// seed makes a checksum cover its position and its log, so that a record is valid
+// nowhere else.
+func seed(id ID, at Position) uint32 {
 	const odd = 0x9e3779b97f4a7c15
-	return crc32.Update(uint32((uint64(id)+uint64(at))*odd>>32), castagnoli, body)
+	return uint32((uint64(id) + uint64(at)) * odd >> 32)
+}
+
+func checksum(id ID, at Position, body []byte) uint32 {
+	return crc32.Update(seed(id, at), castagnoli, body)
 }
 
 func uvarintSize(x uint64) int { return (bits.Len64(x|1) + 6) / 7 }

@@ -26,7 +26,7 @@ func (l *Log) stage(value []byte) (Ticket, error) {
 	for len(value) > 0 {
 		le.PutUint64(previous[:], uint64(t.last))
 		r := Record{Kind: piece, Key: previous[:], Value: value[:min(len(value), maxInline)]}
-		end, err := l.Append(&r, Ticket{})
+		end, err := l.append(r.Kind, r.Map, r.Key, r.Value)
 		if err == nil {
 			t.last, value = end-Position(checksumSize+r.size()), value[len(r.Value):]
 		} else if errors.Is(err, ErrRetry) {

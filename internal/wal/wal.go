@@ -12,21 +12,18 @@
 //	end, err := log.Put(id, key, value, ticket)  // under the latch; never waits
 //	err = log.Await(end)  // outside the gate again
 //
-// and calls Done(ticket) however it ends.
+// and calls Done(ticket) however it ends. Most need only TryAppend.
 package wal
 
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
 	"github.com/offheap-go/bbtree/internal/disk"
 	"github.com/offheap-go/bbtree/internal/fault"
-	"github.com/offheap-go/bbtree/internal/osmem"
 )
 
 // A Position is a byte offset in the stream of records.
@@ -105,15 +102,6 @@ func New(config Config) *Log {
 	return l
 }
 
-// TryAppend appends a record if that takes neither Admit nor Await.
-func (l *Log) TryAppend(kind Kind, id MapID, key, value []byte) (done bool) {
-	if l.alert.Load() || l.config.SyncAlways || len(value) > maxInline {
-		return false
-	}
-	_, err := l.Append(&Record{Kind: kind, Map: id, Key: key, Value: value}, Ticket{})
-	return err == nil
-}
-
 // Admit readies the log for a record with the given value. It may wait for the
 // disk or for a checkpoint, and it stages a large value, so that the append
 // itself is short. If it succeeds, Done must follow.
@@ -129,67 +117,6 @@ func (l *Log) admit(value []byte) (Ticket, error) {
 		return Ticket{}, err
 	}
 	return l.stage(value)
-}
-
-// Put appends a Put record, whose value must be the one admitted, and returns
-// the position of its end.
-func (l *Log) Put(id MapID, key, value []byte, t Ticket) (Position, error) {
-	return l.Append(&Record{Kind: Put, Map: id, Key: key, Value: value}, t)
-}
-
-// Delete appends a Delete record.
-func (l *Log) Delete(id MapID, key []byte) (Position, error) {
-	return l.Append(&Record{Kind: Delete, Map: id, Key: key}, Ticket{})
-}
-
-// DeleteRange appends a record that deletes first, last and all keys between.
-func (l *Log) DeleteRange(id MapID, first, last []byte) (Position, error) {
-	return l.Append(&Record{Kind: DeleteRange, Map: id, Key: first, Value: last}, Ticket{})
-}
-
-// Append appends any record, and returns the position of its end. After an
-// error, ErrRetry included, the record is not in the log.
-func (l *Log) Append(r *Record, t Ticket) (Position, error) {
-	if t.last != 0 {
-		var last [positionSize]byte
-		le.PutUint64(last[:], uint64(t.last))
-		return l.Append(&Record{Kind: r.Kind | staged, Map: r.Map, Key: r.Key, Value: last[:]}, Ticket{})
-	}
-	l.mu.Lock()
-	err := l.append(r)
-	if err != nil {
-		err = l.appendFailed(err)
-	}
-	end := l.end()
-	l.mu.Unlock()
-	return end, err
-}
-
-func (l *Log) append(r *Record) (err error) {
-	// Writing a block reserves its space, except on copy-on-write file systems.
-	defer osmem.CatchFault(debug.SetPanicOnFault(true), &err)
-	if size := checksumSize + r.size(); l.used+size > l.mark {
-		if err := l.advance(size); err != nil {
-			return err
-		}
-	}
-	l.write(r)
-	return nil
-}
-
-// write puts r at the end of the current block, where it must fit.
-func (l *Log) write(r *Record) {
-	dst := l.current.view.Bytes[l.used:]
-	body := r.appendTo(dst[checksumSize:checksumSize])
-	le.PutUint32(dst, checksum(l.id, l.end(), body))
-	l.used += checksumSize + len(body)
-}
-
-func (l *Log) appendFailed(err error) error {
-	if errors.Is(err, osmem.ErrFault) {
-		return l.fail(fmt.Errorf("%w: writing %s: %w", fault.ErrFull, l.config.Path, err))
-	}
-	return err
 }
 
 func (l *Log) end() Position { return l.current.start + Position(l.used) }

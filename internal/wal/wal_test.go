@@ -17,6 +17,7 @@ import (
 	"github.com/offheap-go/bbtree/internal/disk"
 	"github.com/offheap-go/bbtree/internal/disk/disksim"
 	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/internal/guardpage"
 )
 
 const testBlock = 64 << 10
@@ -235,6 +236,26 @@ func TestFaultInTheMappingIsAnError(t *testing.T) {
 	}
 	if err := put(l, nil, nil); !errors.Is(err, fault.ErrFull) {
 		t.Errorf("got %v, want ErrFull", err)
+	}
+}
+
+func TestShortKernelWritesWhatGoDoes(t *testing.T) {
+	if !hasShortKernel {
+		t.Skip("this build has no kernel")
+	}
+	const id, at, longest = 0x1234567, 89, 0x7f
+	source, space := guardpage.New(t), guardpage.New(t)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(source)
+	for keyLen := range longest + 1 {
+		for valueLen := range longest + 1 {
+			r := Record{Kind: Put, Map: 5, Key: source[len(source)-keyLen:], Value: source[len(source)-valueLen:]}
+			body := r.appendTo(nil)
+			want := append(le.AppendUint32(nil, checksum(id, at, body)), body...)
+			got := space[len(space)-len(want):]
+			if encodeShort(&got[0], seed(id, at), le.Uint32(body), r.Key, r.Value); !bytes.Equal(got, want) {
+				t.Fatalf("%d+%d bytes: got %x, want %x", keyLen, valueLen, got, want)
+			}
+		}
 	}
 }
 
