@@ -16,6 +16,7 @@ import (
 	"github.com/offheap-go/bbtree/codec"
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/internal/schema"
+	"github.com/offheap-go/bbtree/internal/schema/rawjson"
 )
 
 func defaultCodec[T any](t testing.TB, build func() (codec.Codec[T], error)) codec.Codec[T] {
@@ -142,19 +143,27 @@ func checkHostileBytes[T any](t *testing.T, c codec.Codec[T], data []byte) {
 	}
 }
 
+func fromJSON(s *schema.Schema, text []byte) ([]byte, error) {
+	v, err := rawjson.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return s.FromJSON(nil, v)
+}
+
 // checkSchemaForms reports whether data is valid, and if so checks that it
 // survives JSON and text.
 func checkSchemaForms(t *testing.T, s *schema.Schema, data []byte) bool {
 	t.Helper()
 	line, jsonErr := s.AppendJSON(nil, data)
-	fields, textErr := s.Text(nil, data)
+	fields, textErr := s.Text(data)
 	if errors.Is(jsonErr, fault.ErrDecode) && errors.Is(textErr, fault.ErrDecode) {
 		return false
 	}
 	if jsonErr != nil || textErr != nil || !json.Valid(line) {
 		t.Fatalf("%v: %x is %s, %v in JSON, and %q, %v in text", s, data, line, jsonErr, fields, textErr)
 	}
-	if back, err := s.FromJSON(nil, line); err != nil || !bytes.Equal(back, data) {
+	if back, err := fromJSON(s, line); err != nil || !bytes.Equal(back, data) {
 		t.Fatalf("%v: %x is %s, which gives %x, %v", s, data, line, back, err)
 	}
 	if back, err := s.FromText(nil, fields); err != nil || !bytes.Equal(back, data) {
@@ -199,7 +208,7 @@ func FuzzCodecSchema(f *testing.F) {
 		if again, err := schema.Parse(s.Name()); err != nil || again.Name() != s.Name() {
 			t.Fatalf("%q is written %q, which reads as %v, %v", stored, s.Name(), again, err)
 		}
-		if encoded, err := s.FromJSON(nil, data); err == nil && !checkSchemaForms(t, s, encoded) {
+		if encoded, err := fromJSON(s, data); err == nil && !checkSchemaForms(t, s, encoded) {
 			t.Fatalf("%v: %s gave the invalid %x", s, data, encoded)
 		}
 		valid := checkSchemaForms(t, s, data)

@@ -28,6 +28,9 @@ const Magic = "\x89bbtpak\n"
 // Version is the format that this package writes and reads.
 const Version = 1
 
+// LeafEntries is how many entries each leaf has, but the last.
+const LeafEntries = fanOut
+
 const (
 	slotBits  = 6
 	fanOut    = 1 << slotBits

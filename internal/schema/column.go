@@ -8,33 +8,17 @@ import (
 
 // A Column is the same part of every encoding.
 type Column struct {
-	Name   string // the field's path, such as Pos.X or Hits[2]; empty for a bare number
-	Offset int    // -1 after a column whose width varies
-	Width  int    // 1, 2, 4 or 8, unless Opaque; -1 if it varies
-
-	// Read as an integer in this way, near values are near numbers. Every column
-	// of a key is big-endian and unsigned, its sign and desc being folded in.
-	BigEndian bool
-	Signed    bool // two's complement
-	Opaque    bool // not a number
+	Name  string // the field's path, such as Pos.X or Hits[2]; empty for a bare leaf
+	Width int    // -1 if it varies
 
 	varying *node
 }
 
-// Size returns the width of the column at the start of src. An error wraps
-// fault.ErrDecode.
+// Size returns the width that a column whose width varies has at the start of
+// src. An error wraps fault.ErrDecode.
 func (c *Column) Size(src []byte) (int, error) {
-	if c.varying != nil {
-		rest, err := c.varying.skip(src, 0)
-		if err != nil {
-			return 0, err
-		}
-		return len(src) - len(rest), nil
-	}
-	if len(src) < c.Width {
-		return 0, errShort
-	}
-	return c.Width, nil
+	rest, err := c.varying.skip(src, 0)
+	return len(src) - len(rest), err
 }
 
 // Columns returns the columns that together make up an encoding, in order. It
@@ -47,16 +31,7 @@ func (s *Schema) Columns() []Column {
 }
 
 func (n *node) appendColumns(columns []Column, path string) []Column {
-	add := func(c Column) {
-		if len(columns) > 0 {
-			last := columns[len(columns)-1]
-			if c.Offset = last.Offset + last.Width; last.Offset < 0 || last.Width < 0 {
-				c.Offset = -1
-			}
-		}
-		c.BigEndian, c.Signed = n.key, c.Signed && !n.key
-		columns = append(columns, c)
-	}
+	add := func(name string, width int) { columns = append(columns, Column{Name: name, Width: width}) }
 	switch {
 	case n.least == 0 && !n.variable:
 	case n.Kind == syntax.Struct:
@@ -64,21 +39,19 @@ func (n *node) appendColumns(columns []Column, path string) []Column {
 			columns = f.appendColumns(columns, join(path, n.Fields[i].Name))
 		}
 	case n.variable:
-		add(Column{Name: path, Width: -1, Opaque: true, varying: n})
-	case n.ByteArray():
-		add(Column{Name: path, Width: n.Len, Opaque: true})
-	case n.Kind == syntax.Array:
+		columns = append(columns, Column{Name: path, Width: -1, varying: n})
+	case n.Kind == syntax.Array && !n.ByteArray():
 		for i := range n.Len {
 			columns = n.elem.appendColumns(columns, path+"["+strconv.Itoa(i)+"]")
 		}
 	case n.Kind == syntax.Time:
-		add(Column{Name: join(path, "seconds"), Width: 8, Signed: true})
-		add(Column{Name: join(path, "nanos"), Width: 4})
+		add(join(path, "seconds"), 8)
+		add(join(path, "nanos"), 4)
 		if !n.key {
-			add(Column{Name: join(path, "offset"), Width: 4, Signed: true})
+			add(join(path, "offset"), 4)
 		}
 	default:
-		add(Column{Name: path, Width: n.least, Signed: n.Kind.Signed()})
+		add(path, n.least)
 	}
 	return columns
 }

@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/plan"
 	"github.com/offheap-go/bbtree/internal/schema/syntax"
 )
 
 // A node is a type together with how it is encoded.
 type node struct {
 	*syntax.Type
-	leaf
+	plan     *plan.Plan // of a leaf
 	key      bool
 	desc     bool
 	elem     *node
@@ -64,8 +65,7 @@ func (b *builder) build(t *syntax.Type, desc, whole bool) (_ *node, err error) {
 		b.slices = append(b.slices, n)
 		n.least, n.variable = 1, true
 	default:
-		n.leaf, err = newLeaf(t.Kind, b.key, desc, whole)
-		if err == nil {
+		if err = n.planLeaf(whole); err == nil {
 			n.least, n.variable = n.plan.Least(), n.plan.Width < 0
 		}
 	}

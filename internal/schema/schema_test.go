@@ -99,27 +99,29 @@ func TestColumns(t *testing.T) {
 		t.Helper()
 		var got []string
 		for _, c := range s.Columns() {
-			size := must(c.Size(encoded))
-			if _, err := c.Size(encoded[:size-1]); !errors.Is(err, fault.ErrDecode) {
-				t.Errorf("%s, cut short: %v", c.Name, err)
+			size := c.Width
+			if size < 0 {
+				size = must(c.Size(encoded))
+				if _, err := c.Size(encoded[:size-1]); !errors.Is(err, fault.ErrDecode) {
+					t.Errorf("%s, cut short: %v", c.Name, err)
+				}
 			}
 			encoded = encoded[size:]
-			kind := map[[3]bool]string{{}: "le", {true}: "be", {false, true}: "signed"}[[3]bool{c.BigEndian, c.Signed, c.Opaque}]
-			got = append(got, strings.TrimSpace(fmt.Sprintf("%s@%d+%d=%d %s", c.Name, c.Offset, c.Width, size, kind)))
+			got = append(got, fmt.Sprintf("%s:%d=%d", c.Name, c.Width, size))
 		}
 		if strings.Join(got, ", ") != want || len(encoded) > 0 {
 			t.Errorf("%v has the columns\n%s, and %d more bytes; want\n%s", s, strings.Join(got, ", "), len(encoded), want)
 		}
 	}
 	s, encoded := encode(codec.Value, row{})
-	check(s, encoded, "ID@0+3=3, Pos[0].X@3+2=2 signed, Pos[1].X@5+2=2 signed, At.seconds@7+8=8 signed, At.nanos@15+4=4 le, At.offset@19+4=4 signed")
+	check(s, encoded, "ID:3=3, Pos[0].X:2=2, Pos[1].X:2=2, At.seconds:8=8, At.nanos:4=4, At.offset:4=4")
 	if s.Width() != len(encoded) {
 		t.Errorf("Width = %d, want %d", s.Width(), len(encoded))
 	}
 	s, encoded = encode(codec.Key, int32(-1))
-	check(s, encoded, "@0+4=4 be")
+	check(s, encoded, ":4=4")
 	s, encoded = encode(codec.Value, varying{Text: "abc", Tags: []string{"d", ""}})
-	check(s, encoded, "OK@0+1=1 le, Text@1+-1=4, Tags@-1+-1=4, N@-1+4=4 le")
+	check(s, encoded, "OK:1=1, Text:-1=4, Tags:-1=4, N:4=4")
 	if s.Width() != -1 || s.Least() != 7 {
 		t.Errorf("Width = %d and Least = %d, want -1 and 7", s.Width(), s.Least())
 	}

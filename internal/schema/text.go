@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/offheap-go/bbtree/internal/schema/rawjson"
 	"github.com/offheap-go/bbtree/internal/schema/syntax"
 )
 
@@ -47,31 +48,37 @@ func (s *Schema) Header() []string {
 	return paths
 }
 
-// Text appends to fields the parts of an encoded key or value as printable
-// text. Strings are themselves, unless a terminal or a spreadsheet would act on
-// them: then they are quoted as in Go. Byte arrays and the bytes of unknown
-// codecs are hex, and other arrays and slices are JSON.
+// AppendText adds to dst the fields of an encoded key or value as printable text,
+// each followed by a tab. Strings are themselves, unless a terminal or a
+// spreadsheet would act on them: then they are quoted as in Go. Byte arrays and
+// the bytes of unknown codecs are hex, and other arrays and slices are JSON.
 //
 // An error wraps fault.ErrDecode.
-func (s *Schema) Text(fields []string, encoded []byte) ([]string, error) {
+func (s *Schema) AppendText(dst, encoded []byte) (out []byte, err error) {
 	switch {
 	case s.name.Family == syntax.JSON:
-		return append(fields, quote(string(encoded))), nil
+		return append(quoteFrom(append(dst, encoded...), len(dst)), '\t'), nil
 	case s.root == nil:
-		return append(fields, hex.EncodeToString(encoded)), nil
+		return append(hex.AppendEncode(dst, encoded), '\t'), nil
 	}
-	out := fields
+	out = dst
 	for _, c := range s.cells {
-		text, rest, err := c.readText(encoded)
-		if err != nil {
-			return fields, c.locate(err)
+		if out, encoded, err = c.formatCell(out, encoded); err != nil {
+			return dst, c.locate(err)
 		}
-		out, encoded = append(out, text), rest
+		out = append(out, '\t')
 	}
 	if len(encoded) > 0 {
-		return fields, errLeftOver
+		return dst, errLeftOver
 	}
 	return out, nil
+}
+
+// Text returns the fields that AppendText writes.
+func (s *Schema) Text(encoded []byte) ([]string, error) {
+	text, err := s.AppendText(nil, encoded)
+	fields := strings.Split(string(text), "\t")
+	return fields[:len(fields)-1], err
 }
 
 // FromText is the inverse of Text: it adds to dst the encoding of the fields.
@@ -117,46 +124,53 @@ func (s *Schema) PrefixFromText(dst []byte, fields []string, lastAsPrefix bool) 
 func (s *Schema) appendFields(dst []byte, fields []string) (out []byte, err error) {
 	out = dst
 	for i, text := range fields {
-		if out, err = s.cells[i].appendText(out, text); err != nil {
+		if out, err = s.cells[i].parseCell(out, text); err != nil {
 			return dst, s.cells[i].locate(err)
 		}
 	}
 	return out, nil
 }
 
-func (n *node) readText(src []byte) (text string, rest []byte, err error) {
+func (n *node) formatCell(dst, src []byte) (out, rest []byte, err error) {
 	if !n.scalar() {
-		line, rest, err := n.toJSON(nil, src, 0)
-		return string(line), rest, err
+		return n.toJSON(dst, src, 0)
 	}
-	if text, rest, err = n.readScalar(src); n.freeText() {
-		text = quote(text)
+	if out, rest, err = n.formatScalar(dst, src); n.freeText() {
+		out = quoteFrom(out, len(dst))
 	}
-	return text, rest, err
+	return out, rest, err
 }
 
-func (n *node) appendText(dst []byte, text string) ([]byte, error) {
+func (n *node) parseCell(dst []byte, text string) ([]byte, error) {
 	if !n.scalar() {
-		return n.fromJSONText(dst, []byte(text))
+		v, err := rawjson.Parse([]byte(text))
+		if err != nil {
+			return nil, err
+		}
+		return n.fromJSON(dst, v, 0)
 	}
 	if n.freeText() {
 		text = unquote(text)
 	}
-	return n.appendScalar(dst, text)
+	return n.parseScalar(dst, text)
 }
 
 // freeText reports whether n's text can hold any bytes, as an address's zone can.
 func (n *node) freeText() bool { return n.Kind.Text() || n.Kind == syntax.Addr }
 
-func quote(s string) string {
-	unprintable := func(r rune) bool { return !strconv.IsPrint(r) }
-	if !utf8.ValidString(s) || strings.ContainsFunc(s, unprintable) || formula(s) || unquote(s) != s {
-		return strconv.Quote(s)
+// quoteFrom quotes text[start:], if it has to be.
+func quoteFrom(text []byte, start int) []byte {
+	if field := text[start:]; plain(field) && !formula(field) {
+		return text
 	}
-	return s
+	s, unprintable := string(text[start:]), func(r rune) bool { return !strconv.IsPrint(r) }
+	if !utf8.ValidString(s) || strings.ContainsFunc(s, unprintable) || formula(s) || unquote(s) != s {
+		return strconv.AppendQuote(text[:start], s)
+	}
+	return text
 }
 
-// unquote undoes quote. Quotes that quote had no cause to add are part of the
+// unquote undoes quoteFrom. Quotes that it had no cause to add are part of the
 // text, so a field from elsewhere that reads "like this" keeps them.
 func unquote(field string) string {
 	if !strings.HasPrefix(field, `"`) {
@@ -169,4 +183,9 @@ func unquote(field string) string {
 }
 
 // formula reports whether a spreadsheet would evaluate s.
-func formula(s string) bool { return strings.IndexAny(strings.TrimLeft(s, " "), "=+-@") == 0 }
+func formula[Text string | []byte](s Text) bool {
+	for len(s) > 0 && s[0] == ' ' {
+		s = s[1:]
+	}
+	return len(s) > 0 && strings.IndexByte("=+-@", s[0]) >= 0
+}

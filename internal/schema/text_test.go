@@ -12,6 +12,7 @@ import (
 
 	"github.com/offheap-go/bbtree/codec"
 	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/internal/schema/rawjson"
 )
 
 func checkForms(t *testing.T, s *Schema, encoded []byte, wantJSON string, wantText ...string) {
@@ -19,10 +20,10 @@ func checkForms(t *testing.T, s *Schema, encoded []byte, wantJSON string, wantTe
 	if got, err := s.AppendJSON(nil, encoded); err != nil || string(got) != wantJSON {
 		t.Errorf("%v: JSON is %s, %v; want %s", s, got, err, wantJSON)
 	}
-	if got, err := s.Text(nil, encoded); err != nil || !slices.Equal(got, wantText) || len(s.Header()) != len(got) {
+	if got, err := s.Text(encoded); err != nil || !slices.Equal(got, wantText) || len(s.Header()) != len(got) {
 		t.Errorf("%v: text is %q under %q, %v; want %q", s, got, s.Header(), err, wantText)
 	}
-	if got, err := s.FromJSON(nil, []byte(wantJSON)); err != nil || !bytes.Equal(got, encoded) {
+	if got, err := s.FromJSON(nil, must(rawjson.Parse([]byte(wantJSON)))); err != nil || !bytes.Equal(got, encoded) {
 		t.Errorf("%v: FromJSON(%s) = %x, %v; want %x", s, wantJSON, got, err, encoded)
 	}
 	if got, err := s.FromText(nil, wantText); err != nil || !bytes.Equal(got, encoded) {
@@ -101,7 +102,7 @@ func TestCompositeForms(t *testing.T) {
 	longer := append(encoded, 0)
 	for n := range len(longer) + 1 {
 		_, jsonErr := s.AppendJSON(nil, longer[:n:n])
-		_, textErr := s.Text(nil, longer[:n:n])
+		_, textErr := s.Text(longer[:n:n])
 		if n != len(encoded) && (!errors.Is(jsonErr, fault.ErrDecode) || !errors.Is(textErr, fault.ErrDecode)) {
 			t.Errorf("%d of %d bytes: %v and %v", n, len(encoded), jsonErr, textErr)
 		}
@@ -149,13 +150,20 @@ func TestBadInput(t *testing.T) {
 		{"time", `"yesterday"`, "2006-01-02"},
 		{"struct{A struct{B int8}}", `{"A":{}}`, "field A.B: it is missing"},
 		{"struct{A int8}", `{"A":1,"a":2}`, `no field "a"`},
+		{"struct{A int8}", `{"A":1,"A":2}`, "field A: it is given twice"},
+		{"string", `{"hex":"00","hex":"01"}`, "not a string"},
+		{"string", `"caf\udce9"`, "half a surrogate pair"},
 		{"struct{A int8}", `{`, "not JSON"},
 		{"[]^1", strings.Repeat("[", 1002) + strings.Repeat("]", 1002), "1000 deep"},
 		{"binary", "null", "hex digits"},
 		{"binary", `"xy"`, "hex digits"},
-		{"json", "{", "unexpected end"},
+		{"json", "{", "ends early"},
 	} {
-		got, err := must(ParseValue(c[0])).FromJSON([]byte("kept"), []byte(c[1]))
+		got := []byte("kept")
+		v, err := rawjson.Parse([]byte(c[1]))
+		if err == nil {
+			got, err = must(ParseValue(c[0])).FromJSON(got, v)
+		}
 		if wantError(t, err, c[2]); string(got) != "kept" {
 			t.Errorf("%s from %s left %q", c[0], c[1], got)
 		}

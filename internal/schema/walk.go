@@ -82,7 +82,7 @@ func (n *node) skip(src []byte, depth int) (_ []byte, err error) {
 		}
 		return src[size+count:], nil
 	case n.Kind.Leaf():
-		_, src, err = n.readScalar(src)
+		_, src, err = n.formatScalar(nil, src)
 		return src, err
 	case n.Kind == syntax.Struct:
 		for i := 0; i < len(n.fields) && err == nil; i++ {

@@ -54,6 +54,9 @@ func (k Kind) Leaf() bool { return k < Array }
 // Number reports whether k is an integer or a float.
 func (k Kind) Number() bool { return Int8 <= k && k <= Float64 }
 
+// Float reports whether k is a float.
+func (k Kind) Float() bool { return k == Float32 || k == Float64 }
+
 // Text reports whether k is string or []byte.
 func (k Kind) Text() bool { return k == String || k == Bytes }
 

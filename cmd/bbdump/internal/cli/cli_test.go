@@ -2,8 +2,11 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -106,6 +109,14 @@ func TestEntriesThatDoNotDecodeAreDamage(t *testing.T) {
 		if o := run("scan", path); o.code != exitDamage || o.stdout != "good\ttrue\n" {
 			t.Errorf("scan %s: %+v", path, o)
 		}
+	}
+}
+
+func TestOutputNeverReplacesAFileThatCameMeanwhile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	_, err := output{path: "out"}.write(func(io.Writer) error { return os.WriteFile("out", []byte("theirs"), 0o600) })
+	if files := contents(); !errors.Is(err, fs.ErrExist) || !maps.Equal(files, map[string]string{"out": "theirs"}) {
+		t.Errorf("got %v, and the files %q", err, files)
 	}
 }
 

@@ -58,7 +58,7 @@ func (g *getter) get(path string, m source.Map, text string) error {
 		if report.Value, err = codecs.Value.AppendJSON(nil, value); err != nil {
 			return err
 		}
-		if report.fields, err = codecs.Value.Text(nil, value); err != nil {
+		if report.fields, err = codecs.Value.Text(value); err != nil {
 			return err
 		}
 		report.Found = true

@@ -12,11 +12,8 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
-	"github.com/offheap-go/bbtree/cmd/bbdump/internal/source"
 	"github.com/offheap-go/bbtree/internal/disk"
 	"github.com/offheap-go/bbtree/internal/fault"
-	"github.com/offheap-go/bbtree/internal/packfile"
 	"github.com/offheap-go/bbtree/internal/store"
 )
 
@@ -92,25 +89,24 @@ func (o output) write(fill func(io.Writer) error) (size int64, err error) {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return 0, err
 	}
-	if err := o.claim(); err != nil {
-		return 0, err
-	}
-	if err := os.Rename(file.Name(), o.path); err != nil {
+	if err := o.name(file.Name()); err != nil {
 		return 0, err
 	}
 	return size, disk.SyncName(o.path)
 }
 
-// claim makes sure that nobody has taken the name since planOutput.
-func (o output) claim() error {
+// name gives a file the output's name, unless somebody has taken that since planOutput.
+func (o output) name(temporary string) error {
 	if o.force {
-		return o.checkUnused()
+		if err := o.checkUnused(); err != nil {
+			return err
+		}
+	} else if os.Link(temporary, o.path) == nil {
+		return os.Remove(temporary)
+	} else if _, err := os.Lstat(o.path); err == nil { // else the file system has no links
+		return &fs.PathError{Op: "create", Path: o.path, Err: fs.ErrExist}
 	}
-	placeholder, err := os.OpenFile(o.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	return placeholder.Close()
+	return os.Rename(temporary, o.path)
 }
 
 // onInterrupt has a signal that ends the process call clean first, until stop is called.
@@ -129,60 +125,4 @@ func onInterrupt(clean func()) (stop func()) {
 		close(signals)
 		watching.Wait() // so that what clean has made fail is not reported
 	}
-}
-
-// writeStore writes maps as a clean store of full nodes.
-func (a *app) writeStore(o output, maps []source.Map) (size int64, err error) {
-	var parts []store.Part
-	var entries int64
-	for _, m := range maps {
-		parts, entries = append(parts, store.Part{Name: m.Name, Type: m.Type, Each: a.metered(m)}), entries+m.Len
-	}
-	a.meter.Begin("writing", 2*entries) // WriteTo reads them twice
-	defer a.meter.End()
-	return o.write(func(w io.Writer) error {
-		_, err := store.WriteTo(w, parts)
-		return err
-	})
-}
-
-// writePacked writes a map as a packed file.
-func (a *app) writePacked(o output, m source.Map) (size int64, err error) {
-	codecs := show.CodecsNamed(m.Key, m.Value)
-	a.meter.Begin("packing", m.Len)
-	defer a.meter.End()
-	return o.write(func(to io.Writer) error {
-		w, err := packfile.NewWriter(to, packfile.Types{
-			KeyCodec: m.Key, KeyWidth: codecs.Key.Width(),
-			ValueCodec: m.Value, ValueWidth: codecs.Value.Width(),
-		})
-		if err != nil {
-			return err
-		}
-		if err := a.metered(m)(w.Add); err != nil {
-			return err
-		}
-		return w.Close()
-	})
-}
-
-func (a *app) metered(m source.Map) func(add func(key, value []byte) error) error {
-	return func(add func(key, value []byte) error) error {
-		return m.Each(func(key, value []byte) error {
-			a.meter.Add(1)
-			return add(key, value)
-		})
-	}
-}
-
-func (a *app) wrote(path string, size int64, maps ...source.Map) {
-	var entries int64
-	for _, m := range maps {
-		entries += m.Len
-	}
-	in := ""
-	if len(maps) != 1 {
-		in = " in " + show.Some(int64(len(maps)), "map")
-	}
-	a.line("wrote %s: %s%s, %s", path, show.Some(entries, "entry"), in, show.Size(size))
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/offheap-go/bbtree/cmd/bbdump/internal/rows"
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
+	"github.com/offheap-go/bbtree/internal/schema/rawjson"
 )
 
 // line prints one line, escaped, since any part of it may come from a file.
@@ -45,7 +45,7 @@ func (a *app) printJSON(report any) error {
 	if err := encoder.Encode(report); err != nil {
 		return err
 	}
-	_, err := a.out.Write(rows.EscapeJSON(text.Bytes()))
+	_, err := a.out.Write(rawjson.Printable(text.Bytes()))
 	return err
 }
 

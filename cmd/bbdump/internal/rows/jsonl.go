@@ -2,11 +2,11 @@ package rows
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
+
+	"github.com/offheap-go/bbtree/internal/schema/rawjson"
 )
 
 func (r *Reader) readJSONLines() error {
@@ -28,9 +28,9 @@ func (r *Reader) readJSONLines() error {
 			return err
 		}
 		switch {
-		case key == nil:
+		case key == "":
 			return fmt.Errorf("it has no member %q", members[0])
-		case value != nil:
+		case value != "":
 			r.value, err = r.Codecs.Value.FromJSON(r.value[:0], value)
 		case r.Codecs.Value.Width() != 0:
 			return errors.New("it has no member for the value")
@@ -45,45 +45,27 @@ func (r *Reader) readJSONLines() error {
 	})
 }
 
-// splitObject returns two members of an object. Unmarshal would pass over one
-// that is repeated, or spelt in another case.
-func (r *Reader) splitObject(text []byte, members []string) (key, value json.RawMessage, err error) {
-	malformed := func(cause error) error {
-		if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
-			return errors.New("the object does not end on its line")
-		}
-		return fmt.Errorf("it is not JSON: %w", cause)
+// splitObject returns two members of an object. One that it lacks is empty.
+func (r *Reader) splitObject(text []byte, members []string) (key, value rawjson.Value, err error) {
+	object, err := rawjson.Parse(text)
+	switch {
+	case errors.Is(err, rawjson.ErrUnfinished):
+		return "", "", errors.New("the object does not end on its line")
+	case err != nil:
+		return "", "", err
+	case !object.IsObject():
+		return "", "", errors.New("it is not a JSON object")
 	}
-	object := json.NewDecoder(bytes.NewReader(text))
-	if start, err := object.Token(); err != nil {
-		return nil, nil, malformed(err)
-	} else if start != json.Delim('{') {
-		return nil, nil, errors.New("it is not a JSON object")
-	}
-	var found [2]json.RawMessage
-	for object.More() {
-		var member json.RawMessage
-		token, err := object.Token()
-		if err == nil {
-			err = object.Decode(&member)
-		}
-		name, _ := token.(string)
+	var found [2]rawjson.Value
+	for name, member := range object.Members() {
 		switch i := slices.Index(members, name); {
-		case err != nil:
-			return nil, nil, malformed(err)
-		case i >= 0 && found[i] != nil:
-			return nil, nil, fmt.Errorf("it has two members %q", name)
+		case i >= 0 && found[i] != "":
+			return "", "", fmt.Errorf("it has two members %q", name)
 		case i >= 0:
 			found[i] = member
 		case r.Columns == nil:
-			return nil, nil, fmt.Errorf(`it has the member %.40q; use "key" and "value", or name the two with --columns`, name)
+			return "", "", fmt.Errorf(`it has the member %.40q; use "key" and "value", or name the two with --columns`, name)
 		}
-	}
-	if _, err := object.Token(); err != nil {
-		return nil, nil, malformed(err)
-	}
-	if len(bytes.TrimSpace(text[object.InputOffset():])) > 0 {
-		return nil, nil, errors.New("it goes on after its object")
 	}
 	return found[0], found[1], nil
 }

@@ -147,7 +147,7 @@ func (t *table) normalize(c column, field string) (string, error) {
 		if whole, fraction, _ := strings.Cut(field, "."); fraction == "0" || fraction == "00" {
 			return whole, nil
 		}
-	case !c.kind.Number():
+	case !c.kind.Float():
 	case t.DecimalComma && strings.Contains(field, "."):
 		return "", fmt.Errorf("%.40q has a point, and --decimal-comma is given", field)
 	case t.DecimalComma:

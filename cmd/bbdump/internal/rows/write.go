@@ -2,15 +2,16 @@ package rows
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
+	"github.com/offheap-go/bbtree/internal/schema/rawjson"
 )
 
 // A Writer writes entries, one to a line.
@@ -42,35 +43,40 @@ func (w *Writer) Write(key, value []byte) (err error) {
 	if w.format == JSONL {
 		return w.writeJSON(key, value)
 	}
-	if w.fields, err = w.codecs.Key.Text(w.fields[:0], key); err != nil {
+	if w.line, err = w.codecs.Key.AppendText(w.line[:0], key); err != nil {
 		return err
 	}
-	if w.fields, err = w.codecs.Value.Text(w.fields, value); err != nil {
+	if w.line, err = w.codecs.Value.AppendText(w.line, value); err != nil {
 		return err
 	}
-	w.line = w.line[:0]
-	switch {
+	hasFields := len(w.line) > 0
+	switch w.line = bytes.TrimSuffix(w.line, []byte("\t")); {
+	case w.format == Text && (w.Terminal || bytes.IndexByte(w.line, '"') < 0):
 	case w.format == Text:
-		for i, field := range w.fields {
-			if i > 0 {
-				w.line = append(w.line, '\t')
-			}
-			w.line = append(w.line, w.defuse(field)...)
+		for i, field := range w.split() {
+			w.fields[i] = defuse(field)
 		}
-	case len(w.fields) == 1 && w.fields[0] == "":
+		w.line = append(w.line[:0], strings.Join(w.fields, "\t")...)
+	case hasFields && len(w.line) == 0:
 		w.line = append(w.line, `""`...) // an empty line is no row
 	default:
-		return w.csv.Write(w.fields)
+		return w.csv.Write(w.split())
 	}
 	return w.endLine()
 }
 
+// split cuts the line into its fields.
+func (w *Writer) split() []string {
+	w.fields = slices.AppendSeq(w.fields[:0], strings.SplitSeq(string(w.line), "\t"))
+	return w.fields
+}
+
 // defuse escapes the sign that starts a quoted formula, since a spreadsheet that
 // opens text takes the quotes off.
-func (w *Writer) defuse(field string) string {
+func defuse(field string) string {
 	inner, quoted := strings.CutPrefix(field, `"`)
 	formula := strings.TrimLeft(inner, ` "`)
-	if w.Terminal || !quoted || strings.IndexAny(formula, "=+-@") != 0 {
+	if !quoted || strings.IndexAny(formula, "=+-@") != 0 {
 		return field
 	}
 	if _, err := strconv.Unquote(field); err != nil { // the quote is the text's own
@@ -87,7 +93,7 @@ func (w *Writer) writeJSON(key, value []byte) (err error) {
 		return err
 	}
 	if w.line = append(w.line, '}'); w.Terminal {
-		w.line = EscapeJSON(w.line)
+		w.line = rawjson.Printable(w.line)
 	}
 	return w.endLine()
 }
@@ -100,18 +106,3 @@ func (w *Writer) endLine() error {
 
 // Flush ends the output.
 func (w *Writer) Flush() error { return w.out.Flush() }
-
-// EscapeJSON rewrites JSON so that it has only newlines and what a terminal prints.
-func EscapeJSON(text []byte) []byte {
-	out := make([]byte, 0, len(text))
-	for _, r := range string(text) {
-		if strconv.IsPrint(r) || r == '\n' {
-			out = utf8.AppendRune(out, r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			out = fmt.Appendf(out, `\u%04x`, unit)
-		}
-	}
-	return out
-}

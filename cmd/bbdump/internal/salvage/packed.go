@@ -12,9 +12,6 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
-// packedLeaf is how many entries each leaf of a packed file has, but the last.
-const packedLeaf = 64
-
 // PackedType returns the type that a packed file's map would have in a store.
 func PackedType(f *packfile.File) store.Type {
 	t := f.Types()
@@ -53,8 +50,8 @@ func (r *Result) copyPacked(f *packfile.File, meter *show.Meter) error {
 	m.Listed = new(int64(f.Len()))
 	var w packfile.Walker
 	var last []byte // the last key read
-	for index, lostFrom := 0, -1; index < f.Len(); index += packedLeaf {
-		meter.Add(packedLeaf)
+	for index, lostFrom := 0, -1; index < f.Len(); index += packfile.LeafEntries {
+		meter.Add(packfile.LeafEntries)
 		if !startAt(&w, f, index) {
 			if lostFrom < 0 {
 				lostFrom = index
@@ -63,14 +60,14 @@ func (r *Result) copyPacked(f *packfile.File, meter *show.Meter) error {
 					m.Losses[len(m.Losses)-1].Keys.From = &show.Key{Bytes: append([]byte{}, last...), Of: m.codecs.Key}
 				}
 			}
-			m.Losses[len(m.Losses)-1].What = fmt.Sprintf("entries %d to %d are damaged", lostFrom, min(index+packedLeaf, f.Len())-1)
+			m.Losses[len(m.Losses)-1].What = fmt.Sprintf("entries %d to %d are damaged", lostFrom, min(index+packfile.LeafEntries, f.Len())-1)
 			continue
 		}
 		if lostFrom >= 0 {
 			lostFrom = -1
 			m.Losses[len(m.Losses)-1].Keys.Below = &show.Key{Bytes: append([]byte{}, w.Key...), Of: m.codecs.Key}
 		}
-		for i := 0; i == 0 || i < packedLeaf && w.Next(); i++ {
+		for i := 0; i == 0 || i < packfile.LeafEntries && w.Next(); i++ {
 			if err := m.put(w.Key, w.Value); err != nil {
 				return err
 			}

@@ -44,7 +44,7 @@ func Brief(s *schema.Schema, encoded []byte) string {
 }
 
 func oneLine(s *schema.Schema, encoded []byte) (text string, ok bool) {
-	fields, err := s.Text(nil, encoded)
+	fields, err := s.Text(encoded)
 	switch {
 	case err != nil:
 		return "", false
