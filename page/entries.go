@@ -88,13 +88,6 @@ func (n *Node) Key(table *arena.Table, i int, dst []byte) []byte {
 	return n.appendInlineKey(dst, i)
 }
 
-// NewKey returns the key of entry i in an allocation of its own.
-func (n *Node) NewKey(table *arena.Table, i int) []byte {
-	var short [MaxInlineKey + 8]byte
-	key := n.Key(table, i, short[:0])
-	return append(make([]byte, 0, len(key)), key...)
-}
-
 // Value returns the value of entry i in place, or else the chain that holds it.
 func (n *Node) Value(i int) ([]byte, Ref) {
 	if n.Kind == Fixed {

@@ -212,9 +212,9 @@ func TestCutsFitAndAreParted(t *testing.T) {
 }
 
 // A reader that races a writer sees anything, and finds out only afterwards.
-func TestReadingGarbageStaysInTheSlot(t *testing.T) {
+func TestReadingGarbageStaysInBounds(t *testing.T) {
 	eachSampler(t, func(t *testing.T, s sampler, p *pool, random *rand.Rand) {
-		n, table, sound := guardedNode(t, 0), p.Table(), new(page.Node)
+		n, table, sound := guardedNode(t, page.Size), p.Table(), new(page.Node)
 		for round := range 1000 {
 			if round%50 == 0 {
 				s.leaf(t, p, random, sound)
@@ -229,6 +229,7 @@ func TestReadingGarbageStaysInTheSlot(t *testing.T) {
 			if index < 0 || index > 255 || len(value) > page.Size || len(n.Key(table, i, nil)) > entry.MaxKey {
 				t.Fatalf("round %d: Search gives %d, and entry %d has %d bytes", round, index, i, len(value))
 			}
+			n.AppendKey(table, new(page.KeySpace)[:0], i)
 			n.Edge(i)
 			n.Used()
 			n.EndsBelow(table, key)

@@ -56,7 +56,7 @@ const (
 
 func compile(role syntax.Family, s *syntax.Type, t reflect.Type) *Plan {
 	c := compiler{key: role == syntax.Key, elems: map[*syntax.Type]*program{}}
-	p := &Plan{Name: syntax.Name{Family: role, Type: s}.String(), Type: s, goType: t}
+	p := &Plan{Name: syntax.Name{Family: role, Type: s}.String(), Type: s, goType: t, size: t.Size()}
 	root := place{path: t.String()}
 	switch s.Kind {
 	case syntax.String:
@@ -72,6 +72,8 @@ func compile(role syntax.Family, s *syntax.Type, t reflect.Type) *Plan {
 	p.Width = p.least
 	if p.variable {
 		p.Width = -1
+	} else {
+		p.moves = p.flatten([]move{}, 0, 0)
 	}
 	if p.structKey = c.key && s.Kind == syntax.Struct; p.structKey {
 		p.fields = make([]field, len(s.Fields))

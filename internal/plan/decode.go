@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"reflect"
 	"time"
 	"unsafe"
 
@@ -56,7 +55,7 @@ func (p *program) decode(src []byte, v unsafe.Pointer, unclaimed *int, depth int
 			}
 		case opWholeString, opWholeBytes:
 			n = len(src)
-			setText(at, clone(src), s.op == opWholeString)
+			setText(at, Clone(src), s.op == opWholeString)
 		case opEscapedString, opEscapedBytes:
 			var text []byte
 			text, n, err = readEscaped(src, s.flip)
@@ -64,7 +63,7 @@ func (p *program) decode(src []byte, v unsafe.Pointer, unclaimed *int, depth int
 		case opCountedString, opCountedBytes:
 			var size int
 			size, n, err = ReadCount(src)
-			setText(at, clone(src[n:n+size]), s.op == opCountedString)
+			setText(at, Clone(src[n:n+size]), s.op == opCountedString)
 			n += size
 		case opTimeKey:
 			*(*time.Time)(at), err = readTimeKey(src, s.flip)
@@ -114,7 +113,7 @@ func (s *step) makeSlice(src []byte, slice *sliceHeader, unclaimed *int, depth i
 		return nil, 0, errShort
 	}
 	*unclaimed -= count * s.elem.least
-	*slice = sliceHeader{reflect.MakeSlice(s.goType, count, count).UnsafePointer(), count, count}
+	*slice = sliceHeader{newElems(s.goType, count), count, count}
 	if s.elem.copies(s.size) {
 		return src[copy(memoryAt(slice.data, count*int(s.size)), src):], 0, nil
 	}
@@ -138,8 +137,8 @@ func ReadCount(src []byte) (count, n int, err error) {
 	return int(x), n, nil
 }
 
-// clone is quicker than bytes.Clone, which goes by way of append.
-func clone(b []byte) []byte {
+// Clone is quicker than bytes.Clone, which goes by way of append.
+func Clone(b []byte) []byte {
 	c := make([]byte, len(b))
 	copy(c, b)
 	return c

@@ -51,7 +51,7 @@ func readEscaped(src []byte, flip byte) (text []byte, n int, err error) {
 	if end < 0 {
 		return nil, 0, errShort
 	}
-	text = clone(src[:end])
+	text = Clone(src[:end])
 	if flip != 0 {
 		invert(text)
 	}

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"reflect"
 	"runtime"
+	"sync"
 	"time"
 	"unsafe"
 )
@@ -14,6 +16,19 @@ import (
 type sliceHeader struct {
 	data     unsafe.Pointer
 	len, cap int
+}
+
+var headers = sync.Pool{New: func() any { return new(sliceHeader) }}
+
+// newElems allocates the elements of a slice of type t. It grows a pooled slice,
+// since reflect.MakeSlice would allocate a header too.
+func newElems(t reflect.Type, count int) unsafe.Pointer {
+	header := headers.Get().(*sliceHeader)
+	reflect.NewAt(t, unsafe.Pointer(header)).Elem().Grow(count)
+	elems := header.data
+	*header = sliceHeader{}
+	headers.Put(header)
+	return elems
 }
 
 // memoryAt views n pointer-free bytes.

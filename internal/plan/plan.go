@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -39,6 +40,8 @@ type Plan struct {
 	Type  *syntax.Type
 
 	program
+	moves     []move // if the type is flat
+	size      uintptr
 	goType    reflect.Type
 	structKey bool
 	fields    []field // of a struct key, compiled singly for AppendLeading
@@ -77,6 +80,11 @@ func (p *Plan) Least() int { return p.least }
 
 // Append adds the encoding of the value at v to dst. It never fails for a key.
 func (p *Plan) Append(dst []byte, v unsafe.Pointer) ([]byte, error) {
+	if p.Flat() {
+		dst = slices.Grow(dst, p.Width)[:len(dst)+p.Width]
+		p.putFlat(unsafe.Pointer(unsafe.SliceData(dst[len(dst)-p.Width:])), v)
+		return dst, nil
+	}
 	out, err := p.encode(dst, v, len(dst), 0)
 	if err != nil {
 		return dst, err
@@ -87,6 +95,9 @@ func (p *Plan) Append(dst []byte, v unsafe.Pointer) ([]byte, error) {
 // Decode sets the zero value at v from src, copying what it keeps. An error
 // wraps fault.ErrDecode and leaves the value partly set.
 func (p *Plan) Decode(src []byte, v unsafe.Pointer) error {
+	if p.Flat() && p.DecodeRun(src, v, 1) {
+		return nil
+	}
 	rest, err := p.DecodeFirst(src, v)
 	if err == nil && len(rest) > 0 {
 		return fmt.Errorf("%w: %d bytes are left over after the %v", fault.ErrDecode, len(rest), p.goType)

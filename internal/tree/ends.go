@@ -39,6 +39,3 @@ func (t *Tree) Beside(g entry.Gap, below bool) Place {
 	}
 	return Place{leaf, version, index, uint(index) < uint(leaf.Count())}
 }
-
-// KeyAt returns a new copy of the key at a place.
-func (t *Tree) KeyAt(at Place) []byte { return at.Leaf.NewKey(t.table, at.Index) }

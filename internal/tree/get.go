@@ -22,7 +22,7 @@ func (t *Tree) Contains(key []byte) bool {
 func (t *Tree) Get(key, dst []byte) (value []byte, found bool) {
 	for tries := 0; ; tries++ {
 		leaf, version, index, found := t.find(key, nil)
-		if value, found, ok := t.ValueAt(key, Place{leaf, version, index, found}, dst); ok {
+		if value, found, ok := t.valueAt(key, Place{leaf, version, index, found}, dst); ok {
 			return value, found
 		}
 		if t.empty() {
@@ -40,8 +40,24 @@ type Place struct {
 	Found   bool
 }
 
-// ValueAt finishes a Get of key. If the place is out of date, ok is false.
-func (t *Tree) ValueAt(key []byte, at Place, dst []byte) (value []byte, found, ok bool) {
+// Find returns where key is or would be.
+func (t *Tree) Find(key []byte) (at Place) {
+	at.Leaf, at.Version, at.Index, at.Found = t.find(key, nil)
+	return at
+}
+
+// KeyAt appends the key at a place to dst.
+func (t *Tree) KeyAt(at Place, dst []byte) []byte { return at.Leaf.AppendKey(t.table, dst, at.Index) }
+
+// SpilledAt appends the value at a place, which is in a chain, to dst. It has been
+// validated if ok is true.
+func (t *Tree) SpilledAt(at Place, ref page.Ref, dst []byte) (value []byte, ok bool) {
+	value, ok, _ = t.copyChain(at, ref, dst)
+	return value, ok
+}
+
+// valueAt finishes a Get of key. If the place is out of date, ok is false.
+func (t *Tree) valueAt(key []byte, at Place, dst []byte) (value []byte, found, ok bool) {
 	if at.Found {
 		inline, ref := at.Leaf.Value(at.Index)
 		if ref.Head != 0 {
@@ -79,7 +95,11 @@ func (t *Tree) copyChain(at Place, ref page.Ref, dst []byte) (value []byte, ok, 
 		return dst, false, false
 	}
 	yield()
-	value = ref.Append(t.table, dst)
+	if dst == nil {
+		value = ref.Clone(t.table)
+	} else {
+		value = ref.Append(t.table, dst)
+	}
 	ok = t.Valid(head, version)
 	return value, ok, !ok
 }

@@ -36,24 +36,6 @@ func (t *Tree) At(index int) Place {
 	return Place{n, n.Version(), index, true}
 }
 
-// StartAt starts a forward walk of a counted tree at an index below its Len.
-func (w *Walker) StartAt(t *Tree, index int) {
-	w.Start(t, entry.Gap{Side: entry.Start}, entry.Gap{Side: entry.End}, false, false)
-	var d descent
-	d.start(t)
-	w.path.top = d.level
-	for d.level > 0 {
-		edge, within := d.node.EdgeHolding(index)
-		d.index, index = int32(edge), within
-		w.path.steps[d.level] = d.step
-		d.aim(t, int(d.index))
-		d.node.Prefetch()
-		d.arrive()
-	}
-	*w.leaf() = d.step
-	w.enterLeaf(d.version, index)
-}
-
 // recount adds to the counts on the path's edges, from a level up.
 func (t *Tree) recount(p *path, level, added int) {
 	if !t.counted || p == nil {

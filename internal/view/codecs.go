@@ -66,7 +66,7 @@ func (c *Coder[T]) init(role string, given Named, compile func(reflect.Type) (*p
 		c.image = plan.Under(given)
 	}
 	if c.plan != nil {
-		c.shape, c.image = c.plan.Shape, c.plan
+		c.shape, c.flat, c.image = c.plan.Shape, c.plan.Flat(), c.plan
 	}
 	if c.image != nil {
 		c.Width = c.image.Width

@@ -3,7 +3,6 @@ package view
 import (
 	"errors"
 	"fmt"
-	"sync"
 	"unsafe"
 
 	"github.com/offheap-go/bbtree/codec"
@@ -20,38 +19,12 @@ type Coder[T any] struct {
 	Width int    // of every encoding, or -1
 
 	shape  plan.Shape
+	flat   bool       // see plan.Flat
 	flip   int64      // turns an integer key into its word
 	plan   *plan.Plan // nil if custom
 	image  *plan.Plan // whose bytes the encodings are, if that is known
 	custom codec.Codec[T]
 	role   string
-}
-
-// A buffer holds one encoding, on the stack if it is known to be short.
-type buffer struct {
-	short  [32]byte
-	pooled *[]byte
-}
-
-var spaces = sync.Pool{New: func() any { return new([]byte) }}
-
-// space returns pooled space, to be updated with keep if it grows.
-func (b *buffer) space() []byte {
-	if b.pooled == nil {
-		b.pooled = spaces.Get().(*[]byte)
-	}
-	return (*b.pooled)[:0]
-}
-
-func (b *buffer) keep(grown []byte) []byte {
-	*b.pooled = grown
-	return grown
-}
-
-func (b *buffer) release() {
-	if b.pooled != nil {
-		spaces.Put(b.pooled)
-	}
 }
 
 func (c *Coder[T]) isInteger() bool { return c.shape == plan.Unsigned || c.shape == plan.Signed }
@@ -75,16 +48,16 @@ func (c *Coder[T]) encodeOther(v *T, b *buffer) (encoded []byte, err error) {
 	case c.custom == nil && 0 <= c.Width && c.Width <= len(b.short):
 		return c.plan.Append(b.short[:0], unsafe.Pointer(v))
 	}
-	grown, err := c.Append(b.space(), v)
-	if err != nil || c.custom != nil && cap(grown) > cap(*b.pooled) {
-		// A custom codec may have returned memory that is not ours to reuse.
-		*b.pooled = make([]byte, 0, max(len(grown), cap(*b.pooled)))
-		return grown, err
-	}
-	if c.custom == nil {
+	space := b.space()
+	grown, err := c.Append(space, v)
+	switch {
+	case cap(grown) <= cap(space):
+	case c.custom == nil:
 		b.keep(grown)
+	default: // it may have returned memory that is not ours to reuse
+		b.keep(make([]byte, 0, len(grown)))
 	}
-	return grown, nil
+	return grown, err
 }
 
 // Append adds v's encoding to dst.
@@ -100,28 +73,55 @@ func (c *Coder[T]) Append(dst []byte, v *T) (encoded []byte, err error) {
 	return encoded, nil
 }
 
-// decode returns the caller's own copy of what src encodes.
+// decode returns the caller's own copy of what src encodes, and leaves src as it is.
 func (c *Coder[T]) decode(src []byte) (v T, err error) {
+	if !c.scribbles() {
+		return c.consume(src)
+	}
+	var b buffer
+	v, err = c.consume(b.keep(append(b.space(), src...)))
+	b.release()
+	return v, err
+}
+
+// scribbles reports whether the codec is a user's, which may decode in place.
+func (c *Coder[T]) scribbles() bool { return c.image == nil }
+
+// consume is decode for a src that is of no further use.
+func (c *Coder[T]) consume(src []byte) (v T, err error) {
 	switch {
-	case c.shape == plan.Memory && len(src) == c.Width:
-		copy(memoryOf(&v), src)
-	case c.isInteger() && len(src) == c.Width:
-		setWord(&v, entry.Word(src), c.flip)
-	case c.custom == nil:
-		err = c.plan.Decode(src, unsafe.Pointer(&v))
-	case c.image != nil:
+	case c.custom != nil:
 		v, err = c.custom.Decode(src)
+	case c.decodePlain(&v, src):
 	default:
-		// A user's codec may decode in place, and writes and walks go on using src.
-		var b buffer
-		v, err = c.custom.Decode(b.keep(append(b.space(), src...)))
-		b.release()
+		err = c.plan.Decode(src, unsafe.Pointer(&v))
 	}
 	if err != nil {
 		var none T
 		return none, c.decodeError(err)
 	}
 	return v, nil
+}
+
+// isPlain reports whether the codec's values are text or flat.
+func (c *Coder[T]) isPlain() bool { return c.flat || c.isText() }
+
+// decodePlain sets v and returns true, if the codec is plain and src well formed.
+// It keeps src on the stack, and is safe though src is changing.
+func (c *Coder[T]) decodePlain(v *T, src []byte) bool {
+	switch {
+	case c.isText():
+		setText(v, c.shape, plan.Clone(src))
+	case !c.flat || len(src) != c.Width:
+		return false
+	case c.shape == plan.Memory:
+		*v = loadFrom[T](src)
+	case c.isInteger():
+		setWord(v, entry.Word(src), c.flip)
+	default:
+		return c.plan.DecodeRun(src, unsafe.Pointer(v), 1)
+	}
+	return true
 }
 
 func (c *Coder[T]) decodeError(cause error) error {
@@ -140,6 +140,12 @@ func Must(err error) {
 
 func (c *Coder[T]) mustDecode(src []byte) T {
 	v, err := c.decode(src)
+	Must(err)
+	return v
+}
+
+func (c *Coder[T]) mustConsume(src []byte) T {
+	v, err := c.consume(src)
 	Must(err)
 	return v
 }

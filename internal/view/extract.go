@@ -46,7 +46,9 @@ func (m *Map[K, V]) sift(s Span[K, V], f, yield func(K, V) bool) (removed int) {
 
 // takeEncoded removes a key, if it is present, and sets v to its value.
 func (m *Map[K, V]) takeEncoded(key []byte, v *V) (existed bool) {
-	if *v, existed = m.value(key, nil); existed {
+	var b buffer
+	defer b.release()
+	if *v, existed = m.value(key, &b); existed {
 		_, err := m.engine().Apply(&tree.Change{Key: key, Remove: true})
 		Must(err)
 	}

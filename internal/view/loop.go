@@ -1,12 +1,9 @@
 package view
 
 import (
-	"bytes"
 	"iter"
-	"slices"
 	"unsafe"
 
-	"github.com/offheap-go/bbtree/internal/plan"
 	"github.com/offheap-go/bbtree/page"
 )
 
@@ -23,11 +20,13 @@ type loop[K, V any] struct {
 	step       int
 	last, flip int64
 
-	m          *Map[K, V]
-	wants      parts
-	at         int // where the run starts in the batch or the leaf
-	most       int // entries in a batch
-	valueSpace []V
+	m        *Map[K, V]
+	wants    parts
+	at       int // where the run starts in the batch or the leaf
+	most     int // entries in a batch
+	ahead    int // entries that a custom codec may decode next
+	keyRun   run[K]
+	valueRun run[V]
 }
 
 // parts says which halves of each entry a loop decodes.
@@ -127,7 +126,7 @@ func (m *Map[K, V]) newLoop(wants parts) *loop[K, V] {
 		l = new(loop[K, V])
 		l.most = min(1+runBytes/int(1+unsafe.Sizeof(l.keys[0])+unsafe.Sizeof(l.values[0])), longestBatch)
 	}
-	l.m, l.wants, l.at, l.leaf = m, wants, 0, nil
+	l.m, l.wants, l.at, l.leaf, l.ahead = m, wants, 0, nil, 1
 	return l
 }
 
@@ -160,74 +159,28 @@ func (l *loop[K, V]) release() {
 	pool.Put(l)
 }
 
+// decodeRun decodes the batch from l.at on, or as much of that as it should.
 func (l *loop[K, V]) decodeRun() *loop[K, V] {
-	b, c := l.batch, l.m.coders()
-	count := b.Len - l.at
+	c, count := l.m.coders(), l.batch.Len-l.at
 	if count == 0 {
 		l.release()
 		return nil
 	}
 	if c.Keys.custom != nil || c.Values.custom != nil {
-		count = 1 // a user's Decode sees only what the loop reaches
+		// Their cost is unknown, so they run little further than the loop has come.
+		count, l.ahead = min(count, l.ahead), min(4*l.ahead, longestBatch)
 	}
-	l.keys, l.count = slices.Grow(l.keys[:0], count)[:count], count
-	switch coder := &c.Keys; {
-	case l.wants&keyPart == 0:
-	case coder.isInteger() && len(b.Words) > 0:
-		keys, flip := l.keys, coder.flip
-		for i, word := range b.Words[l.at:][:len(keys)] {
-			setWord(&keys[i], word, flip)
-		}
-	case coder.isText():
-		cutText(l.keys, coder.shape, b.Keys, b.KeyEnds, l.at)
-	default:
-		for i := range l.keys {
-			l.keys[i] = coder.mustDecode(b.Key(l.at + i))
-		}
+	if l.wants&keyPart == 0 {
+		l.keys = l.keyRun.room(count)
+	} else {
+		l.keys = l.keyRun.decodeKeys(&c.Keys, l.batch, l.at, count)
 	}
-	l.decodeValues(&c.Values, count)
+	if l.count = len(l.keys); l.wants&valuePart == 0 {
+		l.values = l.valueRun.room(l.count)
+	} else {
+		l.values = l.valueRun.decodeValues(&c.Values, l.batch, l.at, l.count)
+	}
+	l.count = len(l.values)
+	l.keys = l.keys[:l.count]
 	return l
-}
-
-func (l *loop[K, V]) decodeValues(coder *Coder[V], count int) {
-	b := l.batch
-	if coder.shape == plan.Memory && coder.Width > 0 && len(b.Values) == b.Len*coder.Width && isAligned[V](b.Values) {
-		l.values = valuesIn[V](b.Values, b.Len)[l.at:]
-		return
-	}
-	l.valueSpace = slices.Grow(l.valueSpace[:0], count)[:count]
-	l.values = l.valueSpace
-	switch {
-	case l.wants&valuePart == 0 || coder.Width == 0:
-	case coder.isText():
-		cutText(l.values, coder.shape, b.Values, b.ValueEnds, l.at)
-	default:
-		for i := range l.values {
-			l.values[i] = coder.mustDecode(b.Value(l.at + i))
-		}
-	}
-}
-
-// textBlock is how many bytes of short strings share an allocation, and so the
-// most that keeping one of them can keep alive.
-const textBlock = 1024
-
-// cutText copies out the strings that lie end to end in all, from number first on.
-func cutText[T any](dst []T, shape plan.Shape, all []byte, ends []int, first int) {
-	start := 0
-	if first > 0 {
-		start = ends[first-1]
-	}
-	ends = ends[first:][:len(dst)]
-	for i := 0; i < len(ends); {
-		last := i
-		for last+1 < len(ends) && ends[last+1]-start <= textBlock {
-			last++
-		}
-		block := bytes.Clone(all[start:ends[last]])
-		for ; i <= last; i++ {
-			setText(&dst[i], shape, block[:ends[i]-start])
-			block, start = block[ends[i]-start:], ends[i]
-		}
-	}
 }

@@ -82,7 +82,13 @@ func (m *Map[K, V]) GetMany(keys []K, values []V, found []bool) {
 			}
 			lane := &lanes[i-first]
 			if !m.direct {
-				values[i], found[i] = m.value(lane.Key, &lane.Place)
+				var v V
+				var b buffer
+				if found[i] = lane.Found; !m.valueAt(&v, t, lane.Place, &b) {
+					v, found[i] = m.fetchValue(lane.Key, &b)
+				}
+				values[i] = v
+				b.release()
 				continue
 			}
 			var v V

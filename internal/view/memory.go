@@ -71,5 +71,13 @@ func setWord[T any](v *T, word, flip int64) {
 	}
 }
 
+// loadFrom reads a value of shape Memory from its encoding.
+func loadFrom[T any](b []byte) (v T) {
+	if unsafe.Sizeof(v) > 0 {
+		v = load[T](unsafe.Pointer(&b[0]))
+	}
+	return v
+}
+
 // load reads a value of shape Memory from a slot.
 func load[T any](p unsafe.Pointer) T { return *(*T)(p) }

@@ -55,50 +55,52 @@ func (m *Map[K, V]) get(k K) (v V, found bool) {
 		m.mustBeOpen()
 		return v, false // it cannot have been stored
 	}
-	v, found = m.value(key, nil)
+	v, found = m.value(key, &b)
 	b.release()
 	return v, found
 }
 
-// value reads and decodes key's value. A descent to it may have been made.
-func (m *Map[K, V]) value(key []byte, at *tree.Place) (v V, found bool) {
+// value reads and decodes key's value. The key may be in the buffer.
+func (m *Map[K, V]) value(key []byte, b *buffer) (v V, found bool) {
+	if t := m.tree.Load(); t != nil {
+		if at := t.Find(key); m.valueAt(&v, t, at, b) {
+			return v, at.Found
+		}
+	}
+	return m.fetchValue(key, b)
+}
+
+// fetchValue is value for either engine, and however busy a tree is.
+func (m *Map[K, V]) fetchValue(key []byte, b *buffer) (v V, found bool) {
 	c := &m.coders().Values
 	switch {
+	case c.isText():
+		value, found := m.fetch(key, nil)
+		if found {
+			setText(&v, c.shape, value)
+		}
+		return v, found
 	case c.shape == plan.Memory:
-		if value, found := m.fetch(key, at, memoryOf(&v)[:0]); !found {
+		if value, found := m.fetch(key, memoryOf(&v)[:0]); !found {
 			var none V
 			return none, false
 		} else if len(value) == c.Width {
 			copy(memoryOf(&v), value) // nothing to do, unless a torn read outgrew v
 			return v, true
 		}
-	case c.isText():
-		value, found := m.fetch(key, at, nil)
-		if found {
-			setText(&v, c.shape, value)
-		}
-		return v, found
 	}
-	var b buffer
-	if value, ok := m.fetch(key, at, b.space()); ok {
-		v, found = c.mustDecode(b.keep(value)), true
+	if value, found := m.fetch(key, b.spare()); found {
+		return c.mustConsume(b.keepSpare(value)), true
 	}
-	b.release()
-	return v, found
+	return *new(V), false
 }
 
 // fetch appends key's encoded value to dst.
-func (m *Map[K, V]) fetch(key []byte, at *tree.Place, dst []byte) (value []byte, found bool) {
+func (m *Map[K, V]) fetch(key, dst []byte) (value []byte, found bool) {
 	if m.pack != nil {
 		return m.pack.Get(key, dst)
 	}
-	t, ok := m.engine(), false
-	if at != nil {
-		value, found, ok = t.ValueAt(key, *at, dst)
-	}
-	if !ok {
-		value, found = t.Get(key, dst)
-	}
+	value, found = m.engine().Get(key, dst)
 	runtime.KeepAlive(m)
 	return value, found
 }
@@ -122,16 +124,15 @@ func (m *Map[K, V]) Contains(k K) (found bool) {
 
 // View lends k's encoded value to f.
 func (m *Map[K, V]) View(k K, f func(encoded []byte)) bool {
-	var keyBuffer, b buffer
-	key, err := m.coders().Keys.encode(&k, &keyBuffer)
+	var b buffer
+	key, err := m.coders().Keys.encode(&k, &b)
 	if err != nil {
 		m.mustBeOpen()
 		return false
 	}
-	value, found := m.fetch(key, nil, b.space())
-	keyBuffer.release()
+	value, found := m.fetch(key, b.spare())
 	if found {
-		f(b.keep(value))
+		f(b.keepSpare(value))
 	}
 	b.release()
 	return found

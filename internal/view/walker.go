@@ -34,12 +34,9 @@ func (w *walker) start(t *tree.Tree, f *packfile.File, lo, hi entry.Gap, backwar
 	}
 }
 
-func (w *walker) startAt(t *tree.Tree, f *packfile.File, index int) {
-	if w.choose(f); w.packed {
-		w.pack.StartAt(f, index)
-	} else {
-		w.tree.StartAt(t, index)
-	}
+func (w *walker) startAt(f *packfile.File, index int) {
+	w.choose(f)
+	w.pack.StartAt(f, index)
 }
 
 func (w *walker) choose(f *packfile.File) {
@@ -70,7 +67,6 @@ func (w *walker) refill(used, most int) {
 	} else {
 		most = min(most, 4*w.asked)
 	}
-	w.asked = most
 	w.fill(used, most)
 }
 
