@@ -151,7 +151,7 @@ func (w *Walker) reachEntries(readAhead bool) bool {
 func (w *Walker) enterLeaf(version page.Version, index int) {
 	t, leaf := w.t, w.leaf()
 	leaf.version, w.placed = version, true
-	if w.Guard = t.guard(leaf.node, version); t.counted && t.role == original {
+	if w.Guard = t.guard(leaf.node, version); t.counted && t.role == original || t.role == snapshot {
 		w.Guard = t.WhileUnwritten()
 	}
 	count, end := leaf.node.Count(), 0
