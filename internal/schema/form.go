@@ -65,7 +65,7 @@ func signed[T int8 | int16 | int32 | int64]() form {
 	return formOf(
 		func(dst []byte, x T) []byte { return strconv.AppendInt(dst, int64(x), 10) },
 		func(text string) (T, error) {
-			x, err := strconv.ParseInt(text, 10, bits)
+			x, err := strconv.ParseInt(whole(text), 10, bits)
 			return T(x), err
 		})
 }
@@ -75,9 +75,18 @@ func unsigned[T uint8 | uint16 | uint32 | uint64]() form {
 	return formOf(
 		func(dst []byte, x T) []byte { return strconv.AppendUint(dst, uint64(x), 10) },
 		func(text string) (T, error) {
-			x, err := strconv.ParseUint(text, 10, bits)
+			x, err := strconv.ParseUint(whole(text), 10, bits)
 			return T(x), err
 		})
+}
+
+// whole takes off the zeros of an integer that has been a float, but not .000,
+// which may be a thousand.
+func whole(number string) string {
+	if digits, ok := strings.CutSuffix(number, ".0"); ok {
+		return digits
+	}
+	return strings.TrimSuffix(number, ".00")
 }
 
 func appendFloat32(dst []byte, x float32) []byte {
@@ -153,7 +162,7 @@ func appendTime(dst []byte, t time.Time) []byte {
 }
 
 func parseTime(text string) (time.Time, error) {
-	for _, layout := range [...]string{time.RFC3339Nano, time.DateOnly} {
+	for _, layout := range [...]string{time.RFC3339Nano, time.DateOnly, "2006-01-02 15:04:05Z07:00", "2006/01/02"} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t, nil
 		}

@@ -134,6 +134,20 @@ func TestPrefixFromText(t *testing.T) {
 	wantError(t, err, "takes 4 fields, not 5")
 }
 
+func TestOtherSpellings(t *testing.T) {
+	for _, c := range [][3]string{
+		{"uint16", "1200.0", "1200"},
+		{"int8", `"-7.00"`, "-7"},
+		{"time", `"2024-01-31 10:00:00.5+01:00"`, `"2024-01-31T10:00:00.5+01:00"`},
+		{"time", `"2024/01/31"`, `"2024-01-31T00:00:00Z"`},
+	} {
+		s := must(ParseValue(c[0]))
+		if got := must(s.AppendJSON(nil, must(s.FromJSON(nil, rawjson.Value(c[1]))))); string(got) != c[2] {
+			t.Errorf("%s is read as %s, want %s", c[1], got, c[2])
+		}
+	}
+}
+
 func TestBadInput(t *testing.T) {
 	for _, c := range [][3]string{
 		{"uint8", "256", "out of range"},

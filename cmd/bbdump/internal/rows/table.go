@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/offheap-go/bbtree/cmd/bbdump/internal/show"
-	"github.com/offheap-go/bbtree/internal/schema/syntax"
 )
 
 // A table reads rows of cells.
@@ -134,19 +133,12 @@ func (t *table) encode(cells []string) (err error) {
 	return nil
 }
 
-// normalize rewrites the spellings that have one meaning as FromText takes them.
+// normalize takes off a field's spaces, and settles its decimal mark.
 func (t *table) normalize(c column, field string) (string, error) {
 	if !c.kind.Text() || t.Trim {
 		field = strings.TrimSpace(field)
 	}
 	switch {
-	case c.kind == syntax.Time:
-		return strings.Replace(field, " ", "T", 1), nil
-	case c.kind.Signed() || c.kind.Unsigned():
-		// Not .000, which may be a thousand.
-		if whole, fraction, _ := strings.Cut(field, "."); fraction == "0" || fraction == "00" {
-			return whole, nil
-		}
 	case !c.kind.Float():
 	case t.DecimalComma && strings.Contains(field, "."):
 		return "", fmt.Errorf("%.40q has a point, and --decimal-comma is given", field)
