@@ -78,13 +78,21 @@ func (a *Arena) take(s Slot) {
 	a.used++
 }
 
-// Free gives back a slot. It stays readable, but may turn to zeros at any time.
-func (a *Arena) Free(s Slot) {
+// Free gives back slots. They stay readable, but may turn to zeros at any time.
+func (a *Arena) Free(slots ...Slot) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.closed {
 		return
 	}
+	a.trim.peak = max(a.trim.peak, a.used)
+	for _, s := range slots {
+		a.free(s)
+	}
+	a.scheduleTrim()
+}
+
+func (a *Arena) free(s Slot) {
 	c, place := a.locate(s)
 	if s == 0 || !c.taken.has(place) {
 		panic(fmt.Sprintf("bbtree: slot %d is freed but not in use", s))
@@ -96,7 +104,5 @@ func (a *Arena) Free(s Slot) {
 	a.floor = max(a.floor, a.table.version(s))
 	c.put(place)
 	a.roomy.add(int(s >> ChunkShift))
-	a.trim.peak = max(a.trim.peak, a.used)
 	a.used--
-	a.scheduleTrim()
 }
