@@ -109,15 +109,19 @@ func (r Ref) Compare(table *arena.Table, b []byte) int {
 	return -min(len(b), 1)
 }
 
+// Spills reports whether slotted entry i owns a chain.
+func (n *Node) Spills(i int) bool {
+	return uint8(n.summaries[i&63]) == SpilledKey || n.offsets(int(n.count))[(i+1)&63]&spilledValue != 0
+}
+
 // Chains yields the chains that the entries from i up to j own.
 func (n *Node) Chains(i, j int) iter.Seq[Ref] {
 	return func(yield func(Ref) bool) {
 		if n.Kind != Slotted {
 			return
 		}
-		offsets := n.offsets(int(n.count))
 		for k := i; k < j; k++ {
-			if uint8(n.summaries[k&63]) == SpilledKey || offsets[(k+1)&63]&spilledValue != 0 {
+			if n.Spills(k) {
 				_, value := n.slottedValue(k)
 				for _, ref := range [...]Ref{n.KeyRef(k), value} {
 					if ref.Head != 0 && !yield(ref) {

@@ -11,6 +11,7 @@ const (
 	Even  Bias = iota
 	Front      // keys are arriving in descending order
 	Back       // keys are arriving in ascending order
+	Late       // they are, but some a little late
 )
 
 // Cuts divides the draft into ranges that each fit a node, and appends where
@@ -30,6 +31,8 @@ func (d *Draft) Cuts(ends []int, bias Bias) []int {
 		best = d.middle()
 	case Back:
 		best = n - fewest
+	case Late:
+		best = n - max(n/8, fewest)
 	}
 	// A key that shortens the prefix swells its whole side, so the best cut
 	// may not fit where one nearer that key does.

@@ -61,14 +61,6 @@ func (n *Node) Search(table *arena.Table, key []byte) (index int, found bool) {
 	return n.searchSlotted(table, key)
 }
 
-// EndsBelow reports whether key is above every key of a leaf that has some.
-func (n *Node) EndsBelow(table *arena.Table, key []byte) bool {
-	if n.Kind == Fixed {
-		return n.Word(n.Count()-1) < entry.Word(key)
-	}
-	return n.endsBelowSlotted(table, key)
-}
-
 // ChildIndex turns the result of searching a branch into the edge to follow.
 func ChildIndex(index int, found bool) int {
 	if found {
@@ -163,14 +155,6 @@ func (n *Node) Accepts(i int, replace bool, e *Entry) bool {
 		return replace || n.HasRoom()
 	}
 	return n.acceptsSlotted(i, replace, e)
-}
-
-// Full reports whether a leaf lacks the room for e, whatever its prefix.
-func (n *Node) Full(e *Entry) bool {
-	if n.Kind == Fixed {
-		return !n.HasRoom()
-	}
-	return n.count >= Lanes || n.Used()+EntryOverhead+e.cellLen(int(n.prefixLen)) > Size
 }
 
 // Put inserts e before entry i, or replaces that entry. Accepts must agree.

@@ -143,22 +143,6 @@ func (n *Node) summarizeInOrder() {
 	}
 }
 
-// Refit spreads a leaf's summaries over the keys that it has now, which appends
-// have outrun.
-func (n *Node) Refit() {
-	if n.Kind != Fixed {
-		return
-	}
-	keys, summaries, mask := n.keys(), n.fixed().summaries[:n.count], n.placeMask()
-	n.fitScale(n.Word(0), n.Word(len(summaries)-1))
-	base, scale, unit := n.fixed().base, n.fixed().scale, mask+1
-	for i, summary := range summaries {
-		place := summary & mask
-		scaled, _ := bits.Mul64(uint64(keys[place]-base), scale)
-		summaries[i] = uint16(scaled)*unit | place
-	}
-}
-
 // SearchWord is Search in the fixed layout.
 func (n *Node) SearchWord(word int64) (index int, found bool) {
 	count, summaries, summary := min(int(n.count), WideEntries), &n.fixed().summaries, n.summarizeWord(word)

@@ -62,6 +62,14 @@ func (l Layout) Admit(keyLen, valueLen int) error {
 	return entry.CheckSize(keyLen, valueLen)
 }
 
+// Inlines reports whether the layout admits an entry, and it needs no chain.
+func (l Layout) Inlines(keyLen, valueLen int) bool {
+	if l.Kind == Fixed {
+		return keyLen == int(l.KeyWidth) && valueLen == int(l.ValueWidth)
+	}
+	return keyLen <= MaxInlineKey && keyLen+valueLen <= maxInlineEntry
+}
+
 // capacity is the most entries that a node holds.
 func (l Layout) capacity() int {
 	if l.Kind != Fixed {

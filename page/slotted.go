@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
 
 	"github.com/offheap-go/bbtree/arena"
@@ -144,31 +145,17 @@ func (n *Node) searchSlotted(table *arena.Table, key []byte) (index int, found b
 	return index, false
 }
 
-// endsBelowSlotted compares with the last key alone, where it can.
-func (n *Node) endsBelowSlotted(table *arena.Table, key []byte) bool {
-	last, prefix := n.Count()-1, n.Prefix()
-	if summary := n.summaries[last&63]; bytes.HasPrefix(key, prefix) && uint8(summary) != SpilledKey {
-		suffix := key[len(prefix):]
-		if head := entry.Word(suffix) &^ 0xff; head != summary&^0xff {
-			return head > summary
-		}
-		if len(suffix) > SummaryBytes && uint8(summary) > SummaryBytes {
-			return bytes.Compare(suffix[SummaryBytes:], n.tail(last)) > 0
-		}
-		return len(suffix) > int(uint8(summary))
-	}
-	index, _ := n.searchSlotted(table, key)
-	return index > last
-}
-
 // SharedLen returns how many leading bytes a and b have in common.
 func SharedLen(a, b []byte) int {
-	i, n := 0, min(len(a), len(b))
-	for i+8 <= n && binary.LittleEndian.Uint64(a[i:]) == binary.LittleEndian.Uint64(b[i:]) {
-		i += 8
+	n := min(len(a), len(b))
+	if n < 8 {
+		return min(bits.LeadingZeros64(uint64(entry.Word(a)^entry.Word(b)))/8, n)
 	}
-	for i < n && a[i] == b[i] {
-		i++
+	for i := 0; ; i += 8 {
+		i = min(i, n-8) // the last word overlaps the one before
+		differ := binary.LittleEndian.Uint64(a[i:]) ^ binary.LittleEndian.Uint64(b[i:])
+		if differ != 0 || i == n-8 {
+			return i + bits.TrailingZeros64(differ)/8
+		}
 	}
-	return i
 }

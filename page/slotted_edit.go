@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unsafe"
 )
 
@@ -24,40 +25,86 @@ func (e *Entry) cellLen(prefixLen int) int {
 }
 
 func (n *Node) acceptsSlotted(i int, replace bool, e *Entry) bool {
-	free := Size - n.Used()
+	return n.hasSpace(i, replace, e.cellLen(int(n.prefixLen))) && bytes.HasPrefix(e.Key, n.Prefix())
+}
+
+func (n *Node) hasSpace(i int, replace bool, cellLen int) bool {
+	count := int(n.count)
+	free := Size - int(n.offsets(count)[count&63]&OffsetMask)
 	if replace {
-		free += n.slottedBytes(i, i+1)
-	} else if n.count >= Lanes {
+		return EntryOverhead+cellLen <= free+n.slottedBytes(i, i+1)
+	}
+	return EntryOverhead+cellLen <= free && count < Lanes
+}
+
+// TakesInline is Accepts for the place that a search of a slotted leaf gave, where
+// neither the entry nor the one that it replaces has a chain.
+func (n *Node) TakesInline(i int, replace bool, key []byte, valueLen int) bool {
+	if !n.hasSpace(i, replace, max(len(key)-int(n.prefixLen)-SummaryBytes, 0)+valueLen) {
 		return false
 	}
-	return EntryOverhead+e.cellLen(int(n.prefixLen)) <= free && bytes.HasPrefix(e.Key, n.Prefix())
+	if replace {
+		return !n.Spills(i)
+	}
+	return 0 < i && i < int(n.count) || bytes.HasPrefix(key, n.Prefix())
+}
+
+// InsertInline inserts an entry that has no chain before slotted entry i.
+func (n *Node) InsertInline(i int, key, value []byte) {
+	suffix := key[n.prefixLen:]
+	n.insertCell(i, summarize(suffix, false), suffix[min(len(suffix), SummaryBytes):], value)
+}
+
+// ReplaceInline gives slotted entry i, which has no chain, a value that needs none.
+func (n *Node) ReplaceInline(i int, key, value []byte) {
+	offsets := n.offsets(int(n.count))
+	start, end := int(offsets[i&63]&OffsetMask)+tailLen(n.summaries[i&63]), int(offsets[(i+1)&63])
+	if end-start == len(value) {
+		copyShort(n.Bytes()[start:end], value)
+		return
+	}
+	n.removeSlotted(i, i+1)
+	n.InsertInline(i, key, value)
+}
+
+// copyShort spares the commonest width of value a call.
+func copyShort(dst, value []byte) {
+	if len(value) == 8 {
+		binary.LittleEndian.PutUint64(dst, binary.LittleEndian.Uint64(value))
+	} else {
+		copy(dst, value)
+	}
 }
 
 func (n *Node) putSlotted(i int, replace bool, e *Entry) {
-	size := e.cellLen(int(n.prefixLen))
-	if replace && n.slottedBytes(i, i+1) != EntryOverhead+size {
-		n.removeSlotted(i, i+1)
-		replace = false
-	}
-	if !replace {
-		n.openCell(i, size)
-	}
-	offsets := n.offsets(int(n.count))
-	suffix, at := e.Key[n.prefixLen:], int(offsets[i]&OffsetMask)
-	cell := n.Bytes()[at : at+size]
-	n.summaries[i] = summarize(suffix, e.KeyRef.Head != 0)
+	var refs [2][refSize]byte
+	suffix := e.Key[n.prefixLen:]
+	tail, value := suffix[min(len(suffix), SummaryBytes):], e.Value
 	if e.KeyRef.Head != 0 {
-		cell = e.KeyRef.put(cell)
-	} else if len(suffix) > SummaryBytes {
-		cell = cell[copy(cell, suffix[SummaryBytes:]):]
+		tail = refs[0][:]
+		e.KeyRef.put(tail)
 	}
-	offsets[i+1] = uint16(at + size)
 	if e.ValueRef.Head != 0 {
-		e.ValueRef.put(cell)
-		offsets[i+1] |= spilledValue
-	} else {
-		copy(cell, e.Value)
+		value = refs[1][:]
+		e.ValueRef.put(value)
 	}
+	if replace {
+		n.removeSlotted(i, i+1)
+	}
+	n.insertCell(i, summarize(suffix, e.KeyRef.Head != 0), tail, value)
+	if e.ValueRef.Head != 0 {
+		n.offsets(int(n.count))[i+1] |= spilledValue
+	}
+}
+
+func (n *Node) insertCell(i int, summary int64, tail, value []byte) {
+	n.openCell(i, len(tail)+len(value))
+	offsets := n.offsets(int(n.count))
+	at := int(offsets[i] & OffsetMask)
+	n.summaries[i] = summary
+	at += copy(n.Bytes()[at:], tail)
+	copyShort(n.Bytes()[at:], value)
+	offsets[i+1] = uint16(at + len(value))
 }
 
 // openCell makes room for a summary, an offset and a cell of that size at i.

@@ -12,11 +12,6 @@ func (t *Tree) attempt(w *write, p *path) error {
 	if t.Root() == 0 {
 		return t.plant(w)
 	}
-	if w.When == Always && !w.Remove && t.last.Load() != 0 {
-		if done, err := t.tryAppend(w); done {
-			return err
-		}
-	}
 	at, holds := t.locate(w, p)
 	if w.Found = at.Found; !holds {
 		if !t.Valid(at.Leaf, at.Version) {

@@ -57,6 +57,27 @@ type write struct {
 // Apply makes a change. If it returns an error nothing has changed, unless the
 // error is that of the sync that followed.
 func (t *Tree) Apply(c *Change) (Result, error) {
+	if c.When == Always && c.Until == nil {
+		if found, done := t.shortCut(c); done {
+			return resultOf(c, found), nil
+		}
+	}
+	return t.applyInFull(c)
+}
+
+func resultOf(c *Change, found bool) Result {
+	switch {
+	case c.Remove && found:
+		return Result{Found: true, Applied: true, Added: -1}
+	case c.Remove:
+		return Result{}
+	case found:
+		return Result{Found: true, Applied: true}
+	}
+	return Result{Applied: true, Added: 1}
+}
+
+func (t *Tree) applyInFull(c *Change) (Result, error) {
 	var w write // field by field: copying a struct that was just written stalls
 	w.Change, w.entry.Key, w.entry.Value = c, c.Key, c.Value
 	if !c.Remove {

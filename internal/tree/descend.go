@@ -24,7 +24,9 @@ type path struct {
 type trail struct {
 	path
 	edges [page.MaxLevels]uintptr //nolint:unused // all that the kernels which write record
-	spine spine
+
+	edits       uint64 // how many of the tree's writes moved no edge
+	front, back spine
 }
 
 // path returns the path in which a write must record its way, or nil.

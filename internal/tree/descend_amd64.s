@@ -5676,6 +5676,7 @@ avx512_write_absent:
 	MOVQ      Tree_trail+0(CX), AX
 	TESTL     R8, R8
 	JZ        avx512_write_insert_counted
+	INCQ      trail_edits+0(AX)
 
 avx512_write_insert_count:
 	MOVQ trail_edges+0(AX)(R8*8), CX
@@ -5760,63 +5761,62 @@ avx512_write_tie:
 
 avx512_appending:
 	MOVQ    word+8(FP), AX
-	MOVQ    t+0(FP), DX
-	MOVQ    Tree_trail+0(DX), CX
-	TESTQ   CX, CX
-	JZ      avx512_append_no_spine
-	MOVQ    Tree_writes+0(DX), DX
-	CMPQ    DX, trail_spine+spine_writes+0(CX)
-	JNE     avx512_append_no_spine
-	CMPB    trail_spine+spine_last+0(CX), $0x00
-	JEQ     avx512_append_no_spine
-	MOVQ    trail_spine+spine_leaf+0(CX), BX
-	MOVQ    trail_spine+spine_top+0(CX), SI
-	MOVBQZX 26(BX), DI
-	MOVQ    8(BX), DX
-	MOVQ    t+0(FP), R8
-	CMPQ    DX, Tree_frozen+0(R8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_trail+0(CX), DX
+	TESTQ   DX, DX
+	JZ      avx512_append_lost
+	MOVQ    Tree_writes+0(CX), CX
+	SUBQ    trail_edits+0(DX), CX
+	CMPQ    CX, trail_back+spine_shape+0(DX)
+	JNE     avx512_append_lost
+	MOVQ    trail_back+spine_leaf+0(DX), CX
+	MOVQ    trail_back+spine_top+0(DX), BX
+	MOVBQZX 26(CX), SI
+	MOVQ    8(CX), DX
+	MOVQ    t+0(FP), DI
+	CMPQ    DX, Tree_frozen+0(DI)
 	JLS     avx512_append_lost
-	MOVQ    DI, DX
+	MOVQ    SI, DX
 	DECQ    DX
 	JL      avx512_append_lost
-	MOVWQZX 48(BX)(DX*2), DX
+	MOVWQZX 48(CX)(DX*2), DX
 	ANDL    $0x3f, DX
-	CMPQ    160(BX)(DX*8), AX
+	CMPQ    160(CX)(DX*8), AX
 	JGE     avx512_append_lost
-	XORL    R8, R8
+	XORL    DI, DI
 	MOVQ    AX, DX
-	SUBQ    32(BX), DX
-	CMOVQLT R8, DX
-	MULXQ   40(BX), DX, DX
-	MOVL    $0x000003ff, R8
-	CMPQ    R8, DX
-	CMOVQCS R8, DX
+	SUBQ    32(CX), DX
+	CMOVQLT DI, DX
+	MULXQ   40(CX), DX, DX
+	MOVL    $0x000003ff, DI
+	CMPQ    DI, DX
+	CMOVQCS DI, DX
 	SHLL    $0x06, DX
-	CMPL    DI, $0x36
+	CMPL    SI, $0x36
 	JAE     avx512_append_lost
-	MOVL    $0xffffffff, R8
-	MOVQ    t+0(FP), R9
-	CMPQ    R8, Tree_length+0(R9)
+	MOVL    $0xffffffff, DI
+	MOVQ    t+0(FP), R8
+	CMPQ    DI, Tree_length+0(R8)
 	JLE     avx512_append_lost
-	MOVQ    AX, 160(BX)(DI*8)
+	MOVQ    AX, 160(CX)(SI*8)
 	MOVQ    value+16(FP), AX
-	MOVQ    AX, 592(BX)(DI*8)
-	ORL     DI, DX
-	MOVW    DX, 48(BX)(DI*2)
-	INCQ    trail_spine+spine_writes+0(CX)
+	MOVQ    AX, 592(CX)(SI*8)
+	ORL     SI, DX
+	MOVW    DX, 48(CX)(SI*2)
 	MOVQ    t+0(FP), AX
-	ADDQ    $0x04, (BX)
+	ADDQ    $0x04, (CX)
 	INCQ    Tree_writes+0(AX)
 	ADDQ    $+1, Tree_length+0(AX)
-	ADDB    $+1, 26(BX)
+	ADDB    $+1, 26(CX)
 	MOVQ    Tree_trail+0(AX), AX
-	TESTL   SI, SI
+	TESTL   BX, BX
 	JZ      avx512_append_insert_counted
+	INCQ    trail_edits+0(AX)
 
 avx512_append_insert_count:
-	MOVQ trail_spine+spine_edges+0(AX)(SI*8), CX
+	MOVQ trail_back+spine_edges+0(AX)(BX*8), CX
 	ADDL $+1, 4(CX)
-	DECL SI
+	DECL BX
 	JNZ  avx512_append_insert_count
 
 avx512_append_insert_counted:
@@ -5826,12 +5826,6 @@ avx512_append_insert_counted:
 	RET
 
 avx512_append_lost:
-	MOVL $0x00000000, AX
-	MOVB AL, done+24(FP)
-	VZEROUPPER
-	RET
-
-avx512_append_no_spine:
 	JMP ·putPairGo+0(SB)
 
 avx512_absent:
@@ -6049,6 +6043,7 @@ avx2_write_absent:
 	MOVQ         Tree_trail+0(CX), AX
 	TESTL        R8, R8
 	JZ           avx2_write_insert_counted
+	INCQ         trail_edits+0(AX)
 
 avx2_write_insert_count:
 	MOVQ trail_edges+0(AX)(R8*8), CX
@@ -6191,63 +6186,62 @@ avx2_write_tie:
 
 avx2_appending:
 	MOVQ    word+8(FP), AX
-	MOVQ    t+0(FP), DX
-	MOVQ    Tree_trail+0(DX), CX
-	TESTQ   CX, CX
-	JZ      avx2_append_no_spine
-	MOVQ    Tree_writes+0(DX), DX
-	CMPQ    DX, trail_spine+spine_writes+0(CX)
-	JNE     avx2_append_no_spine
-	CMPB    trail_spine+spine_last+0(CX), $0x00
-	JEQ     avx2_append_no_spine
-	MOVQ    trail_spine+spine_leaf+0(CX), BX
-	MOVQ    trail_spine+spine_top+0(CX), SI
-	MOVBQZX 26(BX), DI
-	MOVQ    8(BX), DX
-	MOVQ    t+0(FP), R8
-	CMPQ    DX, Tree_frozen+0(R8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_trail+0(CX), DX
+	TESTQ   DX, DX
+	JZ      avx2_append_lost
+	MOVQ    Tree_writes+0(CX), CX
+	SUBQ    trail_edits+0(DX), CX
+	CMPQ    CX, trail_back+spine_shape+0(DX)
+	JNE     avx2_append_lost
+	MOVQ    trail_back+spine_leaf+0(DX), CX
+	MOVQ    trail_back+spine_top+0(DX), BX
+	MOVBQZX 26(CX), SI
+	MOVQ    8(CX), DX
+	MOVQ    t+0(FP), DI
+	CMPQ    DX, Tree_frozen+0(DI)
 	JLS     avx2_append_lost
-	MOVQ    DI, DX
+	MOVQ    SI, DX
 	DECQ    DX
 	JL      avx2_append_lost
-	MOVWQZX 48(BX)(DX*2), DX
+	MOVWQZX 48(CX)(DX*2), DX
 	ANDL    $0x3f, DX
-	CMPQ    160(BX)(DX*8), AX
+	CMPQ    160(CX)(DX*8), AX
 	JGE     avx2_append_lost
-	XORL    R8, R8
+	XORL    DI, DI
 	MOVQ    AX, DX
-	SUBQ    32(BX), DX
-	CMOVQLT R8, DX
-	MULXQ   40(BX), DX, DX
-	MOVL    $0x000003ff, R8
-	CMPQ    R8, DX
-	CMOVQCS R8, DX
+	SUBQ    32(CX), DX
+	CMOVQLT DI, DX
+	MULXQ   40(CX), DX, DX
+	MOVL    $0x000003ff, DI
+	CMPQ    DI, DX
+	CMOVQCS DI, DX
 	SHLL    $0x06, DX
-	CMPL    DI, $0x36
+	CMPL    SI, $0x36
 	JAE     avx2_append_lost
-	MOVL    $0xffffffff, R8
-	MOVQ    t+0(FP), R9
-	CMPQ    R8, Tree_length+0(R9)
+	MOVL    $0xffffffff, DI
+	MOVQ    t+0(FP), R8
+	CMPQ    DI, Tree_length+0(R8)
 	JLE     avx2_append_lost
-	MOVQ    AX, 160(BX)(DI*8)
+	MOVQ    AX, 160(CX)(SI*8)
 	MOVQ    value+16(FP), AX
-	MOVQ    AX, 592(BX)(DI*8)
-	ORL     DI, DX
-	MOVW    DX, 48(BX)(DI*2)
-	INCQ    trail_spine+spine_writes+0(CX)
+	MOVQ    AX, 592(CX)(SI*8)
+	ORL     SI, DX
+	MOVW    DX, 48(CX)(SI*2)
 	MOVQ    t+0(FP), AX
-	ADDQ    $0x04, (BX)
+	ADDQ    $0x04, (CX)
 	INCQ    Tree_writes+0(AX)
 	ADDQ    $+1, Tree_length+0(AX)
-	ADDB    $+1, 26(BX)
+	ADDB    $+1, 26(CX)
 	MOVQ    Tree_trail+0(AX), AX
-	TESTL   SI, SI
+	TESTL   BX, BX
 	JZ      avx2_append_insert_counted
+	INCQ    trail_edits+0(AX)
 
 avx2_append_insert_count:
-	MOVQ trail_spine+spine_edges+0(AX)(SI*8), CX
+	MOVQ trail_back+spine_edges+0(AX)(BX*8), CX
 	ADDL $+1, 4(CX)
-	DECL SI
+	DECL BX
 	JNZ  avx2_append_insert_count
 
 avx2_append_insert_counted:
@@ -6257,12 +6251,6 @@ avx2_append_insert_counted:
 	RET
 
 avx2_append_lost:
-	MOVL $0x00000000, AX
-	MOVB AL, done+24(FP)
-	VZEROUPPER
-	RET
-
-avx2_append_no_spine:
 	JMP ·putPairGo+0(SB)
 
 avx2_absent:
@@ -6442,6 +6430,7 @@ avx512_write_ranked:
 	MOVQ         Tree_trail+0(CX), AX
 	TESTL        R8, R8
 	JZ           avx512_write_remove_counted
+	INCQ         trail_edits+0(AX)
 
 avx512_write_remove_count:
 	MOVQ trail_edges+0(AX)(R8*8), CX
@@ -6759,6 +6748,7 @@ avx2_write_ranked:
 	MOVQ         Tree_trail+0(CX), AX
 	TESTL        R8, R8
 	JZ           avx2_write_remove_counted
+	INCQ         trail_edits+0(AX)
 
 avx2_write_remove_count:
 	MOVQ trail_edges+0(AX)(R8*8), CX

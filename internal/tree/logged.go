@@ -44,23 +44,3 @@ func (t *Tree) logRecord(leaf *page.Node, v page.Version, kind wal.Kind, key, va
 	t.unlatch(leaf, v)
 	return false
 }
-
-// putLogged is PutWord for a file.
-func (t *Tree) putLogged(word int64, value []byte) (done bool) {
-	if t.last.Load() != 0 {
-		return false
-	}
-	counter, added := t.enter(), 0
-	leaf, version, index, found := findWord(t, word, nil)
-	if done = !t.isFrozen(leaf) && (found || leaf.HasRoom()) && t.latch(leaf, version) && t.logPutWord(leaf, version, word, value); done {
-		if found {
-			leaf.SetValue(index, value)
-		} else {
-			added = 1
-			leaf.InsertWord(index, word, value)
-		}
-		leaf.Publish(version)
-	}
-	t.leave(counter, added)
-	return done
-}

@@ -49,7 +49,7 @@ func (r *rebuild) writeNode(from, to int) error {
 		}
 	}
 	r.edges.InsertEdge(r.edges.Len(), &separator, page.Edge{Child: slot, Entries: d.Entries(from, to)})
-	if d.Level() == 0 && r.bias == page.Back {
+	if d.Level() == 0 && r.hinting {
 		r.lastLeaf = slot
 	}
 	return nil

@@ -21,7 +21,7 @@ type rebuild struct {
 	path      *path
 	bias      page.Bias
 	shrinking bool // merge sparse nodes, and go past the limit
-	extending bool // the leaf stays, and gets a new neighbour
+	hinting   bool // the entry is the tree's last, so its leaf is where to append
 	frugal    bool // there are no slots to be had, so leave sparse nodes be
 
 	draft  page.Draft
@@ -89,16 +89,10 @@ func (r *rebuild) prepare(w *write, i, j int) error {
 	if !w.Remove {
 		r.bias = r.biasAt(i, j)
 	}
-	r.level = 0
-	if r.extending = r.bias == page.Back && r.path.top > 0 && leaf.node.Full(&w.entry); r.extending {
-		if done, err := r.extend(w); done || err != nil {
-			return err
-		}
-	} else {
-		r.draft.Load(t.table, 0, leaf.node)
-		if r.draft.Delete(i, j); !w.Remove {
-			r.draft.Insert(i, &w.entry)
-		}
+	r.level, r.hinting = 0, r.bias >= page.Back && i == leaf.node.Count()
+	r.draft.Load(t.table, 0, leaf.node)
+	if r.draft.Delete(i, j); !w.Remove {
+		r.draft.Insert(i, &w.entry)
 	}
 	for r.level < r.path.top {
 		if done, err := r.climb(); done || err != nil {
@@ -106,23 +100,6 @@ func (r *rebuild) prepare(w *write, i, j int) error {
 		}
 	}
 	return r.prepareRoot()
-}
-
-// extend starts a new last leaf, and leaves the full one where it is.
-func (r *rebuild) extend(w *write) (done bool, err error) {
-	leaf, parent, d := &r.path.steps[0], &r.path.steps[1], &r.draft
-	if !r.latchParent(parent) {
-		return false, errRetry
-	}
-	count := leaf.node.Count()
-	d.LoadRange(r.t.table, 0, leaf.node, count-1, count) // only to find the separator
-	d.Insert(1, &w.entry)
-	r.edges.Reset(r.t.layout, 1)
-	r.edges.InsertEdge(0, &page.Entry{}, page.Edge{Child: leaf.slot, Entries: uint32(count)})
-	if err := r.writeNode(1, 2); err != nil {
-		return false, err
-	}
-	return r.link(parent.node), nil
 }
 
 func (r *rebuild) latchParent(parent *step) bool {
@@ -134,16 +111,19 @@ func (r *rebuild) latchParent(parent *step) bool {
 	return true
 }
 
-// biasAt tells an entry that extends the tree at either end from any other.
+// biasAt tells an entry at either end of the tree, or near its back, from any other.
 func (r *rebuild) biasAt(i, j int) page.Bias {
-	first, last := i == 0 && j == 0, i == r.path.steps[0].node.Count()
+	count := r.path.steps[0].node.Count()
+	first, late := i == 0 && j == 0, i == j && i >= count-count/4
 	for _, at := range r.path.steps[1 : r.path.top+1] {
 		first = first && at.index == 0
-		last = last && int(at.index) == at.node.Count()-1 && r.t.Valid(at.node, at.version)
+		late = late && int(at.index) == at.node.Count()-1 && r.t.Valid(at.node, at.version)
 	}
 	switch {
-	case last:
+	case late && i == count && (r.path.top == 0 || r.t.last.Load() != 0):
 		return page.Back
+	case late:
+		return page.Late
 	case first:
 		return page.Front
 	}
@@ -209,11 +189,6 @@ func (r *rebuild) commit(added int) {
 	}
 	t.recount(r.path, r.level+1, added)
 	yield()
-	if leaf := &r.held[0]; r.extending {
-		leaf.node.Refit()
-		leaf.node.Publish(leaf.version)
-		replaced = replaced[1:]
-	}
 	for _, at := range replaced {
 		t.retire(at.slot)
 	}

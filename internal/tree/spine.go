@@ -1,65 +1,104 @@
 package tree
 
-import "github.com/offheap-go/bbtree/page"
+import (
+	"fmt"
+	"math"
+	"sync/atomic"
 
-// RemoveEnd removes the entry that End found, or returns false if it has changed
-// or that takes Apply. It lets the leaf run low, since more pops are likely.
-func (t *Tree) RemoveEnd(at Place, last bool) (done bool) {
-	if t.log != nil {
-		return false
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// Writes at a tree's ends need no descent. This is what finds the way for them.
+
+// lastLeaf returns the leaf that t.last hints at, or blank. A split at the tree's
+// end leaves the hint; retiring that leaf, or a key that does not belong after it,
+// takes it away. So keys in other orders pay for one load.
+func (t *Tree) lastLeaf() (*page.Node, page.Version) {
+	slot := t.last.Load()
+	leaf := t.node(arena.Slot(slot))
+	version := leaf.Version()
+	if slot == 0 || t.last.Load() != slot {
+		return &blank, page.Stale
 	}
-	leaf, counter, added := at.Leaf, t.enter(), 0
-	if done = !t.isFrozen(leaf) && leaf.Count() > 1 && t.latchEarlier(leaf, at.Version); done {
-		added = -1
-		if leaf.Kind == page.Slotted {
-			t.retireChains(leaf, at.Index, at.Index+1)
-		}
-		leaf.Remove(at.Index, at.Index+1)
-		leaf.Publish(at.Version)
-		t.countEnd(last, -1)
-	}
-	t.leave(counter, added)
-	return done
+	return leaf, version
 }
 
-// A spine is the way to one end of a counted tree, kept so that a run of appends
-// or pops need not find it again.
+// A spine is the way to one end of a counted tree. It holds until a write goes
+// beyond its leaf.
 type spine struct {
-	writes uint64 // it holds while the tree has made this many
-	last   bool
-	leaf   *page.Node
-	top    int
-	edges  [page.MaxLevels]*page.Edge // by level
+	shape uint64 // Tree.shape, when it was found
+	leaf  *page.Node
+	top   int
+	edges [page.MaxLevels]*page.Edge // by level
+}
+
+// shape counts the writes that may have changed a branch of a tree with a trail.
+func (t *Tree) shape() uint64 { return t.writes - t.trail.edits }
+
+// leaveLeaf is leave for a write that has moved no edge.
+func (t *Tree) leaveLeaf(counter *atomic.Int64, added int) {
+	if t.leave(counter, added); t.trail != nil {
+		t.trail.edits++
+	}
+}
+
+func (tr *trail) spine(last bool) *spine {
+	if last {
+		return &tr.back
+	}
+	return &tr.front
 }
 
 func (t *Tree) knownSpine(last bool) *spine {
 	if t.trail == nil {
 		return nil
 	}
-	if s := &t.trail.spine; s.writes == t.writes && s.last == last && s.leaf != nil {
+	if s := t.trail.spine(last); s.shape == t.shape() && s.leaf != nil {
 		return s
 	}
 	return nil
 }
 
-// countEnd adds to the counts along the tree's left edge, or its right, for a
-// write that changes nothing else above its leaf.
+// maxCounted is the most entries that an edge can count.
+const maxCounted = math.MaxUint32
+
+var errTooMany = fmt.Errorf("%w: an unsync map holds at most %d entries", fault.ErrFull, int64(maxCounted))
+
+// countEnd adds to the counts along the tree's left edge, or its right.
 func (t *Tree) countEnd(last bool, added int) {
 	if !t.counted || t.trail == nil {
 		return
 	}
-	s := &t.trail.spine
-	if t.knownSpine(last) == nil {
-		n := t.node(t.Root())
-		s.last, s.top = last, int(n.Level)
-		for level := s.top; level > 0; level-- {
-			s.edges[level] = n.EdgeInPlace(n.EndIndex(last))
-			n = t.node(s.edges[level].Child)
-		}
-		s.leaf = n
+	s := t.knownSpine(last)
+	if s == nil {
+		s = t.findSpine(last)
 	}
 	for _, edge := range s.edges[1 : s.top+1] {
 		edge.Entries += uint32(added)
 	}
-	s.writes = t.writes + 1 // leave counts this one
+}
+
+func (t *Tree) findSpine(last bool) *spine {
+	s, n := t.trail.spine(last), t.node(t.Root())
+	s.shape, s.top = t.shape(), int(n.Level)
+	for level := s.top; level > 0; level-- {
+		s.edges[level] = n.EdgeInPlace(n.EndIndex(last))
+		n = t.node(s.edges[level].Child)
+	}
+	s.leaf = n
+	return s
+}
+
+// aboveEnd returns the last two steps of the way to an end of the tree. The parent
+// has no node if the leaf is the root.
+func (t *Tree) aboveEnd(last bool) (parent, leaf step) {
+	var d descent
+	for d.start(t); d.level > 0; d.arrive() {
+		d.index = int32(d.node.EndIndex(last))
+		parent = d.step
+		d.aim(t, int(d.index))
+	}
+	return parent, d.step
 }

@@ -16,7 +16,7 @@ import (
 
 const (
 	pairEntries = (page.Size - edgesAt) / 8
-	spine       = "trail_spine+spine_"
+	spine       = "trail_back+spine_"
 )
 
 func (w *walk) getPair() {
@@ -96,7 +96,7 @@ func (v variant) startWrite() pairWrite {
 	return pairWrite{s, "trail_edges", top, count, summary, index}
 }
 
-// publish does what Node.Publish, Tree.recount and Tree.leave do.
+// publish does what Node.Publish, Tree.recount and Tree.leaveLeaf do.
 func (p pairWrite) publish(name string, added int8) {
 	t := param("t")
 	ADDQ(U8(page.OneChange), at(p.node, 0))
@@ -109,6 +109,7 @@ func (p pairWrite) publish(name string, added int8) {
 	trail, edge := copyOf(field(t, "Tree_trail")), GP64()
 	TESTL(p.top.As32(), p.top.As32())
 	JZ(p.label(name + "_counted"))
+	INCQ(field(trail, "trail_edits"))
 	mark(p.label(name + "_count"))
 	MOVQ(edgeIn(trail, p.edges, p.top), edge)
 	ADDL(I8(added), at(edge, 4))
@@ -174,11 +175,11 @@ func (v variant) appendPair() {
 	s, t := &wordSearch{walk: w, word: param("word")}, param("t")
 	trail := copyOf(field(t, "Tree_trail"))
 	TESTQ(trail, trail)
-	JZ(w.label("no_spine"))
-	CMPQ(copyOf(field(t, "Tree_writes")), field(trail, spine+"writes"))
-	JNE(w.label("no_spine"))
-	CMPB(field(trail, spine+"last"), U8(0))
-	JEQ(w.label("no_spine"))
+	JZ(w.label("lost"))
+	shape := copyOf(field(t, "Tree_writes"))
+	SUBQ(field(trail, "trail_edits"), shape)
+	CMPQ(shape, field(trail, spine+"shape"))
+	JNE(w.label("lost"))
 	w.node = copyOf(field(trail, spine+"leaf"))
 	p := pairWrite{wordSearch: s, edges: spine + "edges", top: copyOf(field(trail, spine+"top")), count: byteAt(w.node, page.CountAt)}
 	p.mustBeThawed()
@@ -190,13 +191,10 @@ func (v variant) appendPair() {
 	p.summary = s.summary(p.node, narrowLeaf)
 	p.addPair()
 	MOVW(p.summary.As16(), indexed(p.node, p.count, 2, summariesAt))
-	INCQ(field(trail, spine+"writes"))
 	p.publish("insert", +1)
 	p.leaveWith(1)
 
 	mark(p.label("lost"))
-	p.leaveWith(0)
-	mark(p.label("no_spine"))
 	tailCall("putPairGo")
 }
 

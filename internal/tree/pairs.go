@@ -1,0 +1,38 @@
+package tree
+
+import "encoding/binary"
+
+// With keys of the fixed layout and 8-byte values, a whole operation is one kernel.
+// Values are in little-endian order.
+
+// GetPair returns a key's value. If valid is false, it takes Get.
+func (t *Tree) GetPair(word int64) (value uint64, found, valid bool) {
+	value, found, valid = getPair(t, word)
+	t.raceAcquire()
+	return value, found, valid
+}
+
+func getPairGo(t *Tree, word int64) (value uint64, found, valid bool) {
+	leaf, version, index, found := findWordGo(t, word, nil)
+	if found {
+		value = *(*uint64)(leaf.ValueAt(index, 8))
+	}
+	return value, found, t.Valid(leaf, version)
+}
+
+// HasPairs reports whether PutPair and DeletePair may be used. They are for a tree
+// with one writer.
+func (t *Tree) HasPairs() bool { return t.pairs }
+
+// PutPair is PutWord.
+func (t *Tree) PutPair(word int64, value uint64) (done bool) { return putPair(t, word, value) }
+
+// DeletePair is DeleteWord.
+func (t *Tree) DeletePair(word int64) (existed, done bool) { return deletePair(t, word) }
+
+func putPairGo(t *Tree, word int64, value uint64) (done bool) {
+	var encoded [8]byte
+	return t.PutWord(word, binary.LittleEndian.AppendUint64(encoded[:0], value))
+}
+
+func deleteWordGo(t *Tree, word int64) (existed, done bool) { return t.DeleteWord(word) }

@@ -1,0 +1,183 @@
+package tree
+
+import (
+	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/wal"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// These are short cuts for what most programs mostly do: a write within one leaf
+// that no snapshot sees, with no chain involved. Each returns false, with nothing
+// changed, if the write takes more. The latch validates the descent, which so need
+// not wait for the gate.
+//
+// The fewer instructions a call takes, the more of the next one's cache misses
+// overlap its own. That is why each layout has its own.
+
+// shortCut tries a change that has no condition.
+func (t *Tree) shortCut(c *Change) (found, done bool) {
+	switch {
+	case t.layout.Kind == page.Fixed && c.Remove:
+		return t.DeleteWord(entry.Word(c.Key))
+	case c.Remove:
+		return t.removeAt(t.Locate(c.Key))
+	case !t.layout.Inlines(len(c.Key), len(c.Value)):
+		return false, false
+	case t.layout.Kind == page.Fixed:
+		return t.putWord(entry.Word(c.Key), c.Value)
+	}
+	if t.last.Load() != 0 {
+		if leaf, version := t.lastLeaf(); leaf.EndsBelow(t.table, c.Key) {
+			return false, t.putBytesAt(Place{leaf, version, leaf.Count(), false}, true, c.Key, c.Value)
+		}
+		t.last.Store(0)
+	}
+	leaf, version, index, found := findBytes(t, c.Key, t.path())
+	return found, t.putBytesAt(Place{leaf, version, index, found}, false, c.Key, c.Value)
+}
+
+// Locate finds a key for PutAt or RemoveAt. A tree with one writer must make no
+// write in between.
+func (t *Tree) Locate(key []byte) Place {
+	leaf, version, index, found := t.find(key, t.path())
+	return Place{leaf, version, index, found}
+}
+
+// PutAt sets the value of a key that was located, unless its leaf has changed.
+func (t *Tree) PutAt(at Place, key, value []byte) (done bool) {
+	switch {
+	case !t.layout.Inlines(len(key), len(value)):
+		return false
+	case t.layout.Kind == page.Fixed:
+		return t.putWordAt(at, false, entry.Word(key), value)
+	}
+	return t.putBytesAt(at, false, key, value)
+}
+
+// PutWord sets a key's value in the fixed layout.
+func (t *Tree) PutWord(word int64, value []byte) (done bool) {
+	_, done = t.putWord(word, value)
+	return done
+}
+
+func (t *Tree) putWord(word int64, value []byte) (found, done bool) {
+	if t.last.Load() != 0 {
+		if leaf, version := t.lastLeaf(); leaf.EndsBelowWord(word) {
+			return false, t.putWordAt(Place{leaf, version, leaf.Count(), false}, true, word, value)
+		}
+		t.last.Store(0)
+	}
+	leaf, version, index, found := findWord(t, word, t.path())
+	return found, t.putWordAt(Place{leaf, version, index, found}, false, word, value)
+}
+
+// putWordAt and putBytesAt take a place from the hint, or else from a descent
+// that left its path.
+func (t *Tree) putWordAt(at Place, hinted bool, word int64, value []byte) (done bool) {
+	leaf := at.Leaf
+	if !at.Found && !leaf.HasRoom() {
+		var key [8]byte
+		return t.extend(at, hinted, &page.Entry{Key: entry.AppendWord(key[:0], word, int(t.layout.KeyWidth)), Value: value})
+	}
+	counter, added := t.enter(), 0
+	if done = t.seize(leaf, at.Version) && t.logPutWord(leaf, at.Version, word, value); done {
+		if at.Found {
+			leaf.SetValue(at.Index, value)
+		} else {
+			added = 1
+			t.countInsert(hinted)
+			leaf.InsertWord(at.Index, word, value)
+		}
+		leaf.Publish(at.Version)
+	}
+	t.leaveLeaf(counter, added)
+	return done
+}
+
+func (t *Tree) putBytesAt(at Place, hinted bool, key, value []byte) (done bool) {
+	leaf := at.Leaf
+	if !leaf.TakesInline(at.Index, at.Found, key, len(value)) {
+		return !at.Found && t.extend(at, hinted, &page.Entry{Key: key, Value: value})
+	}
+	counter, added := t.enter(), 0
+	if done = t.seize(leaf, at.Version) && (t.log == nil || t.logRecord(leaf, at.Version, wal.Put, key, value)); done {
+		yield()
+		if at.Found {
+			leaf.ReplaceInline(at.Index, key, value)
+		} else {
+			added = 1
+			t.countInsert(hinted)
+			leaf.InsertInline(at.Index, key, value)
+		}
+		leaf.Publish(at.Version)
+	}
+	t.leaveLeaf(counter, added)
+	return done
+}
+
+// seize latches a leaf for a short cut.
+func (t *Tree) seize(leaf *page.Node, v page.Version) bool {
+	return !t.isFrozen(leaf) && t.length < maxCounted && t.latchEarlier(leaf, v)
+}
+
+func (t *Tree) countInsert(hinted bool) {
+	if hinted {
+		t.countEnd(true, 1)
+	} else {
+		t.recount(t.path(), 1, 1)
+	}
+}
+
+// DeleteWord removes a key in the fixed layout.
+func (t *Tree) DeleteWord(word int64) (existed, done bool) {
+	leaf, version, index, found := findWord(t, word, t.path())
+	return t.removeAt(Place{leaf, version, index, found})
+}
+
+// RemoveAt removes a key that was located, unless its leaf has changed.
+func (t *Tree) RemoveAt(at Place) (done bool) {
+	_, done = t.removeAt(at)
+	return done
+}
+
+func (t *Tree) removeAt(at Place) (existed, done bool) {
+	switch leaf := at.Leaf; {
+	case !at.Found:
+		return false, t.Valid(leaf, at.Version) && t.IsOpen() && t.logAbsent()
+	case !t.keepsEnough(leaf, at.Index, at.Index+1):
+		last := at.Index > 0
+		return true, at.Index == leaf.EndIndex(last) && t.End(last).Leaf == leaf && t.RemoveEnd(at, last)
+	}
+	counter, added := t.enter(), 0
+	if done = t.takeOut(at); done {
+		added = -1
+		t.recount(t.path(), 1, -1)
+	}
+	t.leaveLeaf(counter, added)
+	return true, done
+}
+
+// takeOut removes an entry from its leaf, inside the gate.
+func (t *Tree) takeOut(at Place) (done bool) {
+	leaf := at.Leaf
+	if !t.seize(leaf, at.Version) || !t.logRemove(leaf, at.Version, at.Index) {
+		return false
+	}
+	yield()
+	if leaf.Kind == page.Fixed {
+		leaf.RemoveWord(at.Index)
+	} else {
+		if leaf.Spills(at.Index) {
+			t.retireChains(leaf, at.Index, at.Index+1)
+		}
+		leaf.Remove(at.Index, at.Index+1)
+	}
+	leaf.Publish(at.Version)
+	return true
+}
+
+// keepsEnough reports whether a leaf can lose the entries from i up to j without
+// being merged.
+func (t *Tree) keepsEnough(leaf *page.Node, i, j int) bool {
+	return !leaf.SparseWithout(i, j) || leaf == t.node(t.Root())
+}
