@@ -49,9 +49,6 @@ func (n *Node) Finished(e *Entry) bool {
 	return !prefixCanGrow && (count == Lanes || n.Used()+EntryOverhead+e.cellLen(int(n.prefixLen)) > Size)
 }
 
-// KeySpace has room for any key that is not spilled.
-type KeySpace [MaxInlineKey + 8]byte
-
 // Parting returns the shortest separator between a leaf and a key that lies after
 // it, or before. It is nil if that takes a chain to tell.
 func (n *Node) Parting(key []byte, after bool, space *KeySpace) []byte {
