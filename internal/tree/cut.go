@@ -1,14 +1,9 @@
 package tree
 
 import (
-	"slices"
-
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
 )
-
-// rank returns how many entries are below the seam.
-func (p *seam) rank() int64 { return int64(p.rankOf(int(p.steps[0].index))) }
 
 // CutOut is DeleteRange for a tree with one writer. It rewrites only the nodes
 // along the range's two ends, and drops whole the subtrees between them.
@@ -30,20 +25,32 @@ func (t *Tree) CutOut(lo, hi entry.Gap) (removed int, err error) {
 }
 
 // cutBetween removes the entries between two seams, or fails and changes nothing.
-func (t *Tree) cutBetween(from, to *seam) error {
+func (t *Tree) cutBetween(from, to *seam) (err error) {
 	removed := to.rank() - from.rank()
 	if removed <= 0 {
 		return nil
 	}
+	var space [256]arena.Slot
+	inner, done := t.trimBetween(from, to, space[:0])
+	if !done {
+		if inner, err = t.stitchBetween(from, to, inner); err != nil {
+			return err
+		}
+	}
+	t.sweep(inner, removed)
+	return nil
+}
+
+// stitchBetween is trimBetween for any two seams.
+func (t *Tree) stitchBetween(from, to *seam, inner []arena.Slot) ([]arena.Slot, error) {
 	s := t.newStitch(true)
 	defer s.release()
 	s.left.below(from)
 	s.right.above(to)
 	if err := s.build(); err != nil {
-		return err
+		return nil, err
 	}
-	s.commit(t.length - removed)
-	inner := s.spareSlots[:0]
+	s.commit(t.length - (to.rank() - from.rank()))
 	for level, first := range from.levels() {
 		if last := to.steps[level]; first.slot == last.slot {
 			inner = t.unlinkBetween(inner, first.slot, int(first.index), int(last.index))
@@ -52,9 +59,7 @@ func (t *Tree) cutBetween(from, to *seam) error {
 			inner = t.unlinkBetween(inner, last.slot, -min(level, 1), int(last.index))
 		}
 	}
-	t.sweep(inner, removed)
-	s.spareSlots = inner
-	return nil
+	return inner, nil
 }
 
 // unlinkBetween retires a node of a seam, with its chains between two places: gaps
@@ -72,27 +77,6 @@ func (t *Tree) unlinkBetween(subtrees []arena.Slot, slot arena.Slot, i, j int) [
 	}
 	t.retire(slot)
 	return subtrees
-}
-
-// manyEntries take far longer to free than a goroutine takes to start.
-const manyEntries = 1 << 13
-
-// sweep retires subtrees that held about so many entries. It leaves a great many
-// to another goroutine, unless the arena is the user's own, whose figures and
-// limit must be exact at once. Whatever needs the tree's own figure waits.
-func (t *Tree) sweep(subtrees []arena.Slot, entries int64) {
-	if entries < manyEntries || t.arena != arena.Shared() || !t.ownsAlone() {
-		t.dropSubtrees(subtrees)
-		return
-	}
-	own := slices.Clone(subtrees)
-	t.sweeping.Go(func() { t.dropSubtrees(own) })
-}
-
-func (t *Tree) dropSubtrees(roots []arena.Slot) {
-	for _, root := range roots {
-		t.dropSubtree(root)
-	}
 }
 
 // SplitOff moves the entries above a gap, from a tree with one writer, to a new
@@ -122,6 +106,20 @@ func (t *Tree) SplitOff(at entry.Gap) (*Tree, error) {
 // moveAbove gives the nodes above a seam to an empty tree.
 func (t *Tree) moveAbove(p *seam, rest *Tree) error {
 	t.sweeping.Wait()
+	var err error
+	if t.standsAlone(p, lower) && t.standsAlone(p, upper) {
+		err = t.trimApart(p, rest)
+	} else {
+		err = t.stitchApart(p, rest)
+	}
+	if err == nil {
+		t.shareSlots(rest)
+	}
+	return err
+}
+
+// stitchApart is trimApart for any seam.
+func (t *Tree) stitchApart(p *seam, rest *Tree) error {
 	lower, upper := t.newStitch(true), rest.newStitch(false)
 	defer lower.release()
 	defer upper.release()
@@ -137,7 +135,6 @@ func (t *Tree) moveAbove(p *seam, rest *Tree) error {
 	upper.commit(t.length - kept)
 	lower.commit(kept)
 	t.retireSeam(p)
-	t.shareSlots(rest)
 	return nil
 }
 

@@ -148,7 +148,8 @@ func (t *Tree) rebuildWith(other *Tree) error {
 		loader.Discard()
 		return err
 	}
-	t.dropSubtree(t.swapRoot(root, entries))
+	old := t.length
+	t.sweep([]arena.Slot{t.swapRoot(root, entries)}, old)
 	return nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/offheap-go/bbtree/arena"
-	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/page"
 )
@@ -33,7 +32,8 @@ type fence struct {
 }
 
 // A stitch makes one tree of a left flank and a right flank, either of which
-// may be empty, and so does every cut and join. It climbs the seam between them:
+// may be empty, and so does every join, and any cut that trimming cannot.
+// It climbs the seam between them:
 // at each level it drafts the two shares, with the nodes that it last wrote in
 // the middle, and writes that to fresh slots. Until it is committed, it has
 // changed nothing.
@@ -42,7 +42,6 @@ type stitch struct {
 	left, right flank
 	root        arena.Slot
 	opened      []arena.Slot // neighbours that were merged into the seam
-	spareSlots  []arena.Slot
 }
 
 var stitches = sync.Pool{New: func() any { return new(stitch) }}
@@ -64,18 +63,6 @@ func (s *stitch) release() {
 	s.t = nil
 	stitches.Put(s)
 }
-
-// A seam is a gap's path, whose last index is the number of its leaf's entries
-// that are below the gap.
-type seam struct{ path }
-
-// find makes the seam that of a gap in a tree that has a root.
-func (p *seam) find(t *Tree, g entry.Gap) {
-	_, _, below := t.seek(g, &p.path)
-	p.steps[0].index = int32(below)
-}
-
-func (p *seam) levels() []step { return p.steps[:p.top+1] }
 
 // below makes f what lies below the seam.
 func (f *flank) below(p *seam) {
@@ -202,12 +189,5 @@ func (s *stitch) commit(entries int64) {
 	}
 	for _, head := range s.dropped {
 		s.t.retire(head)
-	}
-}
-
-// retireSeam retires the nodes of a seam, and nothing that they link.
-func (t *Tree) retireSeam(p *seam) {
-	for _, at := range p.levels() {
-		t.retire(at.slot)
 	}
 }

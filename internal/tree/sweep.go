@@ -1,0 +1,77 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/page"
+)
+
+// A broom frees many slots, with one visit to the arena for each panful.
+type broom struct {
+	t     *Tree
+	count int
+	pan   [64]arena.Slot
+}
+
+// add frees a node or a whole chain, by the time that the broom is emptied.
+func (b *broom) add(slot arena.Slot, n *page.Node) {
+	if n.Kind == page.Overflow {
+		b.t.free(slot)
+		return
+	}
+	n.MarkObsolete()
+	b.pan[b.count] = slot
+	if b.count++; b.count == len(b.pan) {
+		b.empty()
+	}
+}
+
+// addSubtree frees everything from a slot down, which nobody sees.
+func (b *broom) addSubtree(slot arena.Slot) {
+	n := b.t.node(slot)
+	if n.HasChains() {
+		b.t.retireChains(n, 0, n.Count())
+	}
+	for i := 0; n.Level > 0 && i < n.Count(); i++ {
+		b.addSubtree(n.Edge(i).Child)
+	}
+	b.add(slot, n)
+}
+
+func (b *broom) empty() {
+	if b.count > 0 {
+		b.t.arena.Free(b.pan[:b.count]...)
+		b.t.used.Add(-int64(b.count))
+		b.count = 0
+	}
+}
+
+// manyEntries take far longer to free than a goroutine takes to start.
+const manyEntries = 1 << 13
+
+// sweep retires subtrees of a tree with one writer, which held about so many
+// entries. It leaves a great many to another goroutine, unless the arena is the
+// user's own, whose figures and limit must be exact at once. Whatever needs the
+// tree's own figure waits.
+func (t *Tree) sweep(subtrees []arena.Slot, entries int64) {
+	switch {
+	case !t.ownsAlone():
+		for _, root := range subtrees {
+			t.dropSubtree(root)
+		}
+	case entries < manyEntries || t.arena != arena.Shared():
+		t.freeSubtrees(subtrees)
+	default:
+		own := slices.Clone(subtrees)
+		t.sweeping.Go(func() { t.freeSubtrees(own) })
+	}
+}
+
+func (t *Tree) freeSubtrees(roots []arena.Slot) {
+	b := broom{t: t}
+	for _, root := range roots {
+		b.addSubtree(root)
+	}
+	b.empty()
+}
