@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"github.com/offheap-go/bbtree/bbtree"
 	"github.com/offheap-go/bbtree/bbtree/unsync"
 )
 
@@ -28,6 +29,12 @@ func (c collections[K]) versus(op string, ops int, ours, theirs entrant) {
 	if c.wants("sets", op) {
 		c.repeatContest(c.cell("sets", op, tidwall), ops, max(c.sampleSize()/max(c.len(), ops)/2, 1), ours.named("ours"), theirs.named(tidwall))
 	}
+}
+
+// turns returns an entrant that is told how often it has been prepared.
+func turns(prepare func(turn int), work func(turn int) uint64) entrant {
+	turn := 0
+	return timed(func() uint64 { return work(turn) }).after(func() { turn++; prepare(turn) })
 }
 
 func (c collections[K]) cutsAndJoins() {
@@ -87,44 +94,54 @@ func (c collections[K]) cutsAndJoins() {
 		return uint64(upper.Len())
 	}).after(fillTree))
 
-	c.versus("deleterange", 1, timed(func() uint64 {
-		ours.DeleteRange(ours.Range(c.keys[n/4], c.keys[n/4*3]))
+	// Half the entries, from a place that differs in each turn, as what a cut meets does.
+	half := func(turn int) (lo, hi K) { at := n/8 + turn*7919%(n/4); return c.keys[at], c.keys[at+n/2] }
+	c.versus("deleterange", 1, turns(func(int) { fillOurs() }, func(turn int) uint64 {
+		ours.DeleteRange(ours.Range(half(turn)))
 		return uint64(ours.Len())
-	}).after(fillOurs), timed(func() uint64 {
-		tree.DeleteRange(entry{key: c.keys[n/4]}, entry{key: c.keys[n/4*3]}, &btree.DeleteRangeOptions{NoReturn: true})
+	}), turns(func(int) { fillTree() }, func(turn int) uint64 {
+		lo, hi := half(turn)
+		tree.DeleteRange(entry{key: lo}, entry{key: hi}, &btree.DeleteRangeOptions{NoReturn: true})
 		return uint64(tree.Len())
-	}).after(fillTree))
+	}))
 
-	doomed := func(_ K, v uint64) bool { return v&2 == 0 }
-	deleteAscend := timed(func() (sum uint64) {
-		tree.DeleteAscend(first, func(e entry) btree.Action {
-			if !doomed(copyIf(copyKeys, e.key), e.value) {
-				return btree.Keep
-			}
-			sum++
-			return btree.Delete
+	// Which half goes differs in each turn too, or the branch predictor would learn it.
+	var salt uint64
+	reseed := func(turn int) { salt = newRand(uint64(turn)).Uint64() | 1 }
+	doomed := func(_ K, v uint64) bool { return v*salt>>63 == 0 }
+	deleteAscend := func() entrant {
+		return turns(func(turn int) { reseed(turn); fillTree() }, func(int) (sum uint64) {
+			tree.DeleteAscend(first, func(e entry) btree.Action {
+				if !doomed(copyIf(copyKeys, e.key), e.value) {
+					return btree.Keep
+				}
+				sum++
+				return btree.Delete
+			})
+			return sum
 		})
-		return sum
-	}).after(fillTree)
-	c.versus("deletefunc", n, timed(func() uint64 { return uint64(ours.DeleteFunc(doomed)) }).after(fillOurs), deleteAscend)
-	c.versus("extract", n, timed(func() (sum uint64) {
+	}
+	refill := func(turn int) { reseed(turn); fillOurs() }
+	c.versus("deletefunc", n, turns(refill, func(int) uint64 { return uint64(ours.DeleteFunc(doomed)) }), deleteAscend())
+	c.versus("extract", n, turns(refill, func(int) (sum uint64) {
 		for range ours.Extract(ours.Span(), doomed) {
 			sum++
 		}
 		return sum
-	}).after(fillOurs), deleteAscend)
+	}), deleteAscend())
 
-	join := timed(func() uint64 { ours.Append(ourOther); return uint64(ours.Len()) })
+	join := func(int) uint64 { ours.Append(ourOther); return uint64(ours.Len()) }
 	forUs, forThem := deal(func(rank int) bool { return rank >= n/2 })
-	c.versus("append", 1, join.after(forUs), timed(func() uint64 {
+	c.versus("append", 1, entrant{work: join}.after(forUs), timed(func() uint64 {
 		theirOther.Scan(func(k K, v uint64) bool { theirs.Load(k, v); return true })
 		return uint64(theirs.Len())
 	}).after(forThem))
-	forUs, forThem = deal(func(rank int) bool { return sorted.values[rank]&2 == 0 })
-	c.versus("merge", n, join.after(forUs), timed(func() uint64 {
-		theirOther.Scan(func(k K, v uint64) bool { theirs.Set(k, v); return true })
-		return uint64(theirs.Len())
-	}).after(forThem))
+	forUs, forThem = deal(func(rank int) bool { return doomed(sorted.keys[rank], sorted.values[rank]) })
+	c.versus("merge", n, turns(func(turn int) { reseed(turn); forUs() }, join),
+		turns(func(turn int) { reseed(turn); forThem() }, func(int) uint64 {
+			theirOther.Scan(func(k K, v uint64) bool { theirs.Set(k, v); return true })
+			return uint64(theirs.Len())
+		}))
 
 	fillOurs()
 	fillTheirs()
@@ -143,13 +160,14 @@ func (c collections[K]) cutsAndJoins() {
 // that pays for it.
 func (c collections[K]) snapshots(ours *unsync.Map[K, uint64], theirs *btree.Map[K, uint64]) {
 	b := c.present(min(c.len(), c.sampleSize()) / 10)
-	var kept *btree.Map[K, uint64] // on the heap, as a copy that is put to use would be
+	// Both are on the heap, as a copy that is put to use would be.
+	var snapshot *bbtree.Snapshot[K, uint64]
+	var kept *btree.Map[K, uint64]
 	for _, op := range []string{"snapshot", "snapshot-write"} {
 		write := op == "snapshot-write"
 		c.versus(op, b.len(), timed(func() (sum uint64) {
 			for i, k := range b.keys {
-				snapshot := ours.Snapshot()
-				if write {
+				if snapshot = ours.Snapshot(); write {
 					ours.Set(k, b.values[i])
 				}
 				sum += uint64(snapshot.Len())
