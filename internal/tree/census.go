@@ -12,7 +12,10 @@ import (
 
 // ownsAlone reports whether no snapshot sees the nodes of a tree with one writer,
 // or is still freeing some, so that they may move to another tree.
-func (t *Tree) ownsAlone() bool { return t.frozen.Load() == 0 && t.releasing.Load() == 0 }
+func (t *Tree) ownsAlone() bool {
+	t.endIdle()
+	return t.frozen.Load() == 0 && t.releasing.Load() == 0
+}
 
 // shareSlots divides the slots of the two halves of a cut as their entries are.
 func (t *Tree) shareSlots(rest *Tree) {
@@ -24,9 +27,10 @@ func (t *Tree) shareSlots(rest *Tree) {
 	rest.estimated.Store(true)
 }
 
-// countSlots makes used exact. Readers may call it together, but no write may be
-// under way.
+// countSlots makes used and snapshots exact. Readers may call it together, but no
+// write may be under way.
 func (t *Tree) countSlots() {
+	t.origin.endIdle()
 	if t.sweeping.Wait(); !t.estimated.Load() {
 		return
 	}

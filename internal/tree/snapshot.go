@@ -14,10 +14,11 @@ type history struct {
 	mu        sync.Mutex // the original's guards the whole list
 	older     *Tree
 	newer     *Tree
-	retired   slotList // while it was the newest
-	inherited *estate  // from newer ones that have closed
+	idle      atomic.Pointer[Lease]
 	snapshots atomic.Int64
 	releasing atomic.Int32 // snapshots that are closing, and freeing their slots
+	retired   slotList     // while it was the newest
+	inherited *estate      // from newer ones that have closed
 }
 
 // derive returns a tree with t's entries, all of them frozen. t is paused.
@@ -37,8 +38,10 @@ func (t *Tree) derive(r role) (*Tree, error) {
 // Snapshot returns a read-only tree that keeps t's present entries until it is
 // closed. It takes constant time.
 func (t *Tree) Snapshot() (*Tree, error) {
-	t.Pause()
-	defer t.Resume()
+	if t.shared {
+		t.Pause()
+		defer t.Resume()
+	}
 	return t.SnapshotPaused()
 }
 
@@ -78,6 +81,7 @@ func (t *Tree) Stable(f func(*Tree) error) error {
 }
 
 func (t *Tree) keepForSnapshots(slot arena.Slot, n *page.Node) {
+	t.endIdle()
 	t.mu.Lock()
 	kept := t.older != nil && t.older.isFrozen(n)
 	if kept {
@@ -92,11 +96,12 @@ func (t *Tree) keepForSnapshots(slot arena.Slot, n *page.Node) {
 // release closes snapshot s, and frees the slots that no other sees.
 func (t *Tree) release(s *Tree) {
 	t.releasing.Add(1)
-	defer t.releasing.Add(-1)
-	unseen := t.unlink(s)
-	for slot := range unseen.drain(t.table) {
-		t.free(slot)
+	unseen, b := t.unlink(s), broom{t: t}
+	for slot, n := range unseen.drain(t.table) {
+		b.add(slot, n)
 	}
+	b.empty()
+	t.releasing.Add(-1)
 }
 
 func (t *Tree) unlink(s *Tree) (unseen slotList) {
@@ -122,6 +127,7 @@ func (t *Tree) unlink(s *Tree) (unseen slotList) {
 }
 
 func (t *Tree) newestSnapshot() *Tree {
+	t.endIdle()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.older

@@ -4,6 +4,7 @@ package tree
 // and updates the path. Each step leaves the same entries in a whole tree, so
 // stopping part way undoes nothing.
 func (t *Tree) thaw(p *path, pastLimit bool) error {
+	t.endIdle()
 	for level := p.top; level >= 0; level-- {
 		if !t.isFrozen(p.steps[level].node) {
 			continue

@@ -46,7 +46,7 @@ func (m *Map[K, V]) around(t *tree.Tree, err error) (*Map[K, V], error) {
 		return nil, err
 	}
 	defer runtime.KeepAlive(m)
-	return new(Map[K, V]).attach(t, m.codecs, ownerOf(t, nil)), nil
+	return new(Map[K, V]).attach(t, m.codecs, ownerOf(t)), nil
 }
 
 // Append moves other's entries into m, all or none.

@@ -23,10 +23,12 @@ type Map[K, V any] struct {
 	tree    atomic.Pointer[tree.Tree]
 	direct  bool  // integer keys and plain values in a tree's fixed layout: nothing to encode
 	numbers bool  // integer keys and plain values that are numbers, in a packed file
+	leased  bool  // it is a snapshot, and shares its map's owner
 	flip    int64 // of the keys, if direct or numbers
 	codecs  *Codecs[K, V]
 	pack    *packfile.File
 	owner   *owner
+	lease   *tree.Lease // until it is closed
 }
 
 // An owner stands for a map's hold on its engine. Whatever can still read the
@@ -34,15 +36,15 @@ type Map[K, V any] struct {
 type owner struct {
 	close   func() error
 	cleanup runtime.Cleanup
-	parent  *owner // of a snapshot's map
+	parent  *owner // of the store's snapshot that the map is part of
 	file    *file  // nil in memory
 }
 
 func closeTree(t *tree.Tree) { _ = t.Close() } // which cannot fail
 
-// ownerOf returns the owner of a tree in memory, or of a snapshot.
-func ownerOf(t *tree.Tree, parent *owner) *owner {
-	o := &owner{close: t.Close, parent: parent}
+// ownerOf returns the owner of a tree in memory.
+func ownerOf(t *tree.Tree) *owner {
+	o := &owner{close: t.Close}
 	o.cleanup = runtime.AddCleanup(o, closeTree, t)
 	return o
 }
@@ -65,7 +67,7 @@ func (m *Map[K, V]) init(s *Settings, shared bool) {
 	}
 	t, err := tree.New(config)
 	Must(err)
-	m.attach(t, codecs, ownerOf(t, nil))
+	m.attach(t, codecs, ownerOf(t))
 }
 
 func (m *Map[K, V]) attach(t *tree.Tree, c *Codecs[K, V], o *owner) *Map[K, V] {
@@ -138,9 +140,11 @@ func (m *Map[K, V]) mustBeOpen() {
 func (m *Map[K, V]) Snapshot() *Map[K, V] {
 	t, err := m.live()
 	Must(err)
-	s, err := t.Snapshot()
+	lease, err := t.Lease()
 	Must(err)
-	return new(Map[K, V]).attach(s, m.codecs, ownerOf(s, m.owner))
+	s := &Map[K, V]{direct: m.direct, leased: true, flip: m.flip, codecs: m.codecs, owner: m.owner, lease: lease}
+	s.tree.Store(lease.Snapshot())
+	return s
 }
 
 // Close lets go of the engine. Later calls do nothing, except that for a file they
@@ -149,7 +153,12 @@ func (m *Map[K, V]) Close() error {
 	if m.pack != nil {
 		return m.pack.Close()
 	}
-	if again := m.tree.Swap(tree.Closed) == tree.Closed; m.owner == nil || again && m.owner.file == nil {
+	again := m.tree.Swap(tree.Closed) == tree.Closed
+	if m.leased && !again {
+		m.lease.Return()
+		m.lease = nil
+	}
+	if m.leased || m.owner == nil || again && m.owner.file == nil {
 		return nil
 	}
 	m.owner.cleanup.Stop()

@@ -41,7 +41,7 @@ func inOrderOf[K any](s, other *Set[K]) (_ *Set[K], done func()) {
 	codecs := s.coders()
 	t, err := tree.New(tree.Config{Arena: arena.Shared(), Layout: codecs.Layout()})
 	Must(err)
-	recoded := new(Set[K]).attach(t, codecs, ownerOf(t, nil))
+	recoded := new(Set[K]).attach(t, codecs, ownerOf(t))
 	Must(recoded.Insert(other.Span().All()))
 	return recoded, func() { Must(recoded.Close()) }
 }
