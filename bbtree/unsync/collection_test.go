@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -301,5 +302,29 @@ func TestExtractSurvivesAPanic(t *testing.T) {
 	mustCheck(t, m)
 	if err == nil || len(taken) != 200 || m.Len() != 800 || slices.ContainsFunc(taken, m.Contains) {
 		t.Errorf("%v, after %d were taken, leaving %d", err, len(taken), m.Len())
+	}
+}
+
+func TestThinningByRangesKeepsTheTreeCompact(t *testing.T) {
+	const count = 100_000
+	for _, stride := range []int{54, 55, 108, 150} {
+		for _, order := range []func([]int){slices.Sort[[]int], slices.Reverse[[]int], func(starts []int) {
+			rand.New(rand.NewPCG(1, 2)).Shuffle(len(starts), reflect.Swapper(starts))
+		}} {
+			var starts []int
+			for at := 0; at < count; at += stride {
+				starts = append(starts, at)
+			}
+			order(starts)
+			m := numbered(t, count)
+			for _, at := range starts {
+				m.DeleteRange(m.Range(at+1, at+stride))
+			}
+			mustCheck(t, m)
+			if s := m.Stats(); m.Len() != len(starts) || s.UsedBytes > 200*s.Entries {
+				t.Errorf("keeping one entry in %d leaves %+v", stride, s)
+			}
+			m.Close()
+		}
 	}
 }

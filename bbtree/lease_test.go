@@ -1,0 +1,87 @@
+package bbtree_test
+
+import (
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/offheap-go/bbtree/bbtree"
+)
+
+func TestClosedSnapshotStaysClosedBesideTheNext(t *testing.T) {
+	eachFace(t, func(t *testing.T, m face[int, int]) {
+		fill(m, 1000)
+		first, seen := m.snapshot(), 0
+		span, cursor := first.Span(), first.Cursor()
+		cursor.First()
+		var next *bbtree.Snapshot[int, int]
+		expectError(t, "the loop", panicOf(func() {
+			for range first.All() {
+				seen++
+				must(first.Close())
+				next = m.snapshot()
+			}
+		}), bbtree.ErrClosed)
+		expect(t, "entries seen", seen, 1)
+		must(first.Close())
+		for name, read := range map[string]func(){
+			"Get": func() { first.Get(1) }, "Count": func() { span.Count() }, "Next": func() { cursor.Next() },
+		} {
+			expectError(t, name, panicOf(read), bbtree.ErrClosed)
+		}
+		m.clear()
+		expect(t, "entries of the next", len(keysOf(next.All())), 1000)
+		must(next.Close())
+		expect(t, "bytes", m.Stats().UsedBytes, 0)
+	})
+}
+
+func TestClosedSnapshotCostsTheMapNothing(t *testing.T) {
+	eachFace(t, func(t *testing.T, m face[int, int]) {
+		fill(m, 1000)
+		must(m.snapshot().Close())
+		expect(t, "snapshots", m.Stats().Snapshots, 0)
+		must(m.snapshot().Close())
+		m.clear()
+		empty := m.snapshot()
+		expect(t, "entries", empty.Len(), 0)
+		must(empty.Close())
+		expect(t, "bytes", m.Stats().UsedBytes, 0)
+	})
+}
+
+func TestClosedSnapshotDoesNotKeepAForgottenOne(t *testing.T) {
+	eachFace(t, func(t *testing.T, m face[int, int]) {
+		fill(m, 1000)
+		closed := m.snapshot()
+		must(closed.Close())
+		m.snapshot()
+		m.clear()
+		collectUntil(t, "the snapshot", func() bool { return m.Stats().UsedBytes == 0 })
+		runtime.KeepAlive(closed)
+	})
+}
+
+func TestSnapshotsTakenTogetherSeeEveryEarlierWrite(t *testing.T) {
+	m := bbtree.New[int, int]()
+	defer m.Close()
+	var users sync.WaitGroup
+	for user := range 4 {
+		users.Go(func() {
+			for i := range 5000 {
+				if i%8 == 0 {
+					must(m.Set(user, i/8))
+				}
+				s := m.Snapshot()
+				if got, _ := s.Get(user); got != i/8 {
+					t.Errorf("a snapshot has %d after %d was set", got, i/8)
+				}
+				must(s.Close())
+			}
+		})
+	}
+	users.Wait()
+	if stats := m.Stats(); stats.Snapshots != 0 || stats.UsedBytes != 1024 {
+		t.Errorf("the map is left with %+v", stats)
+	}
+}
