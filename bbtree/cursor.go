@@ -25,19 +25,19 @@ func (c *Cursor[K, V]) Seek(k K) bool { return c.view().Seek(k) }
 func (c *Cursor[K, V]) SeekFloor(k K) bool { return c.view().SeekFloor(k) }
 
 // Next moves to the next greater key.
-func (c *Cursor[K, V]) Next() bool { return c.view().Next() }
+func (c *Cursor[K, V]) Next() bool { return (*view.Cursor[K, V])(c).Next() }
 
 // Prev moves to the next lesser key.
-func (c *Cursor[K, V]) Prev() bool { return c.view().Prev() }
+func (c *Cursor[K, V]) Prev() bool { return (*view.Cursor[K, V])(c).Prev() }
 
 // Valid reports whether the cursor is at an entry.
 func (c *Cursor[K, V]) Valid() bool { return c.view().Valid() }
 
 // Key returns the entry's key, or the zero key if the cursor is invalid.
-func (c *Cursor[K, V]) Key() K { return c.view().Key() }
+func (c *Cursor[K, V]) Key() K { return (*view.Cursor[K, V])(c).Key() }
 
 // Value returns the entry's value, or the zero value if the cursor is invalid.
-func (c *Cursor[K, V]) Value() V { return c.view().Value() }
+func (c *Cursor[K, V]) Value() V { return (*view.Cursor[K, V])(c).Value() }
 
 // Raw returns the entry's encoded key and value, which are reused when the
 // cursor moves.

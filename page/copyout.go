@@ -11,99 +11,100 @@ import (
 	"github.com/offheap-go/bbtree/internal/entry"
 )
 
+// What is here reads past the end of a slot, by less than the slot's worth that
+// the arena allows. Moving too many bytes costs less than the branches on a
+// length that is different every time.
+
 // CopyOut fills an empty batch with count entries of a leaf, from entry first in
 // steps of 1 or -1. It stops before an entry whose value is spilled, and returns
 // that value's chain.
 func (n *Node) CopyOut(table *arena.Table, b *entry.Batch, first, step, count int, keysOnly bool) Ref {
 	if n.Kind == Fixed {
-		b.Len, b.Words, b.Values = count, opened(b.Words, 0, count), opened(b.Values, 0, count*b.ValueWidth)
-		n.gather(b.Words, b.Values, first, step)
+		n.copyOutFixed(b, first, step, count)
 		return Ref{}
 	}
-	b.KeyEnds, b.ValueEnds = slices.Grow(b.KeyEnds, count)[:count], slices.Grow(b.ValueEnds, count)[:count]
-	var spilled Ref
-	if b.Len = count; keysOnly {
-		clear(b.ValueEnds)
-	} else if b.Values, b.Len = n.copyOutValues(b.Values, b.ValueEnds, first, step); b.Len < count {
-		_, spilled = n.slottedValue(first + b.Len*step)
-	}
-	b.KeyEnds, b.ValueEnds = b.KeyEnds[:b.Len], b.ValueEnds[:b.Len]
-	for done := 0; done < b.Len; done++ {
-		if b.Keys, done = n.appendInlineKeys(b.Keys, b.KeyEnds, done, first+done*step, step); done < b.Len {
-			b.Keys = n.Key(table, first+done*step, b.Keys)
-			b.KeyEnds[done] = len(b.Keys)
+	reserve(&b.KeyEnds, count)
+	reserve(&b.ValueEnds, count)
+	for i := first; ; i += step {
+		left := count - b.Len
+		reserve(&b.Keys, left*(int(n.prefixLen)+SummaryBytes)+min((left-1)*MaxInlineKey, Size)+keyRoom)
+		reserve(&b.Values, min((left-1)*maxInlineEntry, Size)+valueRoom)
+		done := copyCells(n, b, i, step, left, keysOnly)
+		if i += done * step; done == left {
+			return Ref{}
+		}
+		value, spilled := n.slottedValue(i)
+		if spilled.Head != 0 && !keysOnly {
+			return spilled
+		}
+		if b.Keys = n.Key(table, i, b.Keys); !keysOnly {
+			b.Values = append(b.Values, value...)
+		}
+		if b.EndEntry(); b.Len == count {
+			return Ref{}
 		}
 	}
-	return spilled
 }
 
-// block is how many bytes are moved at once. Moving too many costs less than the
-// branches on a length that is different every time.
-const block = 32
+func reserve[T any](s *[]T, room int) {
+	if cap(*s)-len(*s) < room {
+		*s = slices.Grow(*s, room)
+	}
+}
 
-// moveBlocks copies size bytes, and up to a block more.
+const (
+	// block is how many bytes are moved at once.
+	block = 32
+	// The most that copyCells writes for one entry, whatever a slot holds.
+	keyRoom, valueRoom = 2*math.MaxUint8 + 2*block, maxInlineEntry + block
+)
+
+// copyCellsGo adds up to count entries of a slotted leaf to a batch that has room
+// for their ends, and returns how many it did. It stops at one that is spilled,
+// makes no sense, or might not fit.
+func copyCellsGo(n *Node, b *entry.Batch, i, step, count int, keysOnly bool) (done int) {
+	offsets, prefix, keys, values := n.offsets(int(n.count)), n.Prefix(), b.Keys, b.Values
+	keyEnds, valueEnds := b.KeyEnds[b.Len:][:count], b.ValueEnds[b.Len:][:count]
+	for ; done < count && cap(keys)-len(keys) >= keyRoom && cap(values)-len(values) >= valueRoom; done++ {
+		summary, start, end := n.summaries[i&63], int(offsets[i&63]&OffsetMask), int(offsets[(i+1)&63])
+		valueAt := start + tailLen(summary)
+		if keysOnly {
+			end = valueAt
+		}
+		if uint8(summary) == SpilledKey || end > Size || uint(end-valueAt) > maxInlineEntry {
+			break
+		}
+		keys, values = n.appendKey(keys, prefix, summary, start), appendBlocks(values, n.address(valueAt), end-valueAt)
+		keyEnds[done], valueEnds[done], i = len(keys), len(values), i+step
+	}
+	b.Len += done
+	b.Keys, b.Values, b.KeyEnds, b.ValueEnds = keys, values, b.KeyEnds[:b.Len], b.ValueEnds[:b.Len]
+	return done
+}
+
+func (n *Node) address(offset int) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(n), offset) }
+
+// appendBlocks appends size bytes of a slot, and scribbles on up to a block more.
 //
-// Safety: callers have made room at to. From starts within a slot and size is at
-// most a block less than one, and the arena lets a slot's worth past any slot be read.
-func moveBlocks(to, from unsafe.Pointer, size uintptr) {
-	for at := uintptr(0); ; {
-		to, from := (*[2][block / 2]byte)(unsafe.Add(to, at)), (*[2][block / 2]byte)(unsafe.Add(from, at))
+// Safety: callers have made that much room in dst.
+func appendBlocks(dst []byte, src unsafe.Pointer, size int) []byte {
+	for at := 0; ; {
+		to := (*[2][block / 2]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), len(dst)+at))
+		from := (*[2][block / 2]byte)(unsafe.Add(src, at))
 		to[0] = from[0]
 		to[1] = from[1]
 		if at += block; at >= size {
-			return
+			return dst[:len(dst)+size]
 		}
 	}
 }
 
-// copyOutValues copies as many slotted values as there are ends to set, and returns
-// how many it did. It stops at one that is spilled, or makes no sense.
-func (n *Node) copyOutValues(values []byte, ends []int, i, step int) (_ []byte, done int) {
-	if cap(values) < Size+block {
-		values = make([]byte, Size+block)
-	}
-	offsets, space, at := n.offsets(int(n.count)), unsafe.Pointer(unsafe.SliceData(values)), uintptr(0)
-	for ; done < len(ends); done++ {
-		end := uintptr(offsets[(i+1)&63])
-		start := uintptr(offsets[i&63]&OffsetMask) + uintptr(tailLen(n.summaries[i&63]))
-		if end > Size || start > end || at+end-start > bodySize {
-			break
-		}
-		moveBlocks(unsafe.Add(space, at), unsafe.Add(unsafe.Pointer(n), start), end-start)
-		at += end - start
-		ends[done], i = int(at), i+step
-	}
-	return values[:at], done
-}
-
-// longestInline is what putInlineKey may write, whatever a slot holds.
-const longestInline = 2*math.MaxUint8 + block
-
-// appendInlineKeys appends slotted keys from entry i on, and sets their ends from
-// number done on. It stops at one that is spilled, or when it lacks the room.
-func (n *Node) appendInlineKeys(keys []byte, ends []int, done, i, step int) ([]byte, int) {
-	prefix := n.Prefix()
-	keys = slices.Grow(keys, (len(ends)-done)*(len(prefix)+SummaryBytes)+Size+longestInline)
-	offsets, space := n.offsets(int(n.count)), unsafe.Pointer(unsafe.SliceData(keys))
-	at, last := len(keys), cap(keys)-longestInline
-	for ; done < len(ends); done++ {
-		summary := n.summaries[i&63]
-		if uint8(summary) == SpilledKey || at > last {
-			break
-		}
-		moveBlocks(unsafe.Add(space, at), unsafe.Pointer(unsafe.SliceData(prefix)), uintptr(len(prefix)))
-		at += len(prefix)
-		n.putSuffix(unsafe.Add(space, at), summary, offsets[i&63])
-		at += int(uint8(summary))
-		ends[done], i = at, i+step
-	}
-	return keys[:at], done
-}
-
-// putSuffix writes what follows the prefix in a key, and up to a block more.
-func (n *Node) putSuffix(to unsafe.Pointer, summary int64, offset uint16) {
-	binary.BigEndian.PutUint64((*[8]byte)(to)[:], uint64(summary^math.MinInt64))
-	moveBlocks(unsafe.Add(to, SummaryBytes), unsafe.Add(unsafe.Pointer(n), offset%Size), uintptr(max(uint8(summary), SummaryBytes)-SummaryBytes))
+// appendKey appends an inline key whose cell is at start, as appendBlocks does.
+func (n *Node) appendKey(dst, prefix []byte, summary int64, start int) []byte {
+	dst = appendBlocks(dst, unsafe.Pointer(unsafe.SliceData(prefix)), len(prefix))
+	end := len(dst) + int(uint8(summary))
+	binary.BigEndian.PutUint64(dst[len(dst):][:8], uint64(summary^math.MinInt64))
+	return appendBlocks(dst[:len(dst)+SummaryBytes], n.address(start), max(int(uint8(summary))-SummaryBytes, 0))[:end]
 }
 
 // A KeySpace is room enough for AppendKey to be quick with most keys.
@@ -112,14 +113,10 @@ type KeySpace [160]byte
 // AppendKey is Key, but may scribble on the rest of dst's capacity.
 func (n *Node) AppendKey(table *arena.Table, dst []byte, i int) []byte {
 	summary, prefix := n.summaries[i&63], n.Prefix()
-	end := len(dst) + len(prefix) + int(uint8(summary))
-	if n.Kind != Slotted || uint8(summary) == SpilledKey || end+SummaryBytes+block > cap(dst) {
+	if n.Kind != Slotted || uint8(summary) == SpilledKey || cap(dst)-len(dst) < len(prefix)+int(uint8(summary))+SummaryBytes+block {
 		return n.Key(table, i, dst)
 	}
-	to := unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), len(dst))
-	moveBlocks(to, unsafe.Pointer(unsafe.SliceData(prefix)), uintptr(len(prefix)))
-	n.putSuffix(unsafe.Add(to, len(prefix)), summary, n.offsets(int(n.count))[i&63])
-	return dst[:end]
+	return n.appendKey(dst, prefix, summary, int(n.offsets(int(n.count))[i&63]%Size))
 }
 
 // openSpan is span with the rest of the slot as capacity, for entry.AppendBlock

@@ -31,11 +31,16 @@ func (t *Tree) End(last bool) Place {
 	return Place{n, version, n.EndIndex(last), n.Count() > 0}
 }
 
-// Beside returns the place of the entry just above a gap, or just below.
-func (t *Tree) Beside(g entry.Gap, below bool) Place {
+// Beside returns the place of the entry just above a gap, or just below. It is sure
+// that there is none if the gap is past that end of the tree.
+func (t *Tree) Beside(g entry.Gap, below bool) (at Place, none bool) {
 	leaf, version, index := t.seek(g, nil)
 	if below {
 		index--
 	}
-	return Place{leaf, version, index, uint(index) < uint(leaf.Count())}
+	if uint(index) < uint(leaf.Count()) {
+		return Place{leaf, version, index, true}, false
+	}
+	end := t.End(!below)
+	return Place{}, end.Leaf == leaf && end.Version == version && t.Valid(leaf, version)
 }

@@ -15,26 +15,48 @@ type Walker struct {
 	Guard page.Guard
 
 	t        *Tree
-	from, to entry.Gap // what is left of the range, in the order of the walk
-	backward bool
+	from, to limit // what is left of the range, in the order of the walk
+	step     int   // 1, or -1 backward
 	keysOnly bool
 
 	placed   bool
-	lo, hi   int  // the leaf's entries that are left
 	lastLeaf bool // the range ends in this leaf
-	ahead    int  // siblings prefetched
-	window   int  // siblings to prefetch
+	lo, hi   int  // the leaf's entries that are left
+	siblings int  // after the leaf, that the range is known to reach
+	ahead    int  // of those, how many have been prefetched
 	path     path
 }
 
+// A limit is a target that owns its key.
+type limit struct {
+	key  []byte
+	word int64
+	side entry.Side
+}
+
+func (l *limit) set(t *Tree, g entry.Gap) {
+	if l.side = g.Side; !g.Keyed() {
+		return
+	}
+	if t.layout.Kind == page.Fixed {
+		to := t.targetOf(&g)
+		l.word, l.side = to.word, to.side
+	} else {
+		l.key = append(l.key[:0], g.Key...)
+	}
+}
+
+func (l *limit) target() target { return target{&l.key, l.word, l.side} }
+
 // Start readies a walk between two gaps. With keysOnly, every value is empty.
 func (w *Walker) Start(t *Tree, lo, hi entry.Gap, backward, keysOnly bool) {
+	w.t, w.keysOnly, w.placed, w.step = t, keysOnly, false, 1
+	from, to := &w.from, &w.to
 	if backward {
-		lo, hi = hi, lo
+		from, to, w.step = to, from, -1
 	}
-	w.t, w.backward, w.keysOnly, w.placed = t, backward, keysOnly, false
-	w.from.Key, w.from.Side = append(w.from.Key[:0], lo.Key...), lo.Side
-	w.to.Key, w.to.Side = append(w.to.Key[:0], hi.Key...), hi.Side
+	from.set(t, lo)
+	to.set(t, hi)
 	w.KeyWidth, w.ValueWidth = int(t.layout.KeyWidth), int(t.layout.ValueWidth)
 	if keysOnly {
 		w.ValueWidth = 0
@@ -49,7 +71,7 @@ func (w *Walker) Stop() { w.t, w.Guard = nil, page.Guard{} }
 // up to most that follow them. An empty batch ends the walk.
 func (w *Walker) Fill(used, most int) {
 	if used > 0 {
-		w.pass(w.Key(used - 1))
+		w.passEntry(used - 1)
 	}
 	w.placed = w.placed && used == w.Len && w.Guard.Holds()
 	for tries := 0; w.reachEntries(most > 1); tries++ {
@@ -64,22 +86,17 @@ func (w *Walker) Fill(used, most int) {
 }
 
 // Lend is Fill for a fixed tree, without the copy: it returns the next leaf, or nil,
-// and a run of its entries in the order of the walk. Each must be read before Guard
-// is asked, and used only if it holds. Of the run before, that many were used,
-// the last of them with that key.
-func (w *Walker) Lend(used int, last int64) (leaf *page.Node, first, count int) {
-	if used > 0 {
-		w.from.Key = entry.AppendWord(w.from.Key[:0], last, w.KeyWidth)
-		w.passKey()
-	}
-	w.placed = w.placed && used == w.Len && w.Guard.Holds()
+// and a run of its entries from first up to end, in the order of the walk. Each must
+// be read before Guard is asked, and used only if it holds. Pass must have
+// been told the last key that was used, of the run before, which may be used up.
+func (w *Walker) Lend(usedUp bool) (leaf *page.Node, first, end int) {
+	w.placed = w.placed && usedUp && w.Guard.Holds()
 	for tries := 0; w.reachEntries(true); tries++ {
 		if w.placed = w.valid(); w.placed {
-			if first, w.Len = w.lo, w.hi-w.lo; w.backward {
-				first = w.hi - 1
+			if first, end, w.lo = w.lo, w.hi, w.hi; w.step < 0 {
+				first, end = end-1, first-1
 			}
-			w.consume()
-			return w.leaf().node, first, w.Len
+			return w.leaf().node, first, end
 		}
 		backOff(tries)
 	}
@@ -89,9 +106,10 @@ func (w *Walker) Lend(used int, last int64) (leaf *page.Node, first, count int) 
 // Count uses up the walk and returns how many entries it had.
 func (w *Walker) Count() (count int) {
 	for w.reachEntries(true) {
-		w.Keys = w.leaf().node.Key(w.t.table, w.hi-1, w.Keys[:0])
+		w.Reset()
+		w.leaf().node.CopyOut(w.t.table, &w.Batch, w.hi-1, 1, 1, true)
 		if w.placed = w.valid(); w.placed {
-			w.pass(w.Keys)
+			w.passEntry(0)
 			count += w.hi - w.lo
 			w.lo = w.hi
 		}
@@ -99,44 +117,46 @@ func (w *Walker) Count() (count int) {
 	return count
 }
 
-// pass moves the start of the range past key.
-func (w *Walker) pass(key []byte) {
-	w.from.Key = append(w.from.Key[:0], key...)
-	w.passKey()
+// Pass moves the start of the range past a key of a fixed tree.
+func (w *Walker) Pass(word int64) {
+	if w.from.word, w.from.side = word, entry.After; w.step < 0 {
+		w.from.side = entry.Before
+	}
 }
 
-func (w *Walker) passKey() {
-	if w.from.Side = entry.After; w.backward {
-		w.from.Side = entry.Before
+// passEntry moves the start of the range past an entry of the batch.
+func (w *Walker) passEntry(i int) {
+	if len(w.Words) > 0 {
+		w.Pass(w.Words[i])
+	} else {
+		w.from.key = append(w.from.key[:0], w.Key(i)...)
+		w.Pass(0)
 	}
 }
 
 func (w *Walker) leaf() *step { return &w.path.steps[0] }
 
+func (w *Walker) parent() *step { return &w.path.steps[1] }
+
 func (w *Walker) valid() bool { return w.t.Valid(w.leaf().node, w.leaf().version) }
 
 // reachEntries moves to a leaf that has entries left, and reports whether there
 // is one. The end of the range is validated; the entries are not.
-func (w *Walker) reachEntries(readAhead bool) bool {
+func (w *Walker) reachEntries(goingOn bool) bool {
 	for tries := 0; ; {
 		switch {
 		case !w.placed:
 			if w.t.empty() {
 				return false
 			}
-			backOff(tries)
-			tries++
-			_, version, index := w.t.seek(w.from, &w.path)
-			w.ahead, w.window, w.lastLeaf = 0, 1, false
-			if readAhead && !w.to.Keyed() {
-				w.readAhead() // while the first leaf is still on its way
+			if tries++; tries > 1 {
+				backOff(tries - 1)
 			}
-			w.enterLeaf(version, index)
+			w.seek(goingOn)
 		case w.lo < w.hi:
-			if readAhead {
-				w.readAhead()
-			}
 			return true
+		case w.siblings > 0:
+			w.stepToSibling()
 		case w.lastLeaf:
 			if w.placed = w.valid(); w.placed {
 				return false
@@ -147,26 +167,60 @@ func (w *Walker) reachEntries(readAhead bool) bool {
 	}
 }
 
-// enterLeaf starts on the path's leaf, at the gap below entry index.
-func (w *Walker) enterLeaf(version page.Version, index int) {
-	t, leaf := w.t, w.leaf()
-	leaf.version, w.placed = version, true
-	if w.Guard = t.guard(leaf.node, version); t.counted && t.role == original || t.role == snapshot {
+// seek starts on the leaf that holds the start of the range.
+func (w *Walker) seek(goingOn bool) {
+	t, from, leaf, index := w.t, &w.from, w.leaf(), 0
+	if g := (entry.Gap{Key: from.key, Side: from.side}); t.layout.Kind == page.Fixed && g.Keyed() {
+		found := false
+		_, leaf.version, index, found = findWord(t, from.word, &w.path)
+		index = from.target().below(index, found)
+	} else {
+		_, leaf.version, index = t.seek(g, &w.path)
+	}
+	if w.placed, w.siblings = true, 0; goingOn {
+		w.survey() // while the leaf is still on its way
+	}
+	if w.Guard = leaf.node.Guard(leaf.version); !t.guardsByLeaf() {
 		w.Guard = t.WhileUnwritten()
 	}
-	count, end := leaf.node.Count(), 0
-	if w.to.Keyed() {
-		to := t.targetOf(&w.to)
-		end = to.below(t.search(leaf.node, to))
-	} else if w.to.Side == entry.End {
-		end = count
-	}
-	if w.backward {
-		w.lo, w.hi, w.lastLeaf = end, min(index, count), end > 0
+	if w.enterLeaf(); w.step < 0 {
+		w.hi = min(w.hi, index)
 	} else {
-		w.lo, w.hi, w.lastLeaf = max(index, 0), end, end < count
+		w.lo = max(w.lo, index)
 	}
 }
+
+// survey finds how many of the leaf's siblings the range reaches. That says which
+// are worth prefetching, and spares all but the last a search.
+func (w *Walker) survey() {
+	if w.siblings, w.ahead = 0, 0; w.path.top == 0 {
+		return
+	}
+	parent := w.parent()
+	last := page.ChildIndex(w.t.search(parent.node, w.to.target()))
+	if w.t.Valid(parent.node, parent.version) {
+		w.siblings = max((last-int(parent.index))*w.step, 0)
+		w.readAhead()
+	}
+}
+
+// enterLeaf finds which entries of the path's leaf come before the end of the range.
+func (w *Walker) enterLeaf() {
+	leaf := w.leaf().node
+	count := leaf.Count()
+	if w.lo, w.hi, w.lastLeaf = 0, count, false; w.siblings > 0 {
+		return
+	}
+	to := w.to.target()
+	if end := min(max(to.below(w.t.search(leaf, to)), 0), count); w.step < 0 {
+		w.lo, w.lastLeaf = end, end > 0
+	} else {
+		w.hi, w.lastLeaf = end, end < count
+	}
+}
+
+// guardsByLeaf reports whether a walk watches its leaf, and not the count of writes.
+func (t *Tree) guardsByLeaf() bool { return t.role == fork || t.role == original && !t.counted }
 
 // WhileUnwritten returns the guard that holds until the next write to a tree with
 // one writer. Its walks need more than a leaf's version, since a cut or a join
@@ -178,68 +232,65 @@ func (t *Tree) WhileUnwritten() page.Guard { return page.WhileUnchanged(&t.write
 // further ahead.
 func (w *Walker) readAhead() {
 	const farthest = 4
-	if w.lastLeaf || w.path.top < 2 { // a lower tree is cached
+	if w.path.top < 2 { // a lower tree is cached
 		return
 	}
-	parent := &w.path.steps[1]
-	w.window = min(w.window+1, farthest)
-	for ; w.ahead < w.window; w.ahead++ {
-		if i := int(parent.index) + (w.ahead+1)*w.direction(); uint(i) < uint(parent.node.Count()) {
-			w.t.node(parent.node.Edge(i).Child).Prefetch()
-		}
+	parent := w.parent()
+	for goal := min(w.ahead+2, farthest, w.siblings); w.ahead < goal; {
+		w.ahead++
+		w.t.node(parent.node.Edge(int(parent.index) + w.ahead*w.step).Child).Prefetch()
 	}
 }
 
-func (w *Walker) direction() int {
-	if w.backward {
-		return -1
-	}
-	return 1
+func (w *Walker) stepToSibling() {
+	w.parent().index += int32(w.step)
+	w.siblings, w.ahead = w.siblings-1, max(w.ahead-1, 0)
+	w.readAhead()
+	w.drop(1)
+	w.arrive()
 }
 
 // crossLeaves moves to the next leaf, through the lowest ancestor that has one.
 func (w *Walker) crossLeaves() {
-	t, p, left := w.t, &w.path, w.Guard
-	for level := 1; level <= p.top; level++ {
-		at := &p.steps[level]
-		next := int(at.index) + w.direction()
+	for level := 1; level <= w.path.top; level++ {
+		at := &w.path.steps[level]
+		next := int(at.index) + w.step
 		if uint(next) >= uint(at.node.Count()) {
-			if w.placed = t.Valid(at.node, at.version); !w.placed {
+			if w.placed = w.t.Valid(at.node, at.version); !w.placed {
 				return
 			}
 			continue
 		}
-		at.index = int32(next)
-		version, index := w.dropFrom(level)
-		w.enterLeaf(version, index)
-		if w.ahead--; w.ahead < 0 || level > 1 {
-			w.ahead = 0
+		for at.index = int32(next); level > 0; level-- {
+			child := w.drop(level)
+			child.index = int32(child.node.EndIndex(w.step < 0))
 		}
-		w.placed = left.Holds() // or a key may have come between the two leaves
+		w.survey()
+		w.arrive()
 		return
 	}
 	w.lastLeaf = true
 }
 
-// dropFrom follows the edge that the path has at a level, and then goes down to the
-// nearest gap in the direction of the walk.
-func (w *Walker) dropFrom(level int) (version page.Version, index int) {
-	for t := w.t; ; level-- {
-		at, child := &w.path.steps[level], &w.path.steps[level-1]
-		child.slot = at.node.Edge(int(at.index)).Child
-		child.node = t.node(child.slot)
-		yield()
-		if child.version = child.node.Version(); !at.node.Unchanged(at.version) {
-			child.version = page.Stale
-		}
-		yield()
-		if index = child.node.EndIndex(w.backward); level > 1 {
-			child.index = int32(index)
-		} else if w.backward {
-			return child.version, index + 1
-		} else {
-			return child.version, 0
-		}
+// drop follows the edge that the path has at a level.
+func (w *Walker) drop(level int) *step {
+	at, child := &w.path.steps[level], &w.path.steps[level-1]
+	child.slot = at.node.Edge(int(at.index)).Child
+	child.node = w.t.node(child.slot)
+	yield()
+	if child.version = child.node.Version(); !at.node.Unchanged(at.version) {
+		child.version = page.Stale
+	}
+	yield()
+	return child
+}
+
+// arrive starts on the leaf after the one that Guard is for.
+func (w *Walker) arrive() {
+	w.enterLeaf()
+	w.placed = w.Guard.Holds() // or a key may have come between the two leaves
+	if t, leaf := w.t, w.leaf(); t.guardsByLeaf() {
+		w.Guard = leaf.node.Guard(leaf.version)
 	}
 }
 
@@ -247,10 +298,10 @@ func (w *Walker) dropFrom(level int) (version page.Version, index int) {
 // spilled value, and reports whether they are valid.
 func (w *Walker) copyOut(n int) bool {
 	leaf, first := w.leaf().node, w.lo
-	if w.backward {
+	if w.step < 0 {
 		first = w.hi - 1
 	}
-	if ref := leaf.CopyOut(w.t.table, &w.Batch, first, w.direction(), n, w.keysOnly); ref.Head != 0 && w.Len == 0 {
+	if ref := leaf.CopyOut(w.t.table, &w.Batch, first, w.step, n, w.keysOnly); ref.Head != 0 && w.Len == 0 {
 		return w.copySpilled(first, ref)
 	}
 	w.consume()
@@ -259,7 +310,7 @@ func (w *Walker) copyOut(n int) bool {
 }
 
 func (w *Walker) consume() {
-	if w.backward {
+	if w.step < 0 {
 		w.hi -= w.Len
 	} else {
 		w.lo += w.Len

@@ -2,125 +2,210 @@ package view
 
 import (
 	"runtime"
-	"unsafe"
 
 	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/plan"
 )
 
 // A Cursor is a place in a span. It holds a copy of its entry, and pins nothing.
 type Cursor[K, V any] struct {
-	span     Span[K, V]
-	w        *walker
-	at       int     // in the walker's batch
-	words    []int64 // the batch's keys, if the map is direct and the cursor valid
-	valid    bool
-	backward bool
+	at            int // in the walker's batch
+	ahead, behind int // how far Next may go in it, and Prev; one is 0, or both if the cursor is invalid
+	keys          half[K]
+	values        half[V]
+	span          Span[K, V]
+	walker
+}
+
+// A half is a cursor's keys or its values. Those of a batch are decoded together
+// if its first is asked for, and otherwise singly.
+type half[T any] struct {
+	ready  []T // by index in the batch, if they can be handed out again and again
+	unique []T // if they cannot
+	handed int // how many of those have gone, or been passed
+	run    run[T]
 }
 
 // Cursor returns a cursor that has no position yet.
 func (s Span[K, V]) Cursor() *Cursor[K, V] { return &Cursor[K, V]{span: s} }
 
 // First moves to the span's least key.
-func (c *Cursor[K, V]) First() bool { return c.enter(c.span, false) }
+func (c *Cursor[K, V]) First() bool { return c.enter(c.span.lo.gap(), false) }
 
 // Last moves to the span's greatest key.
-func (c *Cursor[K, V]) Last() bool { return c.enter(c.span, true) }
+func (c *Cursor[K, V]) Last() bool { return c.enter(c.span.hi.gap(), true) }
 
 // Seek moves to the least key at or above k.
-func (c *Cursor[K, V]) Seek(k K) bool { return c.enter(c.span.From(k), false) }
+func (c *Cursor[K, V]) Seek(k K) bool { return c.seek(&k, false) }
 
 // SeekFloor moves to the greatest key at or below k.
-func (c *Cursor[K, V]) SeekFloor(k K) bool { return c.enter(c.span.To(k), true) }
+func (c *Cursor[K, V]) SeekFloor(k K) bool { return c.seek(&k, true) }
 
-// enter moves to an end of part of the span.
-func (c *Cursor[K, V]) enter(part Span[K, V], backward bool) bool {
-	if part.m == nil {
+func (c *Cursor[K, V]) seek(k *K, backward bool) bool {
+	if c.span.m == nil {
 		return false
 	}
-	if c.w == nil {
-		c.w = new(walker)
+	var b buffer
+	key, err := c.span.m.coders().Keys.encode(k, &b)
+	Must(err)
+	from := entry.Gap{Key: key, Side: entry.Before}
+	if lo, hi := &c.span.lo, &c.span.hi; backward {
+		if from.Side = entry.After; hi.side != entry.End && hi.gap().Compare(from) < 0 {
+			from = hi.gap()
+		}
+	} else if lo.side != entry.Start && lo.gap().Compare(from) > 0 {
+		from = lo.gap()
 	}
-	c.valid, c.words, c.backward = false, nil, backward
-	part.start(c.w, backward, false)
-	c.w.fill(0, 1)
-	return c.arrive()
+	valid := c.enter(from, backward)
+	b.release()
+	return valid
 }
 
-func (c *Cursor[K, V]) arrive() bool {
-	c.at, c.valid = 0, c.w.batch.Len > 0
-	if c.span.m.direct {
-		c.words = c.w.batch.Words
+// enter moves to the first entry beyond a gap.
+func (c *Cursor[K, V]) enter(from entry.Gap, backward bool) bool {
+	m := c.span.m
+	if m == nil {
+		return false
+	}
+	c.leave()
+	if m.watch(&c.walker); backward {
+		c.start(m.engine(), m.pack, c.span.lo.gap(), from, true, false)
+	} else {
+		c.start(m.engine(), m.pack, from, c.span.hi.gap(), false, false)
+	}
+	c.fill(0, 1)
+	return c.arrive(backward)
+}
+
+// leave makes the cursor invalid, as it must stay if a fill panics.
+func (c *Cursor[K, V]) leave() {
+	c.at, c.ahead, c.behind = 0, 0, 0
+	c.keys.forget()
+	c.values.forget()
+}
+
+func (h *half[T]) forget() { h.ready, h.unique = h.ready[:0], h.unique[:0] }
+
+func (c *Cursor[K, V]) arrive(backward bool) bool {
+	if backward {
+		c.behind = c.batch.Len
+	} else {
+		c.ahead = c.batch.Len
 	}
 	runtime.KeepAlive(c.span.m)
-	return c.valid
+	return c.batch.Len > 0
 }
 
 // Next moves to the next key.
-func (c *Cursor[K, V]) Next() bool { return c.step(false) }
-
-// Prev moves to the previous key.
-func (c *Cursor[K, V]) Prev() bool { return c.step(true) }
-
-// hasWord reports whether entry i of the batch can be read without decoding, from
-// a map that is open.
-func (c *Cursor[K, V]) hasWord(i int) bool { return i < len(c.words) && c.span.m.tree.Load().IsOpen() }
-
-func (c *Cursor[K, V]) step(backward bool) bool {
-	if backward == c.backward && c.hasWord(c.at+1) && c.w.guard.Holds() {
+func (c *Cursor[K, V]) Next() bool {
+	if c.at+1 < c.ahead && c.guard.Holds() && c.open.Holds() {
 		c.at++
 		return true
 	}
-	return c.move(backward)
+	return c.move(false)
+}
+
+// Prev moves to the previous key.
+func (c *Cursor[K, V]) Prev() bool {
+	if c.at+1 < c.behind && c.guard.Holds() && c.open.Holds() {
+		c.at++
+		return true
+	}
+	return c.move(true)
 }
 
 func (c *Cursor[K, V]) move(backward bool) bool {
 	if !c.Valid() {
 		return false
 	}
-	if backward != c.backward {
-		rest := c.span
-		if key := c.w.batch.Key(c.at); backward {
-			rest.lower(boundAt(key, entry.Before))
-		} else {
-			rest.raise(boundAt(key, entry.After))
+	if backward != (c.behind > 0) {
+		from := entry.Gap{Key: c.batch.Key(c.at), Side: entry.After}
+		if backward {
+			from.Side = entry.Before
 		}
-		return c.enter(rest, backward)
+		return c.enter(from, backward) // which is done with the key before it fills the batch
 	}
-	if c.at+1 < c.w.batch.Len && c.w.guard.Holds() {
-		c.at++
-		return true
-	}
-	c.valid, c.words = false, nil // if the fill panics, the batch is gone
-	c.w.refill(c.at+1, longestBatch)
-	return c.arrive()
+	used := c.at + 1
+	c.leave()
+	c.refill(used, longestBatch)
+	return c.arrive(backward)
 }
 
 // Valid reports whether the cursor is at an entry.
 func (c *Cursor[K, V]) Valid() bool {
-	if c.span.m != nil {
-		c.span.m.mustBeOpen()
+	if c.span.m != nil && (c.batch == nil || !c.open.Holds()) {
+		c.span.m.watch(&c.walker)
 	}
-	return c.valid
+	return c.ahead|c.behind != 0
 }
 
 // Key returns the entry's key, or the zero key.
-func (c *Cursor[K, V]) Key() (k K) {
-	if c.hasWord(c.at) {
-		setWord(&k, c.words[c.at], c.span.m.flip)
-	} else if c.Valid() {
-		k = c.span.m.codecs.Keys.mustDecode(c.w.batch.Key(c.at))
+func (c *Cursor[K, V]) Key() K {
+	if uint(c.at) < uint(len(c.keys.ready)) && c.open.Holds() {
+		return c.keys.ready[c.at]
 	}
-	return k
+	return c.decodeKey()
 }
 
 // Value returns the entry's value, or the zero value.
-func (c *Cursor[K, V]) Value() (v V) {
-	if size := len(memoryOf(&v)); c.hasWord(c.at) && size > 0 {
-		v = load[V](unsafe.Pointer(&c.w.batch.Values[c.at*size]))
-	} else if c.Valid() {
-		v = c.span.m.codecs.Values.mustDecode(c.w.batch.Value(c.at))
+func (c *Cursor[K, V]) Value() V {
+	if uint(c.at) < uint(len(c.values.ready)) && c.open.Holds() {
+		return c.values.ready[c.at]
 	}
-	return v
+	return c.decodeValue()
+}
+
+func (c *Cursor[K, V]) decodeKey() (k K) {
+	if !c.Valid() {
+		return k
+	}
+	h, coder, b := &c.keys, &c.span.m.codecs.Keys, c.batch
+	if h.wantsRun(coder, c.at, b.Len) {
+		h.hold(coder, h.run.decodeKeys(coder, b, 0, b.Len))
+	}
+	if coder.isInteger() && len(b.Words) > 0 {
+		setWord(&k, b.Words[c.at], coder.flip)
+		return k
+	}
+	return h.take(coder, c.at, b.Key(c.at))
+}
+
+func (c *Cursor[K, V]) decodeValue() (v V) {
+	if !c.Valid() {
+		return v
+	}
+	h, coder, b := &c.values, &c.span.m.codecs.Values, c.batch
+	if h.wantsRun(coder, c.at, b.Len) {
+		h.hold(coder, h.run.decodeValues(coder, b, 0, b.Len))
+	}
+	return h.take(coder, c.at, b.Value(c.at))
+}
+
+func (h *half[T]) wantsRun(c *Coder[T], at, count int) bool {
+	return at == 0 && count > 1 && c.isPlain() && len(h.ready)+len(h.unique) == 0
+}
+
+func (h *half[T]) hold(c *Coder[T], decoded []T) {
+	if c.shape == plan.Bytes {
+		h.unique, h.handed = decoded, 0
+	} else {
+		h.ready = decoded
+	}
+}
+
+// take returns the caller's own copy of an item, which has that encoding.
+func (h *half[T]) take(c *Coder[T], at int, encoded []byte) T {
+	switch {
+	case at < len(h.ready):
+		return h.ready[at]
+	case at < len(h.unique) && at >= h.handed:
+		h.handed = at + 1
+		return h.unique[at]
+	case c.scribbles():
+		h.run.encoded = append(h.run.encoded[:0], encoded...)
+		encoded = h.run.encoded
+	}
+	return c.mustConsume(encoded)
 }
 
 // Raw lends the entry's encodings, until the cursor moves.
@@ -128,5 +213,5 @@ func (c *Cursor[K, V]) Raw() (key, value []byte) {
 	if !c.Valid() {
 		return nil, nil
 	}
-	return c.w.batch.Key(c.at), c.w.batch.Value(c.at)
+	return c.batch.Key(c.at), c.batch.Value(c.at)
 }

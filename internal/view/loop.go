@@ -13,16 +13,16 @@ type loop[K, V any] struct {
 	walker
 	keys   []K
 	values []V
-	count  int // of the run
 
 	// A direct map's run is not copied, but read from its leaf.
-	leaf       *page.Node
-	step       int
+	columns    page.Columns
 	last, flip int64
+
+	first, end, step int // of the run, in keys and values or in the leaf
 
 	m        *Map[K, V]
 	wants    parts
-	at       int // where the run starts in the batch or the leaf
+	at       int // where a decoded run starts in the batch
 	most     int // entries in a batch
 	ahead    int // entries that a custom codec may decode next
 	keyRun   run[K]
@@ -47,28 +47,27 @@ func (s Span[K, V]) Backward() iter.Seq2[K, V] { return s.entries(true, keyPart|
 func (s Span[K, V]) entries(backward bool, wants parts) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		for l := s.loop(backward, wants|inPlace); l != nil; {
-			leaf, guard, used := l.leaf, l.guard, 0
-			for i := l.at; used < l.count; i += l.step {
+			i, columns, guard, open := l.first, l.columns, l.guard, l.open
+			for i != l.end {
 				var k K
 				var v V
-				if unsafe.Sizeof(k) <= 8 && leaf != nil {
-					word, value := leaf.Pair(i, unsafe.Sizeof(v))
-					if v = load[V](value); !guard.Holds() {
+				if unsafe.Sizeof(k) <= 8 && columns.Leaf != nil {
+					word, value := columns.Pair(i, unsafe.Sizeof(v))
+					if v = load[V](value); !guard.Holds() || !open.Holds() {
 						break
 					}
-					l.last = word
-					setWord(&k, word, l.flip)
-				} else if used == 0 || guard.Holds() {
-					k, v = l.keys[used], l.values[used]
+					l.last, k = word, keyOf[K](word, l.flip)
+				} else if i == 0 || guard.Holds() && open.Holds() {
+					k, v = l.keys[i], l.values[i]
 				} else {
 					break
 				}
-				if used++; !yield(k, v) {
+				if i += l.step; !yield(k, v) {
 					l.release()
 					return
 				}
 			}
-			l = l.next(used)
+			l = l.next(i)
 		}
 	}
 }
@@ -90,11 +89,23 @@ func (s Span[K, V]) Values() iter.Seq[V] {
 // Raw lends the span's encoded entries in ascending order.
 func (s Span[K, V]) Raw() iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
-		c := Cursor[K, V]{span: s, w: walkers.Get().(*walker)}
-		for ok := c.First(); ok && yield(c.w.batch.Key(c.at), c.w.batch.Value(c.at)); {
-			ok = c.Next()
+		if s.m == nil {
+			return
 		}
-		c.w.release()
+		w := walkers.Get().(*walker)
+		s.m.watch(w)
+		s.start(w, false, false)
+		w.fill(0, 1)
+		for at := 0; at < w.batch.Len && yield(w.batch.Key(at), w.batch.Value(at)); {
+			if !w.open.Holds() {
+				s.m.watch(w)
+			}
+			if at++; at == w.batch.Len || !w.guard.Holds() {
+				w.refill(at, longestBatch)
+				at = 0
+			}
+		}
+		w.release()
 	}
 }
 
@@ -105,14 +116,14 @@ func (s *Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
 	}
 	l := s.m.newLoop(wants)
 	s.start(&l.walker, backward, wants&valuePart == 0)
-	if s.m.direct && wants&inPlace != 0 {
-		if l.step, l.flip = 1, s.m.flip; backward {
+	if l.m.watch(&l.walker); s.m.direct && wants&inPlace != 0 {
+		if l.flip = s.m.flip; backward {
 			l.step = -1
 		}
-		return l.borrowRun(0)
+		return l.borrowRun(false)
 	}
 	first := l.most
-	if !s.m.direct && !s.m.numbers {
+	if c := s.m.coders(); !c.Keys.flat || !c.Values.flat {
 		first = min(first, 16) // decoding costs, and the loop may not go far
 	}
 	l.fill(0, first)
@@ -126,29 +137,37 @@ func (m *Map[K, V]) newLoop(wants parts) *loop[K, V] {
 		l = new(loop[K, V])
 		l.most = min(1+runBytes/int(1+unsafe.Sizeof(l.keys[0])+unsafe.Sizeof(l.values[0])), longestBatch)
 	}
-	l.m, l.wants, l.at, l.leaf, l.ahead = m, wants, 0, nil, 1
+	l.m, l.wants, l.at, l.ahead = m, wants, 0, 1
+	l.columns, l.first, l.step = page.Columns{}, 0, 1
 	return l
 }
 
-// next returns the loop at the run after that many entries of this one, or nil.
-func (l *loop[K, V]) next(used int) *loop[K, V] {
-	l.m.mustBeOpen()
-	if l.leaf != nil {
-		return l.borrowRun(used)
+// next returns the loop at the run that follows an entry of this one, or nil. That
+// entry is the first that has not been used.
+func (l *loop[K, V]) next(unused int) *loop[K, V] {
+	if !l.open.Holds() {
+		l.m.watch(&l.walker)
 	}
-	if l.at += used; l.at == l.batch.Len || !l.guard.Holds() {
+	if l.columns.Leaf != nil {
+		if unused != l.first {
+			l.tree.Pass(l.last)
+		}
+		return l.borrowRun(unused == l.end)
+	}
+	if l.at += unused; l.at == l.batch.Len || !l.guard.Holds() {
 		l.refill(l.at, l.most)
 		l.at = 0
 	}
 	return l.decodeRun()
 }
 
-func (l *loop[K, V]) borrowRun(used int) *loop[K, V] {
-	if l.leaf, l.at, l.count = l.tree.Lend(used, l.last); l.leaf == nil {
+func (l *loop[K, V]) borrowRun(usedUp bool) *loop[K, V] {
+	leaf, first, end := l.tree.Lend(usedUp)
+	if leaf == nil {
 		l.release()
 		return nil
 	}
-	l.guard = l.tree.Guard
+	l.columns, l.first, l.end, l.guard = leaf.Columns(), first, end, l.tree.Guard
 	return l
 }
 
@@ -175,12 +194,12 @@ func (l *loop[K, V]) decodeRun() *loop[K, V] {
 	} else {
 		l.keys = l.keyRun.decodeKeys(&c.Keys, l.batch, l.at, count)
 	}
-	if l.count = len(l.keys); l.wants&valuePart == 0 {
-		l.values = l.valueRun.room(l.count)
+	if l.wants&valuePart == 0 {
+		l.values = l.valueRun.room(len(l.keys))
 	} else {
-		l.values = l.valueRun.decodeValues(&c.Values, l.batch, l.at, l.count)
+		l.values = l.valueRun.decodeValues(&c.Values, l.batch, l.at, len(l.keys))
 	}
-	l.count = len(l.values)
-	l.keys = l.keys[:l.count]
+	l.end = len(l.values)
+	l.keys = l.keys[:l.end]
 	return l
 }

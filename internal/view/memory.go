@@ -71,6 +71,12 @@ func setWord[T any](v *T, word, flip int64) {
 	}
 }
 
+// keyOf returns the key that setWord sets.
+func keyOf[T any](word, flip int64) T {
+	word = (word ^ flip) >> ((64 - 8*unsafe.Sizeof(*new(T))) & 63)
+	return *(*T)(unsafe.Pointer(&word)) // every supported host is little-endian
+}
+
 // loadFrom reads a value of shape Memory from its encoding.
 func loadFrom[T any](b []byte) (v T) {
 	if unsafe.Sizeof(v) > 0 {

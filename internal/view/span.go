@@ -185,7 +185,12 @@ func (s *Span[K, V]) end(last bool) (k K, v V, ok bool) {
 		near, far = far, near
 	}
 	if t := s.m.engine(); s.m.pack == nil && near.gap().Keyed() && !far.gap().Keyed() {
-		if k, v, ok = s.m.entryAt(t, t.Beside(near.gap(), last)); ok {
+		at, none := t.Beside(near.gap(), last)
+		if none {
+			runtime.KeepAlive(s.m)
+			return k, v, false
+		}
+		if k, v, ok := s.m.entryAt(t, at); ok {
 			return k, v, true
 		}
 	}

@@ -13,6 +13,7 @@ import (
 type walker struct {
 	batch *entry.Batch
 	guard page.Guard // holds while the batch is still what comes next
+	open  page.Guard // holds while the map is sure not to have been closed
 
 	tree   tree.Walker
 	pack   packfile.Walker
@@ -47,6 +48,17 @@ func (w *walker) choose(f *packfile.File) {
 	}
 }
 
+// watch panics if the map is closed, and renews the guard against that. A leaf's
+// version does not tell when a handle of a store is closed, or its map dropped.
+func (m *Map[K, V]) watch(w *walker) {
+	open := m.engine().WhileUnwritten()
+	if m.pack != nil {
+		open = m.pack.Guard()
+	}
+	m.mustBeOpen()
+	w.open = open
+}
+
 // fill replaces the batch, whose first used entries have been used, with up to
 // most that follow them.
 func (w *walker) fill(used, most int) {
@@ -72,7 +84,7 @@ func (w *walker) refill(used, most int) {
 
 // stop lets go of the engine.
 func (w *walker) stop() {
-	if w.guard = (page.Guard{}); w.packed {
+	if w.guard, w.open = (page.Guard{}), (page.Guard{}); w.packed {
 		w.pack.Stop()
 	} else {
 		w.tree.Stop()
