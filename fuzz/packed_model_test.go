@@ -173,7 +173,11 @@ func runPacked[K, V comparable](t *testing.T, s *packedScript, n int, compare fu
 			!slices.EqualFunc(slices.Collect(span.Keys()), want, func(k K, e entry) bool { return k == e.key }) {
 			t.Fatalf("the span of entries %d to %d differs", from, to)
 		}
-		k, v, ok := span.Min()
+		k, v, ok := m.Min()
+		expect("the map's Min", 0, 0, len(model), k, v, ok)
+		k, v, ok = m.Max()
+		expect("the map's Max", len(model)-1, 0, len(model), k, v, ok)
+		k, v, ok = span.Min()
 		expect("Min", from, from, to, k, v, ok)
 		k, v, ok = span.Max()
 		expect("Max", to-1, from, to, k, v, ok)

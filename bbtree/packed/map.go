@@ -4,21 +4,22 @@ import (
 	"iter"
 
 	"github.com/offheap-go/bbtree/bbtree"
+	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/view"
 )
 
 // A Map is a packed file, open for reading. It is safe for concurrent use. Make
 // one with [Open] or [FromBytes].
-type Map[K, V any] view.Map[K, V]
+type Map[K, V any] view.Packed[K, V]
 
-func (m *Map[K, V]) view() *view.Map[K, V] { return (*view.Map[K, V])(m) }
+func (m *Map[K, V]) view() *view.Map[K, V] { return (*view.Packed[K, V])(m).Map() }
 
 // Len returns the number of entries.
 func (m *Map[K, V]) Len() int { return m.view().Len() }
 
 // Get returns the caller's own copy of the value of k, and whether k is
 // present.
-func (m *Map[K, V]) Get(k K) (V, bool) { return (*view.Map[K, V])(m).Get(k) }
+func (m *Map[K, V]) Get(k K) (V, bool) { return (*view.Packed[K, V])(m).Map().Get(k) }
 
 // Contains reports whether k is present, without decoding its value.
 func (m *Map[K, V]) Contains(k K) bool { return m.view().Contains(k) }
@@ -47,10 +48,10 @@ func (m *Map[K, V]) Keys() iter.Seq[K] { return m.view().Span().Keys() }
 func (m *Map[K, V]) Values() iter.Seq[V] { return m.view().Span().Values() }
 
 // Min returns the entry with the least key, or false if there is none.
-func (m *Map[K, V]) Min() (K, V, bool) { return m.view().Span().Min() }
+func (m *Map[K, V]) Min() (K, V, bool) { return (*view.Packed[K, V])(m).Min() }
 
 // Max returns the entry with the greatest key, or false if there is none.
-func (m *Map[K, V]) Max() (K, V, bool) { return m.view().Span().Max() }
+func (m *Map[K, V]) Max() (K, V, bool) { return (*view.Packed[K, V])(m).Max() }
 
 // Cursor returns a cursor over the entries. It is invalid until it is
 // positioned.
@@ -62,19 +63,29 @@ func (m *Map[K, V]) Cursor() *bbtree.Cursor[K, V] {
 func (m *Map[K, V]) Span() bbtree.Span[K, V] { return bbtree.Span[K, V](m.view().Span()) }
 
 // From returns the span of the keys at or above k.
-func (m *Map[K, V]) From(k K) bbtree.Span[K, V] { return m.Span().From(k) }
+func (m *Map[K, V]) From(k K) bbtree.Span[K, V] {
+	return bbtree.Span[K, V]((*view.Packed[K, V])(m).Map().Between(k, entry.Before, k, entry.End))
+}
 
 // Above returns the span of the keys above k.
-func (m *Map[K, V]) Above(k K) bbtree.Span[K, V] { return m.Span().Above(k) }
+func (m *Map[K, V]) Above(k K) bbtree.Span[K, V] {
+	return bbtree.Span[K, V]((*view.Packed[K, V])(m).Map().Between(k, entry.After, k, entry.End))
+}
 
 // To returns the span of the keys at or below k.
-func (m *Map[K, V]) To(k K) bbtree.Span[K, V] { return m.Span().To(k) }
+func (m *Map[K, V]) To(k K) bbtree.Span[K, V] {
+	return bbtree.Span[K, V]((*view.Packed[K, V])(m).Map().Between(k, entry.Start, k, entry.After))
+}
 
 // Below returns the span of the keys below k.
-func (m *Map[K, V]) Below(k K) bbtree.Span[K, V] { return m.Span().Below(k) }
+func (m *Map[K, V]) Below(k K) bbtree.Span[K, V] {
+	return bbtree.Span[K, V]((*view.Packed[K, V])(m).Map().Between(k, entry.Start, k, entry.Before))
+}
 
 // Range returns the span of the keys with lo <= key < hi.
-func (m *Map[K, V]) Range(lo, hi K) bbtree.Span[K, V] { return m.Span().Range(lo, hi) }
+func (m *Map[K, V]) Range(lo, hi K) bbtree.Span[K, V] {
+	return bbtree.Span[K, V]((*view.Packed[K, V])(m).Map().Between(lo, entry.Before, hi, entry.Before))
+}
 
 // Prefix returns the span of the keys that start with p. It panics unless keys
 // are strings or byte slices.

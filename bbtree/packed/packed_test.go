@@ -170,6 +170,11 @@ func TestResultsAreCopies(t *testing.T) {
 	value, _ := m.Get("key1")
 	key, _, _ := m.Min()
 	values := slices.Collect(m.Values())
+	_, first, _ := m.Min()
+	clear(first)
+	if _, again, _ := m.Min(); string(again) != "value" {
+		t.Errorf("a change to one result of Min made the next %q", again)
+	}
 	must(t, m.Close())
 	clear(data)
 	if string(value) != "value" || key != "key0" || string(values[2]) != "value" {
@@ -229,6 +234,7 @@ func TestUseAfterClose(t *testing.T) {
 	must(t, err)
 	cursor, span, steps := m.Cursor(), m.From(5), 0
 	cursor.First()
+	m.Min()
 	inLoop := panicOf(func() {
 		for range m.All() {
 			steps++
@@ -248,6 +254,7 @@ func TestUseAfterClose(t *testing.T) {
 		func() { m.At(-1) },
 		func() { m.Rank(1) },
 		func() { m.Stats() },
+		func() { m.Min() },
 		func() { span.Min() },
 		func() { span.Count() },
 		func() { cursor.Next() },

@@ -50,6 +50,11 @@ func (c column) pair(slot int) pair {
 	return p
 }
 
+// heapBytes returns the bytes that a pair in the leaf locates.
+func (b block) heapBytes(p pair) []byte {
+	return b.plus(-int(p.distance)).padded(int(min(p.length, p.distance)))
+}
+
 // appendValue appends the value in a slot of a leaf, whose columns start at c.
 func (f *File) appendValue(dst []byte, leaf block, c column, slot int) []byte {
 	switch {
@@ -88,8 +93,7 @@ func (f *File) appendStored(dst []byte, leaf block, c column, slot int) []byte {
 		case !present || slot >= c.count():
 			dst = append(dst, zeros[:field.size]...)
 		case field.kind == bytesField:
-			p := c.pair(slot)
-			dst = append(dst, leaf.plus(-int(p.distance)).bytes(int(min(p.length, p.distance)))...)
+			dst = append(dst, leaf.heapBytes(c.pair(slot))...)
 		default:
 			dst = appendNarrow(dst, c.number(slot), int(field.size))
 		}
@@ -98,37 +102,6 @@ func (f *File) appendStored(dst []byte, leaf block, c column, slot int) []byte {
 		}
 	}
 	return dst
-}
-
-// appendNumbers appends a run's values, whose fields are all numbers.
-func (f *File) appendNumbers(dst []byte, leaf block, r run) []byte {
-	width := f.numbersWidth
-	dst = append(dst, make([]byte, r.len*width)...)
-	values := dst[len(dst)-r.len*width:]
-	c := f.firstColumn(leaf)
-	for range leaf.columns() {
-		// Only the slots below the column's count are stored.
-		stored, skipped := r, 0
-		if r.backward {
-			skipped = max(r.first+1-c.count(), 0)
-			stored.first, stored.len = r.first-skipped, r.len-skipped
-		} else {
-			stored.len = min(r.len, c.count()-r.first)
-		}
-		if field := f.fields[c.field()]; stored.len > 0 {
-			c.scatter(values[skipped*width+int(field.offset):], width, field.size, stored)
-		}
-		c = c.next()
-	}
-	return dst
-}
-
-// scatter stores a run's numbers, of size bytes each, stride bytes apart.
-func (c column) scatter(dst []byte, stride int, size uint8, r run) {
-	base, elements := c.base(), c.elements().reader(r, c.width(), c.shift())
-	for i := range r.len {
-		putNarrow(dst[i*stride:], base+elements.at(i), size)
-	}
 }
 
 var errValueColumns = errors.New("its value columns do not fit it")

@@ -195,6 +195,8 @@ func TestReadsFinishOverZeros(t *testing.T) {
 						t.Fatalf("%s: rank %d", keys.name, rank)
 					}
 					f.Get(m.near(r), nil)
+					p := f.At(r.IntN(len(m.keys)))
+					f.AppendValue(f.Key(nil, p, nil), p)
 				}
 				if walked := walkAll(f); walked != len(m.keys) {
 					t.Fatalf("%s: walked %d entries of %d", keys.name, walked, len(m.keys))

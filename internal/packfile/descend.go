@@ -32,6 +32,7 @@ func newDescent(root block, entries int) descent {
 	return d
 }
 
-func (f *File) usesAssembly() bool {
-	return hasAssembly && f.kernels >= simd.AVX2 && f.trusted.Load()
-}
+func (f *File) hasKernels() bool { return hasAssembly && f.kernels >= simd.AVX2 }
+
+// usesAssembly reports whether a descent may, since that verifies no block.
+func (f *File) usesAssembly() bool { return f.hasKernels() && f.trusted.Load() }

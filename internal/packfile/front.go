@@ -42,7 +42,7 @@ func (b frontBlock) restEnd(slot int) int { return int(b.restEnds().narrow(slot,
 
 func (b frontBlock) rest(slot int) []byte {
 	start := b.restEnd(slot - 1)
-	return b.plus(b.restsAt() + start).bytes(max(b.restEnd(slot)-start, 0))
+	return b.plus(b.restsAt() + start).padded(max(b.restEnd(slot)-start, 0))
 }
 
 // floor returns the last slot whose key is at most key, and how many bytes the
@@ -69,54 +69,35 @@ func (b frontBlock) floor(key []byte, matched int) (slot, shared int) {
 // shares, into the slot's key.
 func (b frontBlock) advance(key []byte, slot int) []byte {
 	shared := min(uint(b.shared(slot)), uint(len(key)))
-	return append(append(key[:shared], byte(b.code(slot))), b.rest(slot)...)
+	return entry.AppendBlock(append(key[:shared], byte(b.code(slot))), b.rest(slot))
 }
 
-// keyAt builds a slot's key in space. It reads only those earlier slots that
-// have some of its bytes.
-func (b frontBlock) keyAt(space, first []byte, slot int) []byte {
-	var sources uint64
-	codes, width, greatest := b.codes(), b.headWidth(), uint64(0)
-	for ; slot > 0; slot-- {
-		// A greater code shares less.
-		if code := codes.narrow(slot, width); code >= greatest {
-			sources, greatest = sources|1<<(slot%fanOut), (code|0xff)+1
+// sources returns a bit for each slot that has some of the first missing bytes of
+// a slot's key, and how many are missing after those. It stops once that is at
+// most known.
+func (b frontBlock) sources(slot, missing, known int) (slots uint64, stillMissing int) {
+	// A greater code shares less.
+	codes, width, top := b.codes(), b.headWidth(), b.top()
+	mask, least, enough := lowBytes[width&15], (top-missing+1)<<8, (top-known)<<8
+	for ; slot > 0 && least <= enough; slot-- {
+		if code := int(codes.wordAt(slot*width) & mask); code >= least {
+			slots, least = slots|1<<(slot&(fanOut-1)), (code|0xff)+1
 		}
 	}
-	key := append(space[:0], first...)
-	for ; sources != 0; sources &= sources - 1 {
-		key = b.advance(key, bits.TrailingZeros64(sources))
+	return slots, max(top+1-least>>8, 0)
+}
+
+// keyAt builds a slot's key in space, from the block's first.
+func (b frontBlock) keyAt(space, first []byte, slot int) []byte {
+	slots, _ := b.sources(slot, entry.MaxKey+1, 0)
+	return b.advanceThrough(append(space[:0], first...), slots)
+}
+
+func (b frontBlock) advanceThrough(key []byte, slots uint64) []byte {
+	for ; slots != 0; slots &= slots - 1 {
+		key = b.advance(key, bits.TrailingZeros64(slots))
 	}
 	return key
-}
-
-// decodeKeys builds in space as many keys as there are ends, from a slot on.
-func (b frontBlock) decodeKeys(space []byte, keyEnds []int, slot int, first []byte) []byte {
-	// Copies of a fixed size, which may take too much, are several times as fast
-	// as exact ones for short keys.
-	type chunk = [64]byte
-	out := b.keyAt(space, first, slot)
-	keyEnds[0] = len(out)
-	top, codes, codeWidth := b.top(), b.codes(), b.headWidth()
-	ends, endWidth, rests := b.restEnds(), b.tailWidth(), b.plus(b.restsAt())
-	previous, restStart := 0, int(ends.narrow(slot, endWidth))
-	for i := 1; i < len(keyEnds); i++ {
-		code, restEnd := int(codes.narrow(slot+i, codeWidth)), int(ends.narrow(slot+i, endWidth))
-		start := len(out)
-		shared, restLen := min(max(top-code>>8, 0), start-previous), max(restEnd-restStart, 0)
-		if size := len(chunk{}); shared <= size && restLen <= size && cap(out)-start > 2*size {
-			spare := out[start:cap(out)]
-			*(*chunk)(spare) = chunk(out[previous:cap(out)])
-			spare[shared] = byte(code)
-			*(*chunk)(spare[shared+1:]) = chunk(rests.plus(restStart).bytes(size))
-			out = out[:start+shared+1+restLen]
-		} else {
-			out = append(append(out, out[previous:previous+shared]...), byte(code))
-			out = append(out, rests.plus(restStart).bytes(restLen)...)
-		}
-		keyEnds[i], previous, restStart = len(out), start, restEnd
-	}
-	return out
 }
 
 // verify checks the keys of a block with size bytes before its checksum. It is

@@ -44,7 +44,7 @@ func (f *File) FindMany(lanes []Lane) {
 				h = f.searchFront(&d, h.index, lane.Key, h.matched)
 			}
 			if d.lowest > 0 {
-				h.block = f.child(h, d.lowest)
+				h.block = f.child(h.block, h.payload, h.index%fanOut, d.lowest)
 			}
 			lane.hit = h
 		}

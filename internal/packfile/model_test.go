@@ -173,6 +173,22 @@ func (m model) checkLookup(t testing.TB, f *File, key []byte) {
 	}
 }
 
+// checkPlaces reads the entries on both sides of a gap.
+func (m model) checkPlaces(t testing.TB, f *File, g entry.Gap) {
+	expect := func(p Place, ok bool, i int, near []byte) {
+		if ok != (0 <= i && i < len(m.keys)) || ok && (!bytes.Equal(f.Key(nil, p, near), m.keys[i]) || !bytes.Equal(f.AppendValue(nil, p), m.values[i])) {
+			t.Fatalf("beside %q, side %d: %+v, %v is not entry %d", g.Key, g.Side, p, ok, i)
+		}
+	}
+	rank := m.rank(g)
+	p, ok := f.First(&g, &entry.Gap{Side: entry.End}, false)
+	expect(p, ok, rank, g.Key)
+	if p, ok = f.First(&entry.Gap{Side: entry.Start}, &g, true); ok {
+		expect(f.At(rank-1), true, rank-1, nil)
+	}
+	expect(p, ok, rank-1, g.Key)
+}
+
 // checkWalk expects n entries, from the i-th on.
 func (m model) checkWalk(t testing.TB, w *Walker, i, n, step int) {
 	for ; n > 0; i, n = i+step, n-1 {
@@ -196,6 +212,7 @@ func (m model) check(t testing.TB, r *rand.Rand, f *File, w *Walker) {
 	}
 	for range 20 + min(n, 500) {
 		m.checkLookup(t, f, m.near(r))
+		m.checkPlaces(t, f, entry.Gap{Key: m.near(r), Side: entry.Before + entry.Side(r.IntN(2))})
 	}
 	lanes := make([]Lane, 40)
 	for i := range lanes {

@@ -7,7 +7,7 @@ import (
 	"github.com/offheap-go/bbtree/simd"
 )
 
-// A spot is an address in a file.
+// A spot is an address in a file, or in a walker's batch.
 //
 // Safety: nothing here checks bounds. A block is read only as far as verify.go
 // has vouched for it, and a load that starts in a block ends inside the footer
@@ -18,10 +18,17 @@ type spot struct{ p unsafe.Pointer }
 
 func spotOf(data []byte) spot { return spot{unsafe.Pointer(unsafe.SliceData(data))} }
 
-func (s spot) plus(n int) spot     { return spot{unsafe.Add(s.p, n)} }
-func (s spot) bytes(n int) []byte  { return unsafe.Slice((*byte)(s.p), n) }
-func (s spot) byteAt(n int) int    { return int(*(*byte)(unsafe.Add(s.p, n))) }
-func (s spot) wordAt(n int) uint64 { return le.Uint64((*[8]byte)(unsafe.Add(s.p, n))[:]) }
+func (s spot) plus(n int) spot      { return spot{unsafe.Add(s.p, n)} }
+func (s spot) bytes(n int) []byte   { return unsafe.Slice((*byte)(s.p), n) }
+func (s spot) byteAt(n int) int     { return int(*(*byte)(unsafe.Add(s.p, n))) }
+func (s spot) wordAt(n int) uint64  { return le.Uint64((*[8]byte)(unsafe.Add(s.p, n))[:]) }
+func (s spot) eightAt(n int) []byte { return (*[8]byte)(unsafe.Add(s.p, n))[:] }
+
+// after returns how far s lies past start.
+func (s spot) after(start spot) uintptr { return uintptr(s.p) - uintptr(start.p) }
+
+// padded is bytes with the capacity for entry.AppendBlock to be quick.
+func (s spot) padded(n int) []byte { return s.bytes(n + fanOut)[:n] }
 
 // vector returns a column of two-byte elements, with whatever follows it.
 func (s spot) vector() *simd.Narrow { return (*simd.Narrow)(s.p) }
@@ -32,20 +39,6 @@ func (s spot) int64s(n int) []int64 { return unsafe.Slice((*int64)(s.p), n) }
 // narrow returns element i of a column whose elements are little-endian
 // numbers cut to width bytes, 8 at most.
 func (s spot) narrow(i, width int) uint64 { return s.wordAt(i*width) & lowBytes[width&15] }
-
-// A narrowReader reads a run of a column's elements, shifted left. It has what
-// a loop would otherwise work out for each.
-type narrowReader struct {
-	first       spot
-	stride      int
-	mask, scale uint64
-}
-
-func (s spot) reader(r run, width int, shift uint) narrowReader {
-	return narrowReader{s.plus(r.first * width), r.step() * width, lowBytes[width&15], 1 << shift}
-}
-
-func (r narrowReader) at(i int) uint64 { return r.first.wordAt(i*r.stride) & r.mask * r.scale }
 
 // lowBytes masks a word's low bytes, by how many are wanted.
 var lowBytes = func() (masks [16]uint64) {

@@ -92,18 +92,17 @@ func (f *File) GetNumber(key uint64) (value uint64, found bool) {
 
 // Rank returns the number of entries below the gap.
 func (f *File) Rank(g entry.Gap) int {
-	rank, _ := f.locate(g)
-	return rank
+	if g.Keyed() {
+		rank, _ := f.locate(&g)
+		return rank
+	} else if entries := f.Len(); g.Side == entry.End {
+		return entries
+	}
+	return 0
 }
 
-// locate also returns the entry that it found beside the gap, if any.
-func (f *File) locate(g entry.Gap) (rank int, h hit) {
-	if !g.Keyed() {
-		if entries := f.Len(); g.Side == entry.End {
-			return entries, below
-		}
-		return 0, below
-	}
+// locate is Rank for a gap with a key. It also returns the entry that it found.
+func (f *File) locate(g *entry.Gap) (rank int, h hit) {
 	h = f.find(g.Key)
 	f.mustBeOpen()
 	// A key too short for a word lies just before itself padded with zeros.
@@ -155,7 +154,7 @@ func (f *File) searchWords(d *descent, index int, word uint64) (h hit) {
 			if h.payload, h.index = b.plus(b.keysEnd()), h.index<<slotBits|slot; level == d.lowest {
 				break
 			}
-			h.block = f.child(h, level)
+			h.block = f.child(h.block, h.payload, slot, level)
 		}
 	}
 	if equal {
@@ -180,14 +179,14 @@ func (f *File) searchFront(d *descent, index int, key []byte, matched int) (h hi
 		if h.payload, h.index = b.plus(b.keysEnd()), h.index<<slotBits|slot; level == d.lowest {
 			return h
 		}
-		h.block = f.child(h, level)
+		h.block = f.child(h.block, h.payload, slot, level)
 	}
 }
 
-// child follows a hit in a branch, and starts the child on its way into the cache.
-func (f *File) child(h hit, level int) block {
-	p := h.payload.pair(h.index%fanOut, h.block.childWidth())
-	child := block{h.block.plus(-int(p.distance))}
+// child follows a slot of a branch, and starts the child on its way into the cache.
+func (f *File) child(branch block, children spot, slot, level int) block {
+	p := children.pair(slot, branch.childWidth())
+	child := block{branch.plus(-int(p.distance))}
 	if level <= f.coldLevels {
 		simd.Prefetch(child.p, int(min(p.length, maxPrefetch)+2*64-2)/64)
 	}

@@ -20,18 +20,15 @@ type Walker struct {
 	Key, Value []byte
 
 	file     *File
-	from, to int // indexes: what was left of the range before the batch
+	next     Place // of the batch's first entry; its leaf is nil if still to be found
+	left     int   // entries from there on
 	backward bool
 	stepped  int // entries of the batch that Next has used
-	path     [maxHeight]stop
-	spare    []byte // for keys in ascending order, when walking backward
-}
 
-// A stop is a walker's place in one level.
-type stop struct {
-	index int // of the block, in its level
-	block block
-	first []byte // the block's first key, if keys are front-coded
+	known    []byte // the start of a key, as frontKey takes it
+	knownFor int    // the index of that key
+	spare    []byte // for keys in ascending order, when walking backward
+	numbers  [fanOut + widenLanes]int64
 }
 
 // batchBytes is about the most that a batch of more than one entry holds, in
@@ -40,45 +37,34 @@ const batchBytes = 16 << 10
 
 // Start prepares to walk the entries between two gaps.
 func (w *Walker) Start(f *File, lo, hi entry.Gap, backward bool) {
-	from, near := f.locate(lo)
-	to, far := f.locate(hi)
-	if w.start(f, from, to, backward); backward {
-		near = far
-	}
-	// A leaf of words can be read without the path to it.
-	if f.wordKeys && near.index >= 0 {
-		w.path[0].index, w.path[0].block = near.index>>slotBits, near.block
+	next, left := f.enter(&lo, &hi, backward)
+	if w.start(f, next, left, backward); next.known > 0 {
+		if backward {
+			lo = hi
+		}
+		w.known = append(w.known, lo.Key[:min(next.known, len(lo.Key))]...)
 	}
 }
 
 // StartAt prepares to walk forward from the index-th entry. There is nothing
 // to walk if the file has no such entry.
 func (w *Walker) StartAt(f *File, index int) {
-	entries := f.Len()
+	left := f.Len() - index
 	if index < 0 {
-		index = entries
+		left = 0
 	}
-	w.start(f, index, entries, false)
+	w.start(f, Place{index: index}, left, false)
 }
 
-func (w *Walker) start(f *File, from, to int, backward bool) {
-	w.file, w.from, w.to, w.backward = f, from, to, backward
+func (w *Walker) start(f *File, next Place, left int, backward bool) {
+	w.file, w.next, w.left, w.backward = f, next, left, backward
+	w.known, w.knownFor = w.known[:0], next.index
 	w.KeysOnly, w.stepped = false, 0
 	w.Batch.Reset()
-	for level := range f.height {
-		w.path[level].index = -1
-	}
 }
 
 // Stop lets go of the file.
-func (w *Walker) Stop() {
-	if w.file != nil {
-		for level := range w.file.height {
-			w.path[level].block = block{}
-		}
-	}
-	w.file = nil
-}
+func (w *Walker) Stop() { w.file, w.next = nil, Place{} }
 
 // Next steps to the next entry, and reports whether there was one.
 func (w *Walker) Next() bool {
@@ -101,15 +87,19 @@ func (w *Walker) Next() bool {
 // Fill replaces the batch, of which the first used entries have been used, with
 // up to most that follow them. An empty batch ends the walk.
 func (w *Walker) Fill(used, most int) {
-	if w.backward {
-		w.to -= used
+	before := w.next.index
+	if w.left -= used; w.backward {
+		w.next.index -= used
 	} else {
-		w.from += used
+		w.next.index += used
+	}
+	if w.next.index>>slotBits != before>>slotBits {
+		w.next.leaf = block{}
 	}
 	w.Batch.Reset()
-	if w.from < w.to {
+	if w.left > 0 {
 		w.file.mustBeOpen()
-		w.decode(min(most, w.to-w.from))
+		w.decode(min(most, w.left))
 	}
 	w.file.mustBeOpen()
 }
@@ -117,105 +107,80 @@ func (w *Walker) Fill(used, most int) {
 // decode fills the batch with up to n entries, all from one leaf.
 func (w *Walker) decode(n int) {
 	f, b := w.file, &w.Batch
-	next, inLeaf := w.from, fanOut-w.from%fanOut
-	if w.backward {
-		next, inLeaf = w.to-1, (w.to-1)%fanOut+1
+	if w.next.leaf.p == nil {
+		w.next.leaf = f.leafOf(w.next.index, nil)
 	}
-	leaf := w.reach(next)
-	if n = min(n, inLeaf); !f.wordKeys {
-		n = min(n, 1+batchBytes/(frontBlock{leaf.block}.top()+1))
+	leaf, r := w.next.leaf, run{first: slotAt(0, w.next.index), backward: w.backward}
+	if r.len = min(n, fanOut-r.first); r.backward {
+		r.len = min(n, r.first+1)
 	}
-	r := run{first: next % fanOut, len: n, backward: w.backward}
+	if top := (frontBlock{leaf}).top(); !f.wordKeys && r.len*top > batchBytes {
+		r.len = 1 + batchBytes/(top+1)
+	}
 
 	b.KeyWidth, b.ValueWidth = f.types.KeyWidth, f.numbersWidth
 	switch {
 	case w.KeysOnly:
 		b.ValueWidth = 0
-	case f.numbersWidth != Variable:
-		b.Values = f.appendNumbers(b.Values, leaf.block, r)
+	case f.numbersWidth == Variable:
+		r.len = w.unpackValues(leaf, r)
+	case r.len == 1:
+		b.Values = f.appendValue(b.Values, leaf, f.firstColumn(leaf), r.first)
 	default:
-		r.len = w.decodeValues(leaf.block, r)
+		b.Values = w.unpackNumbers(b.Values, leaf, r)
 	}
-	b.Len = r.len
-
-	if f.wordKeys {
-		b.Words = wordBlock{leaf.block}.appendWords(b.Words, r, b.KeyWidth)
-		if b.ValueWidth != Variable {
-			return
-		}
-		for _, word := range b.Words {
-			b.Keys = entry.AppendWord(b.Keys, word, b.KeyWidth)
-			b.KeyEnds = append(b.KeyEnds, len(b.Keys))
-		}
-		b.Words = b.Words[:0]
-		return
-	}
-	w.decodeFrontKeys(leaf, r)
-	for i := len(b.ValueEnds); i < r.len; i++ {
-		b.ValueEnds = append(b.ValueEnds, (i+1)*b.ValueWidth)
+	if b.Len = r.len; f.wordKeys {
+		w.decodeWords(wordBlock{leaf}, r)
+	} else {
+		w.decodeFrontKeys(frontBlock{leaf}, r)
 	}
 }
 
-// A run is neighbouring slots of a block, in the order of a walk.
-type run struct {
-	first, len int
-	backward   bool
-}
-
-func (r run) step() int {
-	if r.backward {
-		return -1
-	}
-	return 1
-}
-
-func (r run) lowest() int { return min(r.first, r.first+r.step()*(r.len-1)) }
-
-// decodeValues returns how many of a run's values it has put in the batch.
-func (w *Walker) decodeValues(leaf block, r run) int {
-	f, b := w.file, &w.Batch
-	columns := f.firstColumn(leaf)
-	for i := 0; i < r.len && len(b.Values) < batchBytes; i++ {
-		b.Values = f.appendValue(b.Values, leaf, columns, r.first+i*r.step())
-		b.ValueEnds = append(b.ValueEnds, len(b.Values))
-	}
-	return len(b.ValueEnds)
-}
-
-func (w *Walker) decodeFrontKeys(leaf *stop, r run) {
+func (w *Walker) decodeWords(leaf wordBlock, r run) {
 	b := &w.Batch
-	b.KeyEnds = slices.Grow(b.KeyEnds, r.len)[:r.len]
-	if !r.backward {
-		b.Keys = frontBlock{leaf.block}.decodeKeys(b.Keys, b.KeyEnds, r.first, leaf.first)
+	if r.len == 1 {
+		b.Words = append(b.Words, w.file.Word(w.next))
+	} else {
+		b.Words = w.file.unpackWords(b.Words, leaf, r)
+	}
+	if b.ValueWidth != Variable {
 		return
 	}
-	var ends [fanOut + 1]int
-	w.spare = frontBlock{leaf.block}.decodeKeys(w.spare, ends[1:r.len+1], r.lowest(), leaf.first)
-	for i := range r.len {
-		b.Keys = append(b.Keys, w.spare[ends[r.len-1-i]:ends[r.len-i]]...)
-		b.KeyEnds[i] = len(b.Keys)
+	keys, ends := b.Keys, b.KeyEnds
+	for _, word := range b.Words {
+		keys = entry.AppendWord(keys, word, b.KeyWidth)
+		ends = append(ends, len(keys))
 	}
+	b.Keys, b.KeyEnds, b.Words = keys, ends, b.Words[:0]
 }
 
-// reach moves the path to the leaf that holds an entry.
-func (w *Walker) reach(entry int) *stop {
-	f := w.file
-	for level := f.height - 1; w.path[0].index != entry>>slotBits; level-- {
-		s, index := &w.path[level], entry>>((level+1)*slotBits)
-		if s.index == index {
-			continue
-		}
-		f.mustTrust(level, index)
-		s.index = index
-		if level == f.height-1 {
-			s.block, s.first = f.root, append(s.first[:0], f.firstKey...)
-			continue
-		}
-		parent := &w.path[level+1]
-		s.block = f.child(hit{block: parent.block, payload: f.payload(parent.block), index: index}, level+1)
-		if !f.wordKeys {
-			s.first = frontBlock{parent.block}.keyAt(s.first, parent.first, index%fanOut)
-		}
+func (w *Walker) decodeFrontKeys(leaf frontBlock, r run) {
+	f, b := w.file, &w.Batch
+	lowest := w.next.index - r.first + r.lowest()
+	if w.knownFor != lowest {
+		w.known = w.known[:0]
 	}
-	return &w.path[0]
+	b.KeyEnds = slices.Grow(b.KeyEnds, r.len)[:r.len]
+	if !r.backward || r.len == 1 {
+		b.Keys = f.unpackFrontKeys(f.frontKey(b.Keys, leaf.block, lowest, w.known), b.KeyEnds, leaf, r.first)
+	} else {
+		var ends [fanOut + 1]int
+		w.spare = f.unpackFrontKeys(f.frontKey(w.spare, leaf.block, lowest, w.known), ends[1:r.len+1], leaf, r.lowest())
+		keys := b.Keys
+		for i := range b.KeyEnds {
+			keys = entry.AppendBlock(keys, w.spare[ends[r.len-1-i]:ends[r.len-i]])
+			b.KeyEnds[i] = len(keys)
+		}
+		b.Keys = keys
+	}
+	if !r.backward {
+		w.known, w.knownFor = append(w.known[:0], b.Key(r.len-1)...), lowest+r.len
+	}
+	if b.ValueWidth != Variable {
+		ends, width := slices.Grow(b.ValueEnds, r.len)[:r.len], b.ValueWidth
+		for i := range ends {
+			ends[i] = (i + 1) * width
+		}
+		b.ValueEnds = ends
+	}
 }

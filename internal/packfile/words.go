@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
-	"slices"
 )
 
 // A wordBlock holds keys that are numbers, as differences from the first. The
@@ -54,26 +53,6 @@ func (b wordBlock) floor(word uint64) (slot int, equal bool) {
 		}
 	}
 	return slot, false
-}
-
-// appendWords appends a run's keys of width bytes, as entry.Word has them.
-func (b wordBlock) appendWords(dst []int64, r run, width int) []int64 {
-	dst = slices.Grow(dst, r.len)[:len(dst)+r.len]
-	words, unused := dst[len(dst)-r.len:], uint(64-8*width)&63
-	base := b.base()<<unused ^ 1<<63
-	if b.headWidth() == 0 {
-		word, stride := base+uint64(r.first)<<b.headShift()<<unused, uint64(r.step())<<b.headShift()<<unused
-		for i := range words {
-			words[i], word = int64(word), word+stride
-		}
-		return dst
-	}
-	heads := b.heads().reader(r, b.headWidth(), b.headShift()+unused)
-	tails := b.tails().reader(r, b.tailWidth(), b.tailShift()+unused)
-	for i := range words {
-		words[i] = int64(base + heads.at(i) + tails.at(i))
-	}
-	return dst
 }
 
 // verify checks the keys of a block with size bytes before its checksum.

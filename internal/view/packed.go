@@ -2,7 +2,6 @@ package view
 
 import (
 	"errors"
-	"io"
 	"sync"
 	"unsafe"
 
@@ -12,7 +11,7 @@ import (
 )
 
 // OpenPacked returns the map in the packed file that open opens.
-func OpenPacked[K, V any, Option ~func(*Settings)](caller string, options []Option, open func(lazy bool) (*packfile.File, error)) (*Map[K, V], error) {
+func OpenPacked[K, V any, Option ~func(*Settings)](caller string, options []Option, open func(lazy bool) (*packfile.File, error)) (*Packed[K, V], error) {
 	settings, err := Configure(caller, PackedMap, options)
 	if err != nil {
 		return nil, err
@@ -29,7 +28,7 @@ func OpenPacked[K, V any, Option ~func(*Settings)](caller string, options []Opti
 		return nil, errors.Join(err, f.Close())
 	}
 	numbers := c.Keys.isInteger() && c.Values.shape == plan.Memory && f.HasNumbers()
-	return &Map[K, V]{numbers: numbers, flip: c.Keys.flip, codecs: c, pack: f}, nil
+	return &Packed[K, V]{m: Map[K, V]{numbers: numbers, flip: c.Keys.flip, codecs: c, pack: f}}, nil
 }
 
 func (c *Codecs[K, V]) packedTypes() packfile.Types {
@@ -45,19 +44,6 @@ func numberOf[K any](k *K, flip int64) uint64 {
 func (m *Map[K, V]) getNumbers(k K) (v V, found bool) {
 	found = m.pack.GetNumbers(numberOf(&k, m.flip), memoryOf(&v))
 	return v, found
-}
-
-func (m *Map[K, V]) atNumbers(index int) (k K, v V, ok bool) {
-	setWord(&k, m.pack.NumbersAt(index, memoryOf(&v)), m.flip)
-	return k, v, true
-}
-
-func (s *Span[K, V]) endNumbers(last bool) (k K, v V, ok bool) {
-	word, ok := s.m.pack.FirstNumbers(s.lo.gap(), s.hi.gap(), last, memoryOf(&v))
-	if ok {
-		setWord(&k, word, s.m.flip)
-	}
-	return k, v, ok
 }
 
 func (m *Map[K, V]) getManyNumbers(keys []K, values []V, found []bool) {
@@ -104,62 +90,4 @@ func (m *Map[K, V]) getManyPacked(keys []K, values []V, found []bool) {
 	}
 	clear(c.lanes[:]) // they point into the file
 	packedConvoys.Put(c)
-}
-
-// A Writer encodes entries into a packed file.
-type Writer[K, V any] struct {
-	codecs *Codecs[K, V]
-	file   *packfile.Writer
-
-	// Encodings reach an io.Writer, and so would move these to the heap anyway.
-	key                    K
-	value                  V
-	keyBuffer, valueBuffer buffer
-}
-
-// NewWriter starts a packed file.
-func NewWriter[K, V any, Option ~func(*Settings)](to io.Writer, options []Option) (*Writer[K, V], error) {
-	if to == nil {
-		return nil, errors.New("bbtree: packed.NewWriter was given a nil writer")
-	}
-	settings, err := Configure("packed.NewWriter", PackedWriter, options)
-	if err != nil {
-		return nil, err
-	}
-	c, err := NewCodecs[K, V](&settings)
-	if err != nil {
-		return nil, err
-	}
-	file, err := packfile.NewWriter(to, c.packedTypes())
-	if err != nil {
-		return nil, err
-	}
-	return &Writer[K, V]{codecs: c, file: file}, nil
-}
-
-var errZeroWriter = errors.New("bbtree: the zero packed.Writer cannot be used; make one with NewWriter")
-
-// Add appends an entry.
-func (w *Writer[K, V]) Add(k K, v V) error {
-	if w.file == nil {
-		return errZeroWriter
-	}
-	w.key, w.value = k, v
-	key, err := w.codecs.Keys.encode(&w.key, &w.keyBuffer)
-	if err != nil {
-		return err
-	}
-	value, err := w.codecs.Values.encode(&w.value, &w.valueBuffer)
-	if err != nil {
-		return err
-	}
-	return w.file.Add(key, value)
-}
-
-// Close finishes the file.
-func (w *Writer[K, V]) Close() error {
-	if w.file == nil {
-		return errZeroWriter
-	}
-	return w.file.Close()
 }

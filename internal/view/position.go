@@ -26,13 +26,8 @@ func (m *Map[K, V]) At(index int) (k K, v V, ok bool) {
 	if index >= m.Len() || index < 0 {
 		return k, v, false
 	}
-	if m.numbers {
-		return m.atNumbers(index)
-	}
 	if m.pack != nil {
-		w := walkers.Get().(*walker)
-		w.startAt(m.pack, index)
-		return m.first(w)
+		return m.packedEntry(m.pack.At(index), nil)
 	}
 	t := m.engine()
 	if k, v, ok = m.entryAt(t, t.At(index)); !ok {

@@ -177,14 +177,14 @@ func (s *Span[K, V]) end(last bool) (k K, v V, ok bool) {
 	if s.m == nil {
 		return k, v, false
 	}
-	if s.m.numbers {
-		return s.endNumbers(last)
+	if s.m.pack != nil {
+		return s.packedEnd(last)
 	}
 	near, far := &s.lo, &s.hi
 	if last {
 		near, far = far, near
 	}
-	if t := s.m.engine(); s.m.pack == nil && near.gap().Keyed() && !far.gap().Keyed() {
+	if t := s.m.engine(); near.gap().Keyed() && !far.gap().Keyed() {
 		at, none := t.Beside(near.gap(), last)
 		if none {
 			runtime.KeepAlive(s.m)

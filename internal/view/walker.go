@@ -35,11 +35,6 @@ func (w *walker) start(t *tree.Tree, f *packfile.File, lo, hi entry.Gap, backwar
 	}
 }
 
-func (w *walker) startAt(f *packfile.File, index int) {
-	w.choose(f)
-	w.pack.StartAt(f, index)
-}
-
 func (w *walker) choose(f *packfile.File) {
 	if w.packed = f != nil; w.packed {
 		w.batch, w.guard = &w.pack.Batch, f.Guard()

@@ -17,3 +17,7 @@ func descendToNumber(*descent, uint64) (value uint64, found bool) { panic("unrea
 func descendFront(*descent, int, []byte, int) (block, payload unsafe.Pointer, index, shared int) {
 	panic("unreachable")
 }
+
+func widenSum(*int64, int, *sum) { panic("unreachable") }
+
+func buildFrontKeys(*byte, []int, *frontRun) int { panic("unreachable") }

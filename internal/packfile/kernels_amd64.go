@@ -27,3 +27,15 @@ func descendToNumber(d *descent, word uint64) (value uint64, found bool)
 //
 //go:noescape
 func descendFront(d *descent, start int, key []byte, matched int) (block, payload unsafe.Pointer, index, shared int)
+
+// widenSum is sum.widen. Its loads stray up to widenLanes elements outside the run.
+//
+//go:noescape
+func widenSum(dst *int64, count int, s *sum)
+
+// buildFrontKeys is the loop of File.unpackFrontKeys, with the last key kept in
+// registers: to copy its start from memory would wait for the stores that made it.
+// It returns how many ends are noted, and stops at a key that is too long.
+//
+//go:noescape
+func buildFrontKeys(keys *byte, keyEnds []int, r *frontRun) int
