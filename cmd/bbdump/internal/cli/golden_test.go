@@ -28,7 +28,7 @@ func TestGolden(t *testing.T) {
 			if *update {
 				check(os.WriteFile(path, []byte(got), 0o644))
 			} else if got != want {
-				t.Errorf("the output differs; run with -update to see how, in the diff of %s:\n%s", path, got)
+				t.Errorf("%s\nRun with -update to see the rest, in the diff of %s.", firstDifference(got, want), path)
 			}
 			after := contents()
 			for name := range maps.Keys(after) {
@@ -41,6 +41,14 @@ func TestGolden(t *testing.T) {
 			}
 		})
 	}
+}
+
+func firstDifference(got, want string) string {
+	gotLines, wantLines, i := strings.Split(got+"\n(the end)", "\n"), strings.Split(want+"\n(the end)", "\n"), 0
+	for gotLines[i] == wantLines[i] {
+		i++
+	}
+	return fmt.Sprintf("line %d is\n%s\nand was\n%s", i+1, gotLines[i], wantLines[i])
 }
 
 func contents() map[string]string {
