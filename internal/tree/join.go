@@ -158,7 +158,7 @@ func (b *Builder) union(first, second *Tree) (root arena.Slot, entries int64, er
 	m := NewMerger()
 	defer m.Release()
 	m.Start(first, second, Union, entry.Gap{Side: entry.Start}, false)
-	for m.Fill(wholeLeaf) {
+	for m.Fill(2 * wholeLeaf) {
 		if err := b.addBatch(&m.Batch); err != nil {
 			return 0, 0, err
 		}

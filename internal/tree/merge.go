@@ -1,8 +1,6 @@
 package tree
 
 import (
-	"bytes"
-	"cmp"
 	"sync"
 
 	"github.com/offheap-go/bbtree/internal/entry"
@@ -10,42 +8,32 @@ import (
 )
 
 // A Selection says which keys of two trees a merge keeps.
-type Selection uint8
+type Selection = page.Selection
 
 // The selections.
 const (
-	inBoth Selection = 1 << iota
-	inFirstOnly
-	inSecondOnly
-
-	Union               = inBoth | inFirstOnly | inSecondOnly
-	Intersection        = inBoth
-	Difference          = inFirstOnly
-	SymmetricDifference = inFirstOnly | inSecondOnly
+	Union               = page.InBoth | page.InFirstOnly | page.InSecondOnly
+	Intersection        = page.InBoth
+	Difference          = page.InFirstOnly
+	SymmetricDifference = page.InFirstOnly | page.InSecondOnly
 )
 
 // A Merger walks two trees together, and copies out the entries that it selects,
 // a batch at a time. Of two with one key, it takes the second tree's. The trees
-// have one writer and one layout.
+// have one writer and one layout, and any write means starting again.
 type Merger struct {
 	entry.Batch
 
-	first, second strand
-	selection     Selection
-	prober        *strand // if one tree is so small that its keys are looked up
-	probed        *Tree
-	lanes         [MaxLanes]Lane
-	picks         [2 * wholeLeaf]entry.Pick
-}
+	trees     [2]*Tree
+	paths     [2]path
+	braid     page.Braid // a strand has no leaf once its tree has ended
+	selection Selection
+	keysOnly  bool
 
-// A strand is one tree's walk, and how far the merge has got in its batch.
-type strand struct {
-	Walker
-	at     int
-	number entry.Pick
-	wanted bool // the keys that it alone has are selected
-	ended  bool
-	guard  page.Guard
+	prober int // the number of a tree so small that its keys are looked up, or -1
+	probes entry.Batch
+	lanes  [MaxLanes]Lane
+	key    []byte
 }
 
 var mergers = sync.Pool{New: func() any { return new(Merger) }}
@@ -55,11 +43,9 @@ func NewMerger() *Merger { return mergers.Get().(*Merger) }
 
 // Release lets go of the trees and of the merger.
 func (m *Merger) Release() {
-	for _, s := range [...]*strand{&m.first, &m.second} {
-		s.Stop()
-		s.guard = page.Guard{}
+	for number := range m.trees {
+		m.trees[number], m.braid.Strands[number].Table = nil, nil
 	}
-	m.probed = nil
 	mergers.Put(m)
 }
 
@@ -73,41 +59,56 @@ const (
 // Start readies a merge of the keys above a gap. With keysOnly, every value is
 // empty.
 func (m *Merger) Start(first, second *Tree, selection Selection, from entry.Gap, keysOnly bool) {
-	m.selection, m.prober, m.first.number = selection, nil, 1
-	m.first.start(first, from, selection&inFirstOnly != 0, keysOnly)
-	m.second.start(second, from, selection&inSecondOnly != 0, keysOnly)
+	m.trees, m.selection, m.keysOnly, m.prober = [...]*Tree{first, second}, selection, keysOnly, -1
 	switch {
 	case !keysOnly:
-	case !m.second.wanted && first.length < second.length/probeRatio:
-		m.prober, m.probed = &m.first, second
+	case !selection.Alone(1) && first.length < second.length/probeRatio:
+		m.prober = 0
 	case selection == Intersection && second.length < first.length/probeRatio:
-		m.prober, m.probed = &m.second, first
+		m.prober = 1
 	}
-	model := &m.first
-	if first.length == 0 { // it may be a stand-in, of another layout
-		model = &m.second
+	for number, t := range &m.trees {
+		s := &m.braid.Strands[number]
+		if s.Table, s.Leaf = t.table, nil; !t.empty() && m.prober != 1-number {
+			m.seek(number, from)
+			m.KeyWidth, m.ValueWidth = int(t.layout.KeyWidth), int(t.layout.ValueWidth)
+		}
 	}
-	m.KeyWidth, m.ValueWidth = model.KeyWidth, model.ValueWidth
+	if keysOnly {
+		m.ValueWidth = 0
+	}
 }
 
-// Holds reports whether first and second are the trees that the merge started
-// with, and have not been written since. If not, it must be started again.
-func (m *Merger) Holds(first, second *Tree) bool {
-	return first == m.first.t && second == m.second.t && m.first.guard.Holds() && m.second.guard.Holds()
-}
+// Merges reports whether these are the trees that the merge started with.
+func (m *Merger) Merges(first, second *Tree) bool { return m.trees == [...]*Tree{first, second} }
 
-func (s *strand) start(t *Tree, from entry.Gap, wanted, keysOnly bool) {
-	s.Start(t, from, entry.Gap{Side: entry.End}, false, keysOnly)
-	s.at, s.wanted, s.ended, s.guard = 0, wanted, false, t.WhileUnwritten()
-}
-
-// ready reports whether the strand has an entry, after reading up to most.
-func (s *strand) ready(most int) bool {
-	if s.at == s.Len && !s.ended {
-		s.Fill(s.Len, most)
-		s.at, s.ended = 0, s.Len == 0
+func (m *Merger) seek(number int, to entry.Gap) {
+	leaf, _, index := m.trees[number].seek(to, &m.paths[number])
+	if index == leaf.Count() {
+		m.crossLeaves(number)
+	} else {
+		m.braid.Strands[number].Enter(leaf, index)
 	}
-	return !s.ended
+}
+
+// crossLeaves moves a strand to its tree's next leaf.
+func (m *Merger) crossLeaves(number int) {
+	t, p, level := m.trees[number], &m.paths[number], 1
+	for level <= p.top && int(p.steps[level].index) == p.steps[level].node.EndIndex(true) {
+		level++
+	}
+	if level > p.top {
+		m.braid.Strands[number].Leaf = nil
+		return
+	}
+	for p.steps[level].index++; level > 0; level-- {
+		at := &p.steps[level]
+		p.steps[level-1].node, p.steps[level-1].index = t.node(at.node.Edge(int(at.index)).Child), 0
+	}
+	if parent := &p.steps[1]; t.WantsLanes() && int(parent.index)+1 < parent.node.Count() {
+		t.node(parent.node.Edge(int(parent.index) + 1).Child).Prefetch()
+	}
+	m.braid.Strands[number].Enter(p.steps[0].node, 0)
 }
 
 // Fill replaces the batch with entries that follow it, and reports whether there
@@ -116,166 +117,98 @@ func (s *strand) ready(most int) bool {
 func (m *Merger) Fill(asked int) bool {
 	m.Reset()
 	most := min(asked, wholeLeaf)
-	for rounds := 1 + asked/8; m.Len == 0 || rounds > 0 && m.Len < asked && len(m.Values) < page.Size*wholeLeaf; rounds-- {
-		if !m.advance(most) {
+	for rounds := 1 + asked/4; m.Len == 0 || rounds > 0 && m.Len < asked && len(m.Values) < page.Size*wholeLeaf; rounds-- {
+		if !m.pick(most) {
 			break
 		}
+		m.braid.Gather(&m.Batch, m.keysOnly)
 		most = min(2*most, wholeLeaf)
 	}
 	return m.Len > 0
 }
 
-// advance uses up the batch of one strand or both, unless the merge is over.
-func (m *Merger) advance(most int) bool {
-	if m.prober != nil {
-		if m.prober.ready(most) {
-			m.probe()
+// pick goes past up to most entries of each strand, unless the merge is over.
+func (m *Merger) pick(most int) bool {
+	strands := &m.braid.Strands
+	for number := range strands {
+		if s := &strands[number]; s.Leaf != nil && s.At == s.End {
+			m.crossLeaves(number)
 		}
-		return !m.prober.ended
+		if s := &strands[number]; !m.keysOnly && s.Leaf != nil && s.Leaf.HasChains() {
+			most = 1 // a value may take megabytes
+		}
 	}
-	a, b := &m.first, &m.second
-	switch hasA, hasB := a.ready(most), b.ready(most); {
-	case !hasA || !hasB:
-		if hasB {
-			a = b
+	first, second := &strands[0], &strands[1]
+	if first.Leaf != nil && second.Leaf != nil {
+		i, j := first.At, second.At
+		switch m.braid.Interleave(m.selection, most); {
+		case i == 0 && first.At == first.End && second.At == j:
+			m.catchUp(0)
+		case j == 0 && second.At == second.End && first.At == i:
+			m.catchUp(1)
 		}
-		if a.ended || !a.wanted {
-			return false
-		}
-		m.take(a)
-	case a.at == 0 && a.compare(a.Len-1, b, b.at) < 0:
-		m.pass(a, b)
-	case b.at == 0 && b.compare(b.Len-1, a, a.at) < 0:
-		m.pass(b, a)
-	case len(a.Words) > 0:
-		m.interleaveWords()
+		return true
+	}
+	left := 0
+	if first.Leaf == nil {
+		left = 1
+	}
+	switch {
+	case strands[left].Leaf == nil:
+		return false
+	case m.prober == left:
+		m.probe(most)
+	case m.selection.Alone(left):
+		m.braid.Take(left, most)
 	default:
-		m.interleave()
+		return false
 	}
 	return true
 }
 
-// compare orders key i of the strand's batch against key j of another's.
-func (s *strand) compare(i int, other *strand, j int) int {
-	if len(s.Words) > 0 {
-		return cmp.Compare(s.Words[i], other.Words[j])
+// catchUp follows a whole leaf that was below the other strand's next key. If its
+// keys were not wanted, neither are any up to that one.
+func (m *Merger) catchUp(behind int) {
+	if ahead := &m.braid.Strands[1-behind]; !m.selection.Alone(behind) {
+		m.key = ahead.Leaf.Key(ahead.Table, ahead.At, m.key[:0])
+		m.seek(behind, entry.Gap{Key: m.key, Side: entry.Before})
 	}
-	return bytes.Compare(s.Key(i), other.Key(j))
 }
 
-// pass uses up a batch that ends below the other strand's next key. If its keys
-// are not wanted, neither are any up to that one, and the walk skips there.
-func (m *Merger) pass(behind, ahead *strand) {
-	if behind.wanted {
-		m.take(behind)
-		return
+// probe picks among the small tree's next keys by looking them up in the large one.
+func (m *Merger) probe(most int) {
+	b, t := &m.braid, m.trees[1-m.prober]
+	b.Take(m.prober, min(most, MaxLanes))
+	picks, fixed, together := b.Picks[:b.Picked], t.layout.Kind == page.Fixed, t.WantsLanes()
+	if !fixed {
+		m.probes.Reset()
+		b.Gather(&m.probes, true)
 	}
-	behind.start(behind.t, entry.Gap{Key: ahead.Key(ahead.at), Side: entry.Before}, false, behind.keysOnly)
-}
-
-// take selects the rest of the strand's batch.
-func (m *Merger) take(s *strand) {
-	picks := m.picks[:0]
-	for ; s.at < s.Len; s.at++ {
-		picks = append(picks, s.pick(s.at))
-	}
-	m.gather(picks)
-}
-
-func (s *strand) pick(i int) entry.Pick { return entry.Pick(2*i) + s.number }
-
-func (m *Merger) gather(picks []entry.Pick) {
-	m.Gather(&[...]*entry.Batch{&m.second.Batch, &m.first.Batch}, picks)
-}
-
-// interleave merges until one of two batches of keys with no Words is used up.
-func (m *Merger) interleave() {
-	a, b := &m.first, &m.second
-	i, j, n := a.at, b.at, 0
-	ours, theirs := a.Key(i), b.Key(j)
-	for more := true; more; {
-		order := bytes.Compare(ours, theirs)
-		below, above := oneIf(order < 0), oneIf(order > 0)
-		m.picks[uint8(n)] = pickOf(i, j, below)
-		n += m.selection.keeps(below, above)
-		if order <= 0 {
-			if i++; i == a.Len {
-				more = false
-			} else {
-				ours = a.Keys[a.KeyEnds[i-1]:a.KeyEnds[i]]
-			}
-		}
-		if order >= 0 {
-			if j++; j == b.Len {
-				more = false
-			} else {
-				theirs = b.Keys[b.KeyEnds[j-1]:b.KeyEnds[j]]
-			}
-		}
-	}
-	a.at, b.at = i, j
-	m.gather(m.picks[:n])
-}
-
-// interleaveWords has no branch on the order of two keys, which in trees that are
-// well mixed would be mispredicted half the time.
-func (m *Merger) interleaveWords() {
-	a, b := m.first.Words, m.second.Words
-	i, j, n, selection := m.first.at, m.second.at, 0, m.selection
-	for ours, theirs := a[i], b[j]; i < len(a) && j < len(b); {
-		// Loaded a step ahead, so that the next compare does not wait for them.
-		ourNext, theirNext := a[min(i+1, len(a)-1)], b[min(j+1, len(b)-1)]
-		below, above := oneIf(ours < theirs), oneIf(ours > theirs)
-		m.picks[uint8(n)] = pickOf(i, j, below)
-		n += selection.keeps(below, above)
-		i, ours = i+1-above, ourNext^(ourNext^ours)&int64(-above)
-		j, theirs = j+1-below, theirNext^(theirNext^theirs)&int64(-below)
-	}
-	m.first.at, m.second.at = i, j
-	m.gather(m.picks[:n])
-}
-
-// pickOf picks entry i of the first strand if below is 1, else j of the second.
-func pickOf(i, j, below int) entry.Pick { return entry.Pick(2*j + below*(2*(i-j)+1)) }
-
-// keeps returns 1 if the lesser of two keys is selected. One of below and above
-// is 1 if the first tree's key is that, against the second's.
-func (s Selection) keeps(below, above int) int { return int(s) >> ((below + 2*above) & 3) & 1 }
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-// probe looks up the small tree's next keys in the large one.
-func (m *Merger) probe() {
-	s, t := m.prober, m.probed
-	lanes := m.lanes[:min(s.Len-s.at, MaxLanes)]
-	for i := range lanes {
-		if len(s.Words) > 0 {
-			lanes[i].Word = s.Words[s.at+i]
-		} else {
-			lanes[i].Key = s.Key(s.at + i)
-		}
-	}
-	together := t.WantsLanes()
 	if together {
-		t.FindMany(lanes)
-	}
-	picks := m.picks[:0]
-	for i := range lanes {
-		found := lanes[i].Found
-		if !together {
-			_, _, _, found = t.find(s.Key(s.at), nil)
+		for i, pick := range picks {
+			if fixed {
+				m.lanes[i].Word = b.Word(pick)
+			} else {
+				m.lanes[i].Key = m.probes.Key(i)
+			}
 		}
-		if found == (m.selection == Intersection) {
-			picks = append(picks, s.pick(s.at))
-		}
-		s.at++
+		t.FindMany(m.lanes[:len(picks)])
 	}
-	m.gather(picks)
+	b.Picked = 0
+	for i, pick := range picks {
+		var found bool
+		switch {
+		case together:
+			found = m.lanes[i].Found
+		case fixed:
+			_, _, _, found = t.FindWord(b.Word(pick))
+		default:
+			_, _, _, found = t.find(m.probes.Key(i), nil)
+		}
+		if picks[b.Picked] = pick; found == (m.selection == Intersection) {
+			b.Picked++
+		}
+	}
 }
 
 // Within reports whether other has every key of t.
@@ -290,5 +223,10 @@ func selectsNothing(first, second *Tree, selection Selection) bool {
 	m := NewMerger()
 	defer m.Release()
 	m.Start(first, second, selection, entry.Gap{Side: entry.Start}, true)
-	return !m.Fill(1)
+	for most := 8; m.pick(most); most = wholeLeaf {
+		if m.braid.Picked > 0 {
+			return false
+		}
+	}
+	return true
 }

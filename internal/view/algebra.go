@@ -12,7 +12,8 @@ import (
 // Like a span's loop, it is small enough to be inlined.
 func Combine[K any](first, second *Set[K], selection tree.Selection) iter.Seq[K] {
 	return func(yield func(K) bool) {
-		for c := combine(first, second, selection); c != nil; {
+		var c combination[K]
+		for more := c.start(first, second, selection); more; {
 			keys, ours, theirs, used := c.keys, c.guards[0], c.guards[1], 0
 			for used < len(keys) {
 				if !yield(keys[used]) {
@@ -23,7 +24,7 @@ func Combine[K any](first, second *Set[K], selection tree.Selection) iter.Seq[K]
 					break
 				}
 			}
-			c = c.next(used)
+			more = c.next(used)
 		}
 	}
 }
@@ -44,13 +45,11 @@ type combination[K any] struct {
 // firstMerge is how many keys are asked for when the loop may not go far.
 const firstMerge = 32
 
-// combine returns a combination at its first run, or nil if there is none.
-func combine[K any](first, second *Set[K], selection tree.Selection) *combination[K] {
-	second, done := inOrderOf(first, second)
-	c := &combination[K]{
-		sets: [...]*Set[K]{first, second}, done: done, selection: selection,
-		merger: tree.NewMerger(), decoder: first.newLoop(keyPart),
-	}
+// start reaches the first run, if there is one.
+func (c *combination[K]) start(first, second *Set[K], selection tree.Selection) bool {
+	c.sets[0], c.selection = first, selection
+	c.sets[1], c.done = inOrderOf(first, second)
+	c.merger, c.decoder = tree.NewMerger(), first.newLoop(keyPart)
 	c.decoder.batch = &c.merger.Batch
 	c.startAt(entry.Gap{Side: entry.Start})
 	return c.fill(firstMerge)
@@ -65,22 +64,22 @@ func (c *combination[K]) startAt(from entry.Gap) {
 	}
 }
 
-func (c *combination[K]) fill(asked int) *combination[K] {
+func (c *combination[K]) fill(asked int) bool {
 	if c.asked = asked; !c.merger.Fill(asked) {
 		c.release()
-		return nil
+		return false
 	}
 	c.decoder.at = 0
 	c.keys = c.decoder.decodeRun().keys
-	return c
+	return true
 }
 
-// next returns the combination after that many keys of this run, or nil.
-func (c *combination[K]) next(used int) *combination[K] {
+// next reaches the run after that many keys of this one, if there is one.
+func (c *combination[K]) next(used int) bool {
 	m, l := c.merger, c.decoder
 	l.at, c.keys = l.at+used, c.keys[used:]
 	switch {
-	case !m.Holds(c.sets[0].engine(), c.sets[1].engine()):
+	case !m.Merges(c.sets[0].engine(), c.sets[1].engine()) || !c.guards[0].Holds() || !c.guards[1].Holds():
 		c.startAt(entry.Gap{Key: m.Key(l.at - 1), Side: entry.After})
 		return c.fill(1)
 	case l.at == m.Len:
@@ -88,7 +87,7 @@ func (c *combination[K]) next(used int) *combination[K] {
 	case len(c.keys) == 0:
 		c.keys = l.decodeRun().keys
 	}
-	return c
+	return true
 }
 
 func (c *combination[K]) release() {

@@ -1,0 +1,198 @@
+package page
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/offheap-go/bbtree/arena"
+)
+
+// Two leaves that nobody is writing are merged in place: their keys are compared
+// where they lie, and only those that are picked are ever copied.
+
+// A Selection says which keys a merge picks.
+type Selection uint8
+
+// The selections, which combine.
+const (
+	InBoth Selection = 1 << iota
+	InFirstOnly
+	InSecondOnly
+)
+
+// Alone reports whether the keys that only the strand of that number has are selected.
+func (s Selection) Alone(number int) bool { return s&(InFirstOnly<<(number&1)) != 0 }
+
+// picks returns 1 if the lesser of two keys is selected. One of below and above is
+// 1 if the first strand's key is that, against the second's.
+func (s Selection) picks(below, above int) int { return int(s) >> ((below + 2*above) & 3) & 1 }
+
+// A Pick names an entry of a strand: twice its index, plus the strand's number.
+type Pick uint8
+
+// A Strand is what a merge has left of a leaf.
+type Strand struct {
+	Table   *arena.Table
+	Leaf    *Node
+	At, End int
+	words   [128]int64 // a fixed leaf's keys, in order
+}
+
+// Enter starts on a leaf at one of its entries.
+func (s *Strand) Enter(leaf *Node, at int) {
+	if s.Leaf, s.At, s.End = leaf, at, leaf.Count(); leaf.Kind == Fixed {
+		keys, mask := leaf.keys(), leaf.placeMask()
+		for i, summary := range leaf.fixed().summaries[:s.End] {
+			s.words[i] = keys[summary&mask]
+		}
+	}
+}
+
+// A Braid is the two strands of a merge, and the entries last picked from them.
+type Braid struct {
+	Strands [2]Strand
+	Picked  int
+	Picks   [256]Pick
+
+	spilled [2][]byte
+}
+
+// Take picks up to most of a strand's next entries.
+func (b *Braid) Take(number, most int) {
+	s := &b.Strands[number]
+	b.Picked = min(most, s.End-s.At)
+	for k := range b.Picked {
+		b.Picks[uint8(k)] = Pick(2*(s.At+k) + number)
+	}
+	s.At += b.Picked
+}
+
+// Interleave merges the strands, neither of which is used up, until one is or has
+// given most entries. Of two with one key, it picks the second strand's.
+func (b *Braid) Interleave(selection Selection, most int) {
+	first, second := b.Strands[0].Leaf, b.Strands[1].Leaf
+	if first.Kind == Fixed {
+		b.interleaveWords(selection, most)
+		return
+	}
+	wide, short, long := 0, first.Prefix(), second.Prefix()
+	if len(long) < len(short) {
+		wide, short, long = 1, long, short
+	}
+	if shared := SharedLen(short, long); shared == len(short) {
+		b.interleaveCells(selection, most, wide, long[shared:])
+	} else if lower := wide ^ oneIf(short[shared] > long[shared]); selection.Alone(lower) {
+		b.Take(lower, most)
+	} else {
+		b.Picked, b.Strands[lower].At = 0, b.Strands[lower].End
+	}
+}
+
+// interleaveWords has no branch on the order of two keys, which in trees that are
+// well mixed would be mispredicted half the time.
+func (b *Braid) interleaveWords(selection Selection, most int) {
+	first, second := &b.Strands[0], &b.Strands[1]
+	i, j, n := first.At, second.At, 0
+	iEnd, jEnd := min(first.End, i+most), min(second.End, j+most)
+	// But like trees go in step, faster than the loop below can tell.
+	for both := selection.picks(0, 0); i < iEnd && j < jEnd && first.words[i&127] == second.words[j&127]; i, j = i+1, j+1 {
+		b.Picks[uint8(n)] = Pick(2*j + 1)
+		n += both
+	}
+	for ours, theirs := first.words[i&127], second.words[j&127]; i < iEnd && j < jEnd; {
+		// Loaded a step ahead, so that the next compare does not wait for them.
+		ourNext, theirNext := first.words[(i+1)&127], second.words[(j+1)&127]
+		below, above := oneIf(ours < theirs), oneIf(ours > theirs)
+		b.Picks[uint8(n)] = Pick(2*j + 1 + below*(2*(i-j)-1))
+		n += selection.picks(below, above)
+		i, ours = i+1-above, ourNext^(ourNext^ours)&int64(-above)
+		j, theirs = j+1-below, theirNext^(theirNext^theirs)&int64(-below)
+	}
+	first.At, second.At, b.Picked = i, j, n
+}
+
+// interleaveCells merges slotted strands. The prefix of the wide one, followed by
+// extra, is that of the other. Keys are compared by their next 14 bytes after that.
+func (b *Braid) interleaveCells(selection Selection, most, wide int, extra []byte) {
+	ours, theirs := &b.Strands[wide], &b.Strands[1-wide]
+	x, y, i, j, n := ours.Leaf, theirs.Leaf, ours.At, theirs.At, 0
+	iEnd, jEnd := min(ours.End, i+most), min(theirs.End, j+most)
+	xCells, yCells := x.offsets(int(x.count)), y.offsets(int(y.count))
+	if wide == 1 {
+		selection = selection&InBoth | selection&InFirstOnly<<1 | selection&InSecondOnly>>1
+	}
+	skip := len(extra)
+	extraMask := leading[min(skip, SummaryBytes)]
+	extraHead := y.wordAt(int(yCells[0]&OffsetMask)-skip) & extraMask // the prefix ends where the cells start
+	for i < iEnd && j < jEnd {
+		xHigh, yHigh := uint64(x.summaries[i&63]^least), uint64(y.summaries[j&63]^least)
+		xAt, yAt := int(xCells[i&63]&OffsetMask), int(yCells[j&63]&OffsetMask)
+		xLen, yLen := int(uint8(xHigh))-skip, int(uint8(yHigh))
+		var below, above int
+		switch {
+		case uint8(xHigh) == SpilledKey || yLen == SpilledKey:
+			below, above = b.compareWhole(wide, i, j)
+		case xHigh&extraMask != extraHead:
+			below = oneIf(xHigh < extraHead)
+			above = 1 - below
+		case xLen < 0 || skip > SummaryBytes && !bytes.Equal(x.span(xAt, xAt+skip-SummaryBytes), extra[SummaryBytes:]):
+			below = oneIf(xLen+skip <= SummaryBytes || bytes.Compare(x.tail(i), extra[SummaryBytes:]) < 0)
+			above = 1 - below
+		default:
+			if skip > 0 {
+				xHigh = xHigh&^0xff<<uint(8*skip) | x.wordAt(xAt+max(skip-SummaryBytes, 0))>>(8*max(SummaryBytes-skip, 0)&63)
+				xHigh &= leading[min(xLen, SummaryBytes)&7]
+			}
+			xLow, yLow := x.lowWord(xAt+skip, xLen), y.lowWord(yAt, yLen)
+			low, borrow := bits.Sub64(xLow, yLow, 0)
+			high, borrow := bits.Sub64(xHigh&^0xff, yHigh&^0xff, borrow)
+			below, above = int(borrow), oneIf(low|high != 0)-int(borrow)
+			if low|high|uint64(uint8(xLow)^tied) == 0 {
+				order := bytes.Compare(x.span(xAt+skip+SummaryBytes, xAt+skip+xLen-SummaryBytes), y.span(yAt+SummaryBytes, yAt+yLen-SummaryBytes))
+				below, above = oneIf(order < 0), oneIf(order > 0)
+			}
+		}
+		isOurs := below | wide&^above
+		b.Picks[uint8(n)] = Pick(2*j + 1 - wide + isOurs*(2*(i-j+wide)-1))
+		n += selection.picks(below, above)
+		i, j = i+1-above, j+1-below
+	}
+	ours.At, theirs.At, b.Picked = i, j, n
+}
+
+// leading masks that many of a word's first bytes.
+var leading = func() (masks [SummaryBytes + 1]uint64) {
+	for count := range masks {
+		masks[count] = ^(math.MaxUint64 >> (8 * count))
+	}
+	return masks
+}()
+
+// tied ends the low word of a suffix that goes on past it.
+const tied = 2*SummaryBytes + 1
+
+// lowWord continues the summary of a suffix of that length, whose tail is at an offset.
+func (n *Node) lowWord(at, length int) uint64 {
+	return n.wordAt(at)&leading[min(max(length-SummaryBytes, 0), SummaryBytes)&7] | uint64(min(length, tied))
+}
+
+func (n *Node) wordAt(offset int) uint64 {
+	return binary.BigEndian.Uint64((*[8]byte)(n.address(offset))[:])
+}
+
+// compareWhole orders key i of the strand of that number against key j of the other.
+func (b *Braid) compareWhole(number, i, j int) (below, above int) {
+	x, y := &b.Strands[number], &b.Strands[1-number]
+	b.spilled[0], b.spilled[1] = x.Leaf.Key(x.Table, i, b.spilled[0][:0]), y.Leaf.Key(y.Table, j, b.spilled[1][:0])
+	order := bytes.Compare(b.spilled[0], b.spilled[1])
+	return oneIf(order < 0), oneIf(order > 0)
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
