@@ -25,16 +25,16 @@ func (c *SetCursor[K]) Seek(k K) bool { return c.view().Seek(k) }
 func (c *SetCursor[K]) SeekFloor(k K) bool { return c.view().SeekFloor(k) }
 
 // Next moves to the next greater key.
-func (c *SetCursor[K]) Next() bool { return c.view().Next() }
+func (c *SetCursor[K]) Next() bool { return (*view.Cursor[K, struct{}])(c).Next() }
 
 // Prev moves to the next lesser key.
-func (c *SetCursor[K]) Prev() bool { return c.view().Prev() }
+func (c *SetCursor[K]) Prev() bool { return (*view.Cursor[K, struct{}])(c).Prev() }
 
 // Valid reports whether the cursor is at a key.
 func (c *SetCursor[K]) Valid() bool { return c.view().Valid() }
 
 // Key returns the key, or the zero key if the cursor is invalid.
-func (c *SetCursor[K]) Key() K { return c.view().Key() }
+func (c *SetCursor[K]) Key() K { return (*view.Cursor[K, struct{}])(c).Key() }
 
 // Raw returns the encoded key, which is reused when the cursor moves.
 func (c *SetCursor[K]) Raw() []byte {

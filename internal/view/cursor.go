@@ -1,19 +1,19 @@
 package view
 
 import (
-	"runtime"
-
 	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/plan"
 )
 
 // A Cursor is a place in a span. It holds a copy of its entry, and pins nothing.
 type Cursor[K, V any] struct {
-	at            int // in the walker's batch
-	ahead, behind int // how far Next may go in it, and Prev; one is 0, or both if the cursor is invalid
-	keys          half[K]
-	values        half[V]
-	span          Span[K, V]
+	at         int // in the walker's batch
+	next, prev int // the last entry of it to which these may go with only guard to ask
+	keys       half[K]
+	values     half[V]
+	valid      bool
+	backward   bool
+	span       Span[K, V]
 	walker
 }
 
@@ -79,7 +79,7 @@ func (c *Cursor[K, V]) enter(from entry.Gap, backward bool) bool {
 
 // leave makes the cursor invalid, as it must stay if a fill panics.
 func (c *Cursor[K, V]) leave() {
-	c.at, c.ahead, c.behind = 0, 0, 0
+	c.at, c.next, c.prev, c.valid = 0, 0, 0, false
 	c.keys.forget()
 	c.values.forget()
 }
@@ -87,38 +87,47 @@ func (c *Cursor[K, V]) leave() {
 func (h *half[T]) forget() { h.ready, h.unique = h.ready[:0], h.unique[:0] }
 
 func (c *Cursor[K, V]) arrive(backward bool) bool {
-	if backward {
-		c.behind = c.batch.Len
-	} else {
-		c.ahead = c.batch.Len
+	c.valid, c.backward = c.batch.Len > 0, backward
+	switch o := c.span.m.owner; {
+	case o != nil && o.file != nil: // it may be closed without a change to any leaf
+	case backward:
+		c.prev = c.batch.Len - 1
+	default:
+		c.next = c.batch.Len - 1
 	}
-	runtime.KeepAlive(c.span.m)
-	return c.batch.Len > 0
+	return c.valid
 }
 
+// Next, Prev, Key and Value pass their slow paths as arguments, because the compiler
+// counts a call of a parameter as cheap. That just lets it inline them, through a face.
+
 // Next moves to the next key.
-func (c *Cursor[K, V]) Next() bool {
-	if c.at+1 < c.ahead && c.guard.Holds() && c.open.Holds() {
+func (c *Cursor[K, V]) Next() bool { return c.nextOr(func() bool { return c.move(false) }) }
+
+func (c *Cursor[K, V]) nextOr(move func() bool) bool {
+	if c.at < c.next && c.guard.Holds() {
 		c.at++
 		return true
 	}
-	return c.move(false)
+	return move()
 }
 
 // Prev moves to the previous key.
-func (c *Cursor[K, V]) Prev() bool {
-	if c.at+1 < c.behind && c.guard.Holds() && c.open.Holds() {
+func (c *Cursor[K, V]) Prev() bool { return c.prevOr(func() bool { return c.move(true) }) }
+
+func (c *Cursor[K, V]) prevOr(move func() bool) bool {
+	if c.at < c.prev && c.guard.Holds() {
 		c.at++
 		return true
 	}
-	return c.move(true)
+	return move()
 }
 
 func (c *Cursor[K, V]) move(backward bool) bool {
 	if !c.Valid() {
 		return false
 	}
-	if backward != (c.behind > 0) {
+	if backward != c.backward {
 		from := entry.Gap{Key: c.batch.Key(c.at), Side: entry.After}
 		if backward {
 			from.Side = entry.Before
@@ -126,6 +135,10 @@ func (c *Cursor[K, V]) move(backward bool) bool {
 		return c.enter(from, backward) // which is done with the key before it fills the batch
 	}
 	used := c.at + 1
+	if used < c.batch.Len && c.guard.Holds() {
+		c.at++
+		return true
+	}
 	c.leave()
 	c.refill(used, longestBatch)
 	return c.arrive(backward)
@@ -136,23 +149,27 @@ func (c *Cursor[K, V]) Valid() bool {
 	if c.span.m != nil && (c.batch == nil || !c.open.Holds()) {
 		c.span.m.watch(&c.walker)
 	}
-	return c.ahead|c.behind != 0
+	return c.valid
 }
 
 // Key returns the entry's key, or the zero key.
-func (c *Cursor[K, V]) Key() K {
-	if uint(c.at) < uint(len(c.keys.ready)) && c.open.Holds() {
+func (c *Cursor[K, V]) Key() K { return c.keyOr(func() K { return c.decodeKey() }) }
+
+func (c *Cursor[K, V]) keyOr(decode func() K) K {
+	if c.at < len(c.keys.ready) && c.open.Holds() {
 		return c.keys.ready[c.at]
 	}
-	return c.decodeKey()
+	return decode()
 }
 
 // Value returns the entry's value, or the zero value.
-func (c *Cursor[K, V]) Value() V {
-	if uint(c.at) < uint(len(c.values.ready)) && c.open.Holds() {
+func (c *Cursor[K, V]) Value() V { return c.valueOr(func() V { return c.decodeValue() }) }
+
+func (c *Cursor[K, V]) valueOr(decode func() V) V {
+	if c.at < len(c.values.ready) && c.open.Holds() {
 		return c.values.ready[c.at]
 	}
-	return c.decodeValue()
+	return decode()
 }
 
 func (c *Cursor[K, V]) decodeKey() (k K) {
