@@ -25,7 +25,7 @@ func (n *Node) EndsBelow(table *arena.Table, key []byte) bool {
 		return n.KeyRef(last).Compare(table, key) < 0
 	}
 	suffix := key[len(prefix):]
-	if head := entry.Word(suffix) &^ 0xff; head != summary&^0xff {
+	if head := headAt(key, len(prefix)); head != summary&^0xff {
 		return head > summary
 	}
 	if len(suffix) > SummaryBytes && uint8(summary) > SummaryBytes {
@@ -51,12 +51,12 @@ func (n *Node) Finished(e *Entry) bool {
 
 // Parting returns the shortest separator between a leaf and a key that lies after
 // it, or before. It is nil if that takes a chain to tell.
-func (n *Node) Parting(key []byte, after bool, space *KeySpace) []byte {
+func (n *Node) Parting(key []byte, after bool, space []byte) []byte {
 	nearest := n.EndIndex(after)
 	if n.KeyRef(nearest).Head != 0 {
 		return nil
 	}
-	low, high := n.Key(nil, nearest, space[:0]), key
+	low, high := n.Key(nil, nearest, space), key
 	if !after {
 		low, high = high, low
 	}

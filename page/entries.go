@@ -171,7 +171,7 @@ func (n *Node) Remove(i, j int) {
 	if n.Kind == Fixed {
 		n.removeFixed(i, j)
 	} else {
-		n.removeSlotted(i, j)
+		n.removeCells(i, j)
 	}
 }
 

@@ -63,6 +63,16 @@ func summarize(suffix []byte, spilled bool) int64 {
 	return entry.Word(suffix)&^0xff | int64(len(suffix))
 }
 
+// headAt returns the summary of key's bytes from at on, without their length. Reading
+// back from the key's end spares a branch on how many there are.
+func headAt(key []byte, at int) int64 {
+	if len(key) < 8 {
+		return entry.Word(key[at:]) &^ 0xff
+	}
+	from := min(at, len(key)-8)
+	return int64(binary.BigEndian.Uint64(key[from:])<<uint(8*(at-from)))&^0xff ^ least
+}
+
 // tailLen returns how many bytes of its cell a key takes.
 func tailLen(summary int64) int {
 	if uint8(summary) == SpilledKey {

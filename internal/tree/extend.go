@@ -48,10 +48,10 @@ func (t *Tree) seizeWithParent(leaf, parent *step) bool {
 
 // addNeighbour releases both nodes. The new edge counts no entry yet.
 func (t *Tree) addNeighbour(full, parent *step, last bool, e *page.Entry) (done bool) {
-	var space page.KeySpace
+	var space [page.MaxInlineKey + 8]byte
 	var edge [page.EdgeSize]byte
 	index := int(parent.index) + 1
-	between := page.Entry{Key: full.node.Parting(e.Key, last, &space), Value: edge[:]}
+	between := page.Entry{Key: full.node.Parting(e.Key, last, space[:0]), Value: edge[:]}
 	if between.Key == nil || !parent.node.Accepts(index, false, &between) {
 		t.unlatch(parent.node, parent.version)
 		t.unlatch(full.node, full.version)

@@ -1,0 +1,258 @@
+package main
+
+//go:generate go run -tags purego . -kernels cells -out ../../page/cells_amd64.s
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/offheap-go/bbtree/page"
+)
+
+func init() { outputs["cells"] = cellEdits }
+
+// cellEdits emits the kernels that put an entry into a slotted node and take
+// entries out. Five stretches of the node move, each by its own distance. Copying
+// them one by one mispredicts every length, so two loops blend them instead.
+func cellEdits() {
+	ConstraintExpr("!purego")
+
+	TEXT("insertCellSIMD", NOSPLIT, "func(n uintptr, i int, summary int64, tail, value []byte, wide bool)")
+	insertCell()
+
+	TEXT("removeCellsSIMD", NOSPLIT, "func(n uintptr, i, j int)")
+	removeCells()
+}
+
+const chunk = 32
+
+// A move makes room at an entry, or closes up there. Positions are those after
+// the move, and distances are negative when closing up.
+type move struct {
+	node, entry reg.GPVirtual
+	count       reg.GPVirtual
+	entries     reg.GPVirtual // how many more there are
+	cellBytes   reg.GPVirtual // and how many more bytes of cells
+	seam, end   reg.GPVirtual // where the cells after the entry start, and end
+	opening     bool
+}
+
+func offsetAt(node, count, i reg.GPVirtual) reg.GPVirtual {
+	offset := GP64()
+	LEAQ(indexed(node, count, 8, page.HeaderSize), offset)
+	MOVWQZX(indexed(offset, i, 2, 0), offset)
+	ANDL(U32(page.OffsetMask), offset.As32())
+	return offset
+}
+
+func sum(m Mem) reg.GPVirtual {
+	r := GP64()
+	LEAQ(m, r)
+	return r
+}
+
+func difference(a, b reg.GPVirtual) reg.GPVirtual {
+	r := copyOf(a)
+	SUBQ(b, r)
+	return r
+}
+
+func timesOverhead(entries reg.GPVirtual) reg.GPVirtual {
+	r := GP64()
+	IMUL3Q(U8(page.EntryOverhead), entries, r)
+	return r
+}
+
+// rampAt returns an address which, indexed by a position, has bytes that are all
+// ones from the boundary on.
+func rampAt(boundary reg.GPVirtual) reg.GPVirtual {
+	ramp := sum(Mem{Symbol: Symbol{Name: "·ramp"}, Base: reg.StaticBase, Disp: page.Size})
+	SUBQ(boundary, ramp)
+	return ramp
+}
+
+func loadChunk(base, x reg.GPVirtual) reg.VecVirtual {
+	y := YMM()
+	VMOVDQU(indexed(base, x, 1, 0), y)
+	return y
+}
+
+// prefixAt is where the offsets end.
+func (m move) prefixAt() reg.GPVirtual {
+	at := timesOverhead(m.count)
+	ADDQ(U8(page.HeaderSize+2), at)
+	return at
+}
+
+// sweep stores each whole chunk from one position up to another, in the order
+// that reads every byte before it is overwritten.
+func (m move) sweep(name string, from, to reg.GPVirtual, make func(x reg.GPVirtual) reg.VecVirtual) {
+	x, last, step, more := copyOf(from), sum(at(to, -chunk)), int8(chunk), JLE
+	if m.opening {
+		x, last, step, more = last, x, -chunk, JGE
+	}
+	JMP(LabelRef(name + "_test"))
+	Label(name)
+	VMOVDQU(make(x), indexed(m.node, x, 1, 0))
+	ADDQ(I8(step), x)
+	Label(name + "_test")
+	CMPQ(x, last)
+	more(LabelRef(name))
+}
+
+// cells moves the prefix and the cells.
+func (m move) cells() {
+	near, from, after := timesOverhead(m.entries), m.prefixAt(), rampAt(m.seam)
+	nearSource, far := difference(m.node, near), sum(indexed(near, m.cellBytes, 1, 0))
+	make := func(x reg.GPVirtual) reg.VecVirtual {
+		y, source := loadChunk(nearSource, x), difference(x, far)
+		if m.opening {
+			CMOVQLT(x, source) // none of it is needed, and the slot before is not in the cache
+		}
+		VPBLENDVB(loadChunk(after, x), indexed(m.node, source, 1, 0), y, y)
+		return y
+	}
+	// The last chunk overlaps the one before, so as not to leave the slot.
+	lastAt, to := sum(at(m.end, -chunk)), difference(m.end, from)
+	CMPQ(lastAt, from)
+	CMOVQLT(from, lastAt)
+	last := make(lastAt)
+	ANDQ(I8(-chunk), to)
+	ADDQ(from, to)
+	m.sweep("cells", from, to, make)
+	VMOVDQU(last, indexed(m.node, lastAt, 1, 0))
+}
+
+// directory moves the summaries from the entry on, and the offsets, which it also
+// adjusts. What lies before them in the first chunk is written back as it was.
+func (m move) directory() {
+	v := variant(0)
+	to, first := m.prefixAt(), sum(Mem{Index: m.entry, Scale: 8, Base: zero(), Disp: page.HeaderSize})
+	from := difference(first, to)
+	ANDQ(I8(-chunk), from)
+	ADDQ(to, from)
+	moving := rampAt(first)
+	offsetsAt := sum(Mem{Index: m.count, Scale: 8, Base: zero(), Disp: page.HeaderSize})
+	offsets, after := rampAt(offsetsAt), rampAt(sum(indexed(offsetsAt, m.entry, 2, 2)))
+	near := timesOverhead(m.entries)
+	nears, extra := v.broadcast16(near), v.broadcast16(m.cellBytes)
+	farSource := difference(m.node, near)
+	nearSource := sum(indexed(farSource, m.entries, 2, 0))
+	m.sweep("directory", from, to, func(x reg.GPVirtual) reg.VecVirtual {
+		y, isAfter, added, old := loadChunk(nearSource, x), loadChunk(after, x), YMM(), loadChunk(m.node, x)
+		VPBLENDVB(isAfter, indexed(farSource, x, 1, 0), y, y)
+		VPAND(indexed(offsets, x, 1, 0), nears, added)
+		VPAND(isAfter, extra, isAfter)
+		VPADDW(added, y, y)
+		VPADDW(isAfter, y, y)
+		VPBLENDVB(loadChunk(moving, x), y, old, y)
+		return y
+	})
+}
+
+func insertCell() {
+	node, i, size := param("n"), param("i"), GP64()
+	count := byteAt(node, page.CountAt)
+	Load(Param("tail").Len(), size)
+	valueLen := GP64()
+	Load(Param("value").Len(), valueLen)
+	ADDQ(valueLen, size)
+	seam, end := offsetAt(node, count, i), offsetAt(node, count, count)
+	LEAQ(indexed(seam, size, 1, page.EntryOverhead), seam)
+	LEAQ(indexed(end, size, 1, page.EntryOverhead), end)
+	INCL(count.As32())
+	m := move{node, i, count, constant(1), size, seam, end, true}
+	m.cells()
+	cell := difference(seam, size)
+	m.directory()
+	MOVB(count.As8(), at(node, int(page.CountAt)))
+	MOVQ(param("summary"), indexed(node, i, 8, page.HeaderSize))
+	offsets := sum(indexed(node, count, 8, page.HeaderSize))
+	MOVW(sum(indexed(cell, size, 1, 0)).As16(), indexed(offsets, i, 2, 2)) // with no flag
+	ADDQ(node, cell)
+
+	wide := GP8()
+	Load(Param("wide"), wide)
+	TESTB(wide, wide)
+	JZ(LabelRef("narrow"))
+	fillCell(cell, copyMasked)
+	Label("narrow")
+	fillCell(cell, copyInPieces)
+}
+
+func fillCell(cell reg.GPVirtual, copyBytes func(name string, to, from, length reg.GPVirtual)) {
+	for _, name := range []string{"tail", "value"} {
+		from, length := GP64(), GP64()
+		Load(Param(name).Base(), from)
+		Load(Param(name).Len(), length)
+		next := sum(indexed(cell, length, 1, 0))
+		copyBytes(name, cell, from, length)
+		cell = next
+	}
+	leave()
+}
+
+// copyMasked has no branch for up to 64 bytes.
+func copyMasked(name string, to, from, length reg.GPVirtual) {
+	z, x := ZMM(), zero()
+	JMP(LabelRef(name + "_masked_test"))
+	Label(name + "_masked")
+	VMOVDQU64(indexed(from, x, 1, 0), z)
+	VMOVDQU64(z, indexed(to, x, 1, 0))
+	ADDQ(U8(64), x)
+	SUBQ(U8(64), length)
+	Label(name + "_masked_test")
+	CMPQ(length, U8(64))
+	JHI(LabelRef(name + "_masked"))
+	bits, mask := constant(-1), K()
+	BZHIQ(length, bits, bits)
+	KMOVQ(bits, mask)
+	VMOVDQU8_Z(indexed(from, x, 1, 0), mask, z)
+	VMOVDQU8(z, mask, indexed(to, x, 1, 0))
+}
+
+// copyInPieces uses the widest piece that fits, and ends with one that overlaps.
+func copyInPieces(name string, to, from, length reg.GPVirtual) {
+	y, r, done := YMM(), GP64(), LabelRef(name+"_copied")
+	for _, piece := range []struct {
+		label    string
+		width    int
+		move     func(a, b Op)
+		register Op
+	}{{"_32", 32, VMOVDQU, y}, {"_8", 8, MOVQ, r}, {"_1", 1, MOVB, r.As8()}} {
+		label, x := name+piece.label, zero()
+		last := sum(at(length, -piece.width))
+		TESTQ(last, last)
+		JL(LabelRef(label + "_short"))
+		Label(label)
+		for _, position := range []reg.GPVirtual{x, last} {
+			piece.move(indexed(from, position, 1, 0), piece.register)
+			piece.move(piece.register, indexed(to, position, 1, 0))
+		}
+		ADDQ(U8(piece.width), x)
+		CMPQ(x, last)
+		JL(LabelRef(label))
+		JMP(done)
+		Label(label + "_short")
+		NOP()
+	}
+	mark(done)
+}
+
+func removeCells() {
+	node, i, j := param("n"), param("i"), param("j")
+	count := byteAt(node, page.CountAt)
+	seam, end, entries := offsetAt(node, count, i), offsetAt(node, count, count), difference(i, j)
+	cellBytes := difference(seam, offsetAt(node, count, j))
+	ADDQ(entries, count)
+	near := timesOverhead(entries)
+	ADDQ(near, seam)
+	ADDQ(near, end)
+	ADDQ(cellBytes, end)
+	m := move{node, i, count, entries, cellBytes, seam, end, false}
+	m.directory()
+	m.cells()
+	MOVB(count.As8(), at(node, int(page.CountAt)))
+	leave()
+}
