@@ -64,10 +64,10 @@ func (d *Draft) middle() int {
 	if d.layout.Kind == Fixed {
 		return n / 2
 	}
-	prefixLen, half := len(d.prefix(0, n)), d.used(0, n)/2
-	cut := 0
-	for used := slottedOverhead; cut < n && used < half; cut++ {
-		used += d.items[cut].size(prefixLen)
+	d.weigh()
+	cut, half := 0, d.weights[n]/2
+	for _, before := range d.weights[:n] {
+		cut += int(uint32(before-half) >> 31)
 	}
 	return d.shortestNear(cut)
 }
@@ -75,21 +75,19 @@ func (d *Draft) middle() int {
 // shortestNear returns the cut near one given whose separator is shortest. That
 // widens branches, and leaves each side a longer prefix to strip.
 func (d *Draft) shortestNear(middle int) int {
-	best, shortest, reach := middle, math.MaxInt, d.Len()/6
-	for distance := range reach + 1 {
-		for _, cut := range [...]int{middle - distance, middle + distance} {
-			if cut < 1 || cut >= d.Len() {
-				continue
-			}
-			key := d.key(cut)
-			length := len(key)
-			if d.level == 0 {
-				length = SharedLen(d.key(cut-1), key)
-			}
-			if length < shortest {
-				best, shortest = cut, length
-			}
+	// A cut's rank is its separator's length, then its distance, then the cut itself.
+	const field = 11 // bits
+	best, reach := math.MaxInt, d.Len()/6
+	for cut := max(middle-reach, d.firstKey(1)); cut <= min(middle+reach, d.Len()-1); cut++ {
+		key := d.key(cut)
+		length := len(key)
+		if d.level == 0 {
+			length = SharedLen(d.key(cut - 1)[d.shared:], key[d.shared:])
 		}
+		best = min(best, (length<<field|max(cut-middle, middle-cut))<<field|cut)
 	}
-	return best
+	if best == math.MaxInt {
+		return middle
+	}
+	return best % (1 << field)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
@@ -23,6 +24,11 @@ type Draft struct {
 	items []item  // slotted
 	bytes []byte  // fixed: the values, in order; slotted: what items point into
 	spare []byte  // holds the key that Entry or Separator last made
+
+	// Slotted, until the next edit: the length of the prefix that all keys share, and
+	// under it the space that the entries before each take. See weigh.
+	shared  int
+	weights []int32
 }
 
 // An item is a slotted entry: a key, or the head of a spilled one, and right
@@ -36,7 +42,7 @@ type item struct {
 // Reset empties the draft and sets what it is for.
 func (d *Draft) Reset(layout Layout, level int) {
 	d.layout, d.level = layout.AtLevel(level), level
-	d.words, d.items, d.bytes = d.words[:0], d.items[:0], d.bytes[:0]
+	d.words, d.items, d.bytes, d.weights = d.words[:0], d.items[:0], d.bytes[:0], d.weights[:0]
 }
 
 // Len returns the number of entries.
@@ -57,24 +63,51 @@ func (d *Draft) LoadRange(table *arena.Table, at int, n *Node, from, to int) {
 		n.gather(d.words[at:][:count], d.bytes[at*width:][:count*width], from, 1)
 		return
 	}
-	d.items = opened(d.items, at, count)
-	offsets, prefix := n.offsets(n.Count())[from:], n.Prefix()
-	for i, summary := range n.summaries[from:to] {
-		it, suffixLen := &d.items[at+i], int(uint8(summary))
-		cell := n.openSpan(int(offsets[i]&OffsetMask), int(offsets[i+1]&OffsetMask))
-		*it = item{
-			at:           int32(len(d.bytes)),
-			valueLen:     int32(len(cell) - tailLen(summary)),
-			spilledValue: offsets[i+1]&spilledValue != 0,
-		}
+	d.items, d.weights = opened(d.items, at, count), d.weights[:0]
+	offsets, prefix, items := n.offsets(n.Count()), n.Prefix(), d.items[at:][:count]
+	end := len(d.bytes)
+	space := slices.Grow(d.bytes, count*MaxInlineKey+Size+2*wideBlock)
+	space = space[:cap(space)]
+	for k := range items {
+		i, it := from+k, &items[k]
+		summary, start, next := n.summaries[i&63], int(offsets[i&63]&OffsetMask), offsets[(i+1)&63]
+		suffixLen, cellLen := int(uint8(summary)), int(next&OffsetMask)-start
+		it.at, it.keyLen, it.spilledValue, it.keyRef = int32(end), int32(len(prefix)+suffixLen), next&spilledValue != 0, Ref{}
 		if suffixLen == SpilledKey {
-			it.keyRef, cell = refFrom(cell), cell[refSize:]
-			d.bytes = Ref{it.keyRef.Head, MaxInlineKey}.Append(table, d.bytes)
+			it.keyLen, it.keyRef = MaxInlineKey, n.KeyRef(i)
+			end = len(Ref{it.keyRef.Head, MaxInlineKey}.Append(table, space[:end]))
+			start, cellLen = start+refSize, cellLen-refSize
 		} else {
-			d.bytes = entry.AppendWord(entry.AppendBlock(d.bytes, prefix), summary, min(suffixLen, SummaryBytes))
+			moveWide(space[end:], prefix)
+			binary.BigEndian.PutUint64(space[end+len(prefix):], uint64(summary^least))
+			end += len(prefix) + min(suffixLen, SummaryBytes)
 		}
-		d.bytes = entry.AppendBlock(d.bytes, cell)
-		it.keyLen = int32(len(d.bytes)) - it.at - it.valueLen
+		moveWide(space[end:], n.Bytes()[start:start+cellLen])
+		end += cellLen
+		it.valueLen = int32(end) - it.at - it.keyLen
+	}
+	d.bytes = space[:end]
+}
+
+// wideBlock is more than most cells take, so that moving one has no branch to miss.
+const wideBlock = 64
+
+// moveWide is copy, but reads and writes up to wideBlock bytes too many.
+//
+// Safety: src is in a slot, past which a slot's worth may be read, or in a draft's
+// bytes, which have that much spare.
+func moveWide(dst, src []byte) {
+	_ = dst[len(src)+wideBlock-1]
+	to, from := unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src))
+	for at := 0; ; at += wideBlock {
+		to, from := (*[4][wideBlock / 4]byte)(unsafe.Add(to, at)), (*[4][wideBlock / 4]byte)(unsafe.Add(from, at))
+		to[0] = from[0]
+		to[1] = from[1]
+		to[2] = from[2]
+		to[3] = from[3]
+		if at+wideBlock >= len(src) {
+			return
+		}
 	}
 }
 
@@ -92,6 +125,7 @@ func (d *Draft) Insert(at int, e *Entry) {
 		d.bytes = slices.Insert(d.bytes, at*int(d.layout.ValueWidth), e.Value...)
 		return
 	}
+	d.weights = d.weights[:0]
 	key, value := e.Key[:min(len(e.Key), MaxInlineKey)], e.Value
 	var ref [refSize]byte
 	if e.ValueRef.Head != 0 {
@@ -115,7 +149,7 @@ func (d *Draft) Delete(i, j int) {
 		width := int(d.layout.ValueWidth)
 		d.words, d.bytes = slices.Delete(d.words, i, j), slices.Delete(d.bytes, i*width, j*width)
 	} else {
-		d.items = slices.Delete(d.items, i, j)
+		d.items, d.weights = slices.Delete(d.items, i, j), d.weights[:0]
 	}
 }
 
@@ -189,47 +223,6 @@ func (d *Draft) Separator(table *arena.Table, i int) []byte {
 	return right[:shared+1]
 }
 
-// firstKey is the first entry of a range whose key is written.
-func (d *Draft) firstKey(from int) int { return from + min(d.level, 1) }
-
-// prefix returns what the written keys of a slotted range share.
-func (d *Draft) prefix(from, to int) []byte {
-	if from = d.firstKey(from); from >= to {
-		return nil
-	}
-	first := d.key(from)
-	return first[:min(SharedLen(first, d.key(to-1)), maxPrefix)]
-}
-
-// size returns the space that an item takes under a prefix of that length.
-func (it *item) size(prefixLen int) int {
-	if it.keyRef.Head != 0 {
-		return EntryOverhead + refSize + int(it.valueLen)
-	}
-	return EntryOverhead + max(int(it.keyLen)-prefixLen-SummaryBytes, 0) + int(it.valueLen)
-}
-
-// used returns the bytes that a node of the range would take.
-func (d *Draft) used(from, to int) int {
-	if d.layout.Kind == Fixed {
-		return d.layout.fixedUsed(to - from)
-	}
-	prefixLen, first := len(d.prefix(from, to)), min(d.firstKey(from), to)
-	used := slottedOverhead + prefixLen + (first-from)*(EntryOverhead+EdgeSize)
-	for i := first; i < to; i++ {
-		used += d.items[i].size(prefixLen)
-	}
-	return used
-}
-
-// Fits reports whether the range fits one node.
-func (d *Draft) Fits(from, to int) bool {
-	return to-from <= d.layout.capacity() && d.used(from, to) <= Size
-}
-
-// Sparse reports whether the whole draft should be merged with a neighbour.
-func (d *Draft) Sparse() bool { return sparse(uint8(d.level), d.Len(), d.used(0, d.Len())) }
-
 // Write makes n the node of a range that fits.
 func (d *Draft) Write(n *Node, from, to int) {
 	d.layout.Format(n, d.level)
@@ -252,14 +245,14 @@ func (d *Draft) Write(n *Node, from, to int) {
 	offsets[0] = uint16(at)
 	// Words and blocks are read past any key, and a block may stay in the node's free
 	// space. What an earlier draft left there is another map's, and must not reach a file.
-	d.bytes = slices.Grow(d.bytes, 64)
-	clear(d.bytes[len(d.bytes):][:64])
-	all := d.bytes[:cap(d.bytes)]
-	for i := range count {
+	d.bytes = slices.Grow(d.bytes, wideBlock)
+	clear(d.bytes[len(d.bytes):][:wideBlock])
+	all, keyless := d.bytes[:cap(d.bytes)], d.firstKey(0)
+	for i := range d.items[from:to] {
 		it := &d.items[from+i]
-		start, valueAt := it.at+int32(len(prefix)), it.at+it.keyLen
+		start, valueAt := int(it.at)+len(prefix), int(it.at+it.keyLen)
 		switch {
-		case from+i < d.firstKey(from):
+		case i < keyless:
 			n.summaries[i], start = least, valueAt
 		case it.keyRef.Head != 0:
 			n.summaries[i], start = summarize(d.bytes[start:valueAt], true), valueAt
@@ -268,12 +261,18 @@ func (d *Draft) Write(n *Node, from, to int) {
 		default:
 			taken := min(valueAt-start, SummaryBytes)
 			head := binary.BigEndian.Uint64(all[start:]) &^ (math.MaxUint64 >> (8 * taken & 63))
-			n.summaries[i], start = int64(head)^least|int64(valueAt-start), start+taken
+			n.summaries[i&63], start = int64(head)^least|int64(valueAt-start), start+taken
 		}
-		at = len(entry.AppendBlock(b[:at], all[start:valueAt+it.valueLen]))
-		offsets[i+1] = uint16(at)
+		cell := all[start : valueAt+int(it.valueLen)]
+		if at+len(cell)+wideBlock <= Size {
+			moveWide(b[at:], cell)
+		} else {
+			copy(b[at:], cell)
+		}
+		at += len(cell)
+		offsets[(i+1)&63] = uint16(at)
 		if it.spilledValue {
-			offsets[i+1] |= spilledValue
+			offsets[(i+1)&63] |= spilledValue
 		}
 	}
 }

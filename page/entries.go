@@ -189,15 +189,14 @@ func (n *Node) Used() int {
 func (n *Node) SparseWithout(i, j int) bool {
 	left := int(n.count) - (j - i)
 	if n.Kind == Fixed {
-		return sparse(n.Level, left, n.Layout().fixedUsed(left))
+		return n.Layout().fixedUsed(left) < sparseBelow || choiceless(n.Level, left)
 	}
-	return sparse(n.Level, left, n.Used()-n.slottedBytes(i, j))
+	return n.Used()-n.slottedBytes(i, j) < sparseBelow || choiceless(n.Level, left)
 }
 
+// A node is merged when it is under a quarter full, or choiceless. The halves of a
+// split are then far from merging again.
 const sparseBelow = Size / 4
 
-// sparse is the rule for merging: under a quarter full, or a branch that makes
-// no choice. The halves of a split are then far from merging again.
-func sparse(level uint8, count, used int) bool {
-	return used < sparseBelow || count <= min(int(level), 1)
-}
+// choiceless reports whether a node is empty, or a branch with one edge.
+func choiceless(level uint8, count int) bool { return count <= min(int(level), 1) }

@@ -24,7 +24,7 @@ func (f *Filler) Push(e *Entry) (fits bool) {
 		return at < f.capacity
 	}
 	if prefixLen := len(f.prefix(0, at+1)); at == 0 || prefixLen != f.prefixLen {
-		f.prefixLen, f.size = prefixLen, f.used(0, at+1)
+		f.prefixLen, f.size = prefixLen, f.used(0, at+1, prefixLen)
 	} else {
 		f.size += f.items[at].size(prefixLen)
 	}
@@ -51,6 +51,6 @@ func (f *Filler) PushRun(b *entry.Batch, i int) int {
 		}
 		all, items, f.size = entry.AppendBlock(entry.AppendBlock(all, key), value), append(items, it), size
 	}
-	f.bytes, f.items = all, items
+	f.bytes, f.items, f.weights = all, items, f.weights[:0]
 	return i
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/guardpage"
 	"github.com/offheap-go/bbtree/page"
+	"github.com/offheap-go/bbtree/simd"
 )
 
 // A pool is a sink with a number of slots left.
@@ -70,7 +71,12 @@ func eachSampler(t *testing.T, test func(*testing.T, sampler, *pool, *rand.Rand)
 		fixedSampler(8, 8), fixedSampler(8, 0), fixedSampler(1, 1), fixedSampler(3, 5), fixedSampler(8, 128),
 		slottedSampler(0), slottedSampler(20), slottedSampler(246), slottedSampler(1200),
 	} {
-		t.Run(s.name, func(t *testing.T) { test(t, s, newPool(t), rand.New(rand.NewPCG(1, 1))) })
+		for _, kernels := range simd.Available() {
+			t.Run(s.name+"/"+kernels.String(), func(t *testing.T) {
+				defer simd.Use(kernels)()
+				test(t, s, newPool(t), rand.New(rand.NewPCG(1, 1)))
+			})
+		}
 	}
 }
 
