@@ -41,10 +41,10 @@ func (m *Map[K, V]) Delete(k K) (existed bool, err error) { return m.view().Dele
 func (m *Map[K, V]) Take(k K) (v V, existed bool, err error) { return m.view().Take(k) }
 
 // PopMin removes and returns the entry with the least key.
-func (m *Map[K, V]) PopMin() (k K, v V, ok bool, err error) { return m.view().PopMin() }
+func (m *Map[K, V]) PopMin() (k K, v V, ok bool, err error) { return m.view().Pop(false, view.Returns) }
 
 // PopMax removes and returns the entry with the greatest key.
-func (m *Map[K, V]) PopMax() (k K, v V, ok bool, err error) { return m.view().PopMax() }
+func (m *Map[K, V]) PopMax() (k K, v V, ok bool, err error) { return m.view().Pop(true, view.Returns) }
 
 // Clear removes every entry at once.
 func (m *Map[K, V]) Clear() error { return m.view().Clear() }

@@ -66,6 +66,7 @@ cells_test:
 	ADDQ         $0x22, DI
 	XORL         R9, R9
 	LEAQ         32(R9)(CX*8), R9
+	ADDQ         $0x08, R9
 	MOVQ         R9, R10
 	SUBQ         DI, R10
 	ANDQ         $-32, R10

@@ -161,7 +161,7 @@ func guardedNode(t *testing.T, overrun int) *page.Node {
 
 func TestEditsAgainstASlice(t *testing.T) {
 	eachSampler(t, func(t *testing.T, s sampler, p *pool, random *rand.Rand) {
-		n, refusals := guardedNode(t, 0), 0
+		n, refusals := guardedNode(t, 64), 0
 		for range 10 {
 			want := s.leaf(t, p, random, n)
 			for range 300 {

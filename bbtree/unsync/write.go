@@ -49,15 +49,13 @@ func (m *Map[K, V]) Take(k K) (v V, existed bool) {
 
 // PopMin removes and returns the entry with the least key.
 func (m *Map[K, V]) PopMin() (k K, v V, ok bool) {
-	k, v, ok, err := m.writable().PopMin()
-	view.Must(err)
+	k, v, ok, _ = (*view.Map[K, V])(m).Pop(false, view.Panics)
 	return k, v, ok
 }
 
 // PopMax removes and returns the entry with the greatest key.
 func (m *Map[K, V]) PopMax() (k K, v V, ok bool) {
-	k, v, ok, err := m.writable().PopMax()
-	view.Must(err)
+	k, v, ok, _ = (*view.Map[K, V])(m).Pop(true, view.Panics)
 	return k, v, ok
 }
 

@@ -31,6 +31,9 @@ func putPair(t *Tree, word int64, value uint64) (done bool)
 //go:noescape
 func deletePair(t *Tree, word int64) (existed, done bool)
 
+//go:noescape
+func popPair(t *Tree, last bool) (word int64, value uint64, done bool)
+
 // findBytesSIMD is findWord in the slotted layout, but gives up, with version 0,
 // at a tie with a spilled key. It reads up to overread bytes past the key.
 //
@@ -62,4 +65,5 @@ var (
 	_ = []func(*Tree, int64) (uint64, bool, bool){getPair, getPairGo}
 	_ = []func(*Tree, int64, uint64) bool{putPair, putPairGo}
 	_ = []func(*Tree, int64) (bool, bool){deletePair, deleteWordGo}
+	_ = []func(*Tree, bool) (int64, uint64, bool){popPair, popPairGo}
 )

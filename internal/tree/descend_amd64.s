@@ -5760,63 +5760,65 @@ avx512_write_tie:
 	JMP          avx512_write_ranked
 
 avx512_appending:
-	MOVQ    word+8(FP), AX
-	MOVQ    t+0(FP), CX
-	MOVQ    Tree_trail+0(CX), DX
-	TESTQ   DX, DX
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_trail+0(AX), CX
+	TESTQ   CX, CX
 	JZ      avx512_append_lost
-	MOVQ    Tree_writes+0(CX), CX
-	SUBQ    trail_edits+0(DX), CX
-	CMPQ    CX, trail_back+spine_shape+0(DX)
+	MOVQ    Tree_writes+0(AX), AX
+	SUBQ    trail_edits+0(CX), AX
+	CMPQ    AX, trail_back+spine_shape+0(CX)
 	JNE     avx512_append_lost
-	MOVQ    trail_back+spine_leaf+0(DX), CX
-	MOVQ    trail_back+spine_top+0(DX), BX
-	MOVBQZX 26(CX), SI
-	MOVQ    8(CX), DX
-	MOVQ    t+0(FP), DI
-	CMPQ    DX, Tree_frozen+0(DI)
+	MOVQ    trail_back+spine_leaf+0(CX), AX
+	TESTQ   AX, AX
+	JZ      avx512_append_lost
+	MOVQ    8(AX), DX
+	MOVQ    t+0(FP), BX
+	CMPQ    DX, Tree_frozen+0(BX)
 	JLS     avx512_append_lost
-	MOVQ    SI, DX
+	MOVQ    trail_back+spine_top+0(CX), CX
+	MOVBQZX 26(AX), BX
+	MOVQ    word+8(FP), SI
+	MOVQ    BX, DX
 	DECQ    DX
 	JL      avx512_append_lost
-	MOVWQZX 48(CX)(DX*2), DX
+	MOVWQZX 48(AX)(DX*2), DX
 	ANDL    $0x3f, DX
-	CMPQ    160(CX)(DX*8), AX
+	CMPQ    160(AX)(DX*8), SI
 	JGE     avx512_append_lost
 	XORL    DI, DI
-	MOVQ    AX, DX
-	SUBQ    32(CX), DX
+	MOVQ    SI, DX
+	SUBQ    32(AX), DX
 	CMOVQLT DI, DX
-	MULXQ   40(CX), DX, DX
+	MULXQ   40(AX), DX, DX
 	MOVL    $0x000003ff, DI
 	CMPQ    DI, DX
 	CMOVQCS DI, DX
 	SHLL    $0x06, DX
-	CMPL    SI, $0x36
+	CMPL    BX, $0x36
 	JAE     avx512_append_lost
 	MOVL    $0xffffffff, DI
 	MOVQ    t+0(FP), R8
 	CMPQ    DI, Tree_length+0(R8)
 	JLE     avx512_append_lost
-	MOVQ    AX, 160(CX)(SI*8)
-	MOVQ    value+16(FP), AX
-	MOVQ    AX, 592(CX)(SI*8)
-	ORL     SI, DX
-	MOVW    DX, 48(CX)(SI*2)
-	MOVQ    t+0(FP), AX
-	ADDQ    $0x04, (CX)
-	INCQ    Tree_writes+0(AX)
-	ADDQ    $+1, Tree_length+0(AX)
-	ADDB    $+1, 26(CX)
-	MOVQ    Tree_trail+0(AX), AX
-	TESTL   BX, BX
+	MOVQ    SI, 160(AX)(BX*8)
+	MOVQ    value+16(FP), SI
+	MOVQ    SI, 592(AX)(BX*8)
+	ORL     BX, DX
+	MOVW    DX, 48(AX)(BX*2)
+	MOVQ    t+0(FP), DX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(DX)
+	ADDQ    $+1, Tree_length+0(DX)
+	ADDB    $+1, 26(AX)
+	MOVQ    Tree_trail+0(DX), AX
+	TESTL   CX, CX
 	JZ      avx512_append_insert_counted
 	INCQ    trail_edits+0(AX)
 
 avx512_append_insert_count:
-	MOVQ trail_back+spine_edges+0(AX)(BX*8), CX
-	ADDL $+1, 4(CX)
-	DECL BX
+	MOVQ trail_back+spine_edges+0(AX)(CX*8), DX
+	ADDL $+1, 4(DX)
+	DECL CX
 	JNZ  avx512_append_insert_count
 
 avx512_append_insert_counted:
@@ -6185,63 +6187,65 @@ avx2_write_tie:
 	JMP          avx2_write_ranked
 
 avx2_appending:
-	MOVQ    word+8(FP), AX
-	MOVQ    t+0(FP), CX
-	MOVQ    Tree_trail+0(CX), DX
-	TESTQ   DX, DX
+	MOVQ    t+0(FP), AX
+	MOVQ    Tree_trail+0(AX), CX
+	TESTQ   CX, CX
 	JZ      avx2_append_lost
-	MOVQ    Tree_writes+0(CX), CX
-	SUBQ    trail_edits+0(DX), CX
-	CMPQ    CX, trail_back+spine_shape+0(DX)
+	MOVQ    Tree_writes+0(AX), AX
+	SUBQ    trail_edits+0(CX), AX
+	CMPQ    AX, trail_back+spine_shape+0(CX)
 	JNE     avx2_append_lost
-	MOVQ    trail_back+spine_leaf+0(DX), CX
-	MOVQ    trail_back+spine_top+0(DX), BX
-	MOVBQZX 26(CX), SI
-	MOVQ    8(CX), DX
-	MOVQ    t+0(FP), DI
-	CMPQ    DX, Tree_frozen+0(DI)
+	MOVQ    trail_back+spine_leaf+0(CX), AX
+	TESTQ   AX, AX
+	JZ      avx2_append_lost
+	MOVQ    8(AX), DX
+	MOVQ    t+0(FP), BX
+	CMPQ    DX, Tree_frozen+0(BX)
 	JLS     avx2_append_lost
-	MOVQ    SI, DX
+	MOVQ    trail_back+spine_top+0(CX), CX
+	MOVBQZX 26(AX), BX
+	MOVQ    word+8(FP), SI
+	MOVQ    BX, DX
 	DECQ    DX
 	JL      avx2_append_lost
-	MOVWQZX 48(CX)(DX*2), DX
+	MOVWQZX 48(AX)(DX*2), DX
 	ANDL    $0x3f, DX
-	CMPQ    160(CX)(DX*8), AX
+	CMPQ    160(AX)(DX*8), SI
 	JGE     avx2_append_lost
 	XORL    DI, DI
-	MOVQ    AX, DX
-	SUBQ    32(CX), DX
+	MOVQ    SI, DX
+	SUBQ    32(AX), DX
 	CMOVQLT DI, DX
-	MULXQ   40(CX), DX, DX
+	MULXQ   40(AX), DX, DX
 	MOVL    $0x000003ff, DI
 	CMPQ    DI, DX
 	CMOVQCS DI, DX
 	SHLL    $0x06, DX
-	CMPL    SI, $0x36
+	CMPL    BX, $0x36
 	JAE     avx2_append_lost
 	MOVL    $0xffffffff, DI
 	MOVQ    t+0(FP), R8
 	CMPQ    DI, Tree_length+0(R8)
 	JLE     avx2_append_lost
-	MOVQ    AX, 160(CX)(SI*8)
-	MOVQ    value+16(FP), AX
-	MOVQ    AX, 592(CX)(SI*8)
-	ORL     SI, DX
-	MOVW    DX, 48(CX)(SI*2)
-	MOVQ    t+0(FP), AX
-	ADDQ    $0x04, (CX)
-	INCQ    Tree_writes+0(AX)
-	ADDQ    $+1, Tree_length+0(AX)
-	ADDB    $+1, 26(CX)
-	MOVQ    Tree_trail+0(AX), AX
-	TESTL   BX, BX
+	MOVQ    SI, 160(AX)(BX*8)
+	MOVQ    value+16(FP), SI
+	MOVQ    SI, 592(AX)(BX*8)
+	ORL     BX, DX
+	MOVW    DX, 48(AX)(BX*2)
+	MOVQ    t+0(FP), DX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(DX)
+	ADDQ    $+1, Tree_length+0(DX)
+	ADDB    $+1, 26(AX)
+	MOVQ    Tree_trail+0(DX), AX
+	TESTL   CX, CX
 	JZ      avx2_append_insert_counted
 	INCQ    trail_edits+0(AX)
 
 avx2_append_insert_count:
-	MOVQ trail_back+spine_edges+0(AX)(BX*8), CX
-	ADDL $+1, 4(CX)
-	DECL BX
+	MOVQ trail_back+spine_edges+0(AX)(CX*8), DX
+	ADDL $+1, 4(DX)
+	DECL CX
 	JNZ  avx2_append_insert_count
 
 avx2_append_insert_counted:
@@ -6903,6 +6907,442 @@ avx2_write_tie:
 
 avx2_absent:
 	JMP ·deleteWordGo+0(SB)
+
+// func popPair(t uintptr, last bool) (word int64, value uint64, done bool)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2
+TEXT ·popPair(SB), NOSPLIT, $0-33
+	MOVQ         t+0(FP), AX
+	CMPB         Tree_kernels+0(AX), $0x03
+	JNE          avx512_absent
+	MOVB         last+8(FP), AL
+	TESTB        AL, AL
+	JNZ          avx512_back
+	MOVQ         t+0(FP), AX
+	MOVQ         Tree_trail+0(AX), CX
+	TESTQ        CX, CX
+	JZ           avx512_pop_front_lost
+	MOVQ         Tree_writes+0(AX), AX
+	SUBQ         trail_edits+0(CX), AX
+	CMPQ         AX, trail_front+spine_shape+0(CX)
+	JNE          avx512_pop_front_lost
+	MOVQ         trail_front+spine_leaf+0(CX), AX
+	TESTQ        AX, AX
+	JZ           avx512_pop_front_lost
+	MOVQ         8(AX), DX
+	MOVQ         t+0(FP), BX
+	CMPQ         DX, Tree_frozen+0(BX)
+	JLS          avx512_pop_front_lost
+	MOVQ         trail_front+spine_top+0(CX), CX
+	MOVBQZX      26(AX), DX
+	DECL         DX
+	JLE          avx512_pop_front_lost
+	XORL         BX, BX
+	MOVWQZX      48(AX)(BX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	MOVQ         DI, word+16(FP)
+	MOVQ         592(AX)(SI*8), DI
+	MOVQ         DI, value+24(FP)
+	MOVQ         160(AX)(DX*8), DI
+	MOVQ         DI, 160(AX)(SI*8)
+	MOVQ         592(AX)(DX*8), DI
+	MOVQ         DI, 592(AX)(SI*8)
+	LEAQ         46(AX), SI
+	MOVL         $0x0000003f, DI
+	MOVWQZX      2(SI)(BX*2), R8
+	ANDL         DI, R8
+	XORL         DX, R8
+	VPBROADCASTW DI, Z0
+	VPBROADCASTW DX, Z1
+	VPBROADCASTW R8, Z2
+	MOVQ         $-1, DI
+	MOVQ         $-1, R8
+	SHLXQ        BX, DI, DI
+	BZHIQ        DX, R8, R8
+	VMOVDQU16    2(SI), Z3
+	MOVQ         DI, DX
+	KMOVD        DX, K1
+	VMOVDQU16    4(SI), K1, Z3
+	VPXORD       Z3, Z1, Z4
+	VPTESTNMW    Z4, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z4
+	VPXORD       Z4, Z3, Z3
+	VMOVDQU16    66(SI), Z4
+	MOVQ         DI, DX
+	SHRQ         $0x20, DX
+	KMOVD        DX, K1
+	VMOVDQU16    68(SI), K1, Z4
+	VPXORD       Z4, Z1, Z1
+	VPTESTNMW    Z1, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z1
+	VPXORD       Z1, Z4, Z4
+	MOVQ         R8, DX
+	KMOVD        DX, K1
+	VMOVDQU16    Z3, K1, 2(SI)
+	MOVQ         R8, DX
+	SHRQ         $0x20, DX
+	KMOVD        DX, K1
+	VMOVDQU16    Z4, K1, 66(SI)
+	MOVQ         t+0(FP), DX
+	ADDQ         $0x04, (AX)
+	INCQ         Tree_writes+0(DX)
+	ADDQ         $-1, Tree_length+0(DX)
+	ADDB         $-1, 26(AX)
+	MOVQ         Tree_trail+0(DX), AX
+	TESTL        CX, CX
+	JZ           avx512_pop_front_pop_counted
+	INCQ         trail_edits+0(AX)
+
+avx512_pop_front_pop_count:
+	MOVQ trail_front+spine_edges+0(AX)(CX*8), DX
+	ADDL $-1, 4(DX)
+	DECL CX
+	JNZ  avx512_pop_front_pop_count
+
+avx512_pop_front_pop_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+32(FP)
+	VZEROUPPER
+	RET
+
+avx512_pop_front_lost:
+	JMP ·popPairGo+0(SB)
+
+avx512_back:
+	MOVQ         t+0(FP), AX
+	MOVQ         Tree_trail+0(AX), CX
+	TESTQ        CX, CX
+	JZ           avx512_pop_back_lost
+	MOVQ         Tree_writes+0(AX), AX
+	SUBQ         trail_edits+0(CX), AX
+	CMPQ         AX, trail_back+spine_shape+0(CX)
+	JNE          avx512_pop_back_lost
+	MOVQ         trail_back+spine_leaf+0(CX), AX
+	TESTQ        AX, AX
+	JZ           avx512_pop_back_lost
+	MOVQ         8(AX), DX
+	MOVQ         t+0(FP), BX
+	CMPQ         DX, Tree_frozen+0(BX)
+	JLS          avx512_pop_back_lost
+	MOVQ         trail_back+spine_top+0(CX), CX
+	MOVBQZX      26(AX), DX
+	DECL         DX
+	JLE          avx512_pop_back_lost
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	MOVQ         SI, word+16(FP)
+	MOVQ         592(AX)(BX*8), SI
+	MOVQ         SI, value+24(FP)
+	CMPL         BX, DX
+	JEQ          avx512_pop_back_removed
+	MOVQ         160(AX)(DX*8), SI
+	MOVQ         SI, 160(AX)(BX*8)
+	MOVQ         592(AX)(DX*8), SI
+	MOVQ         SI, 592(AX)(BX*8)
+	LEAQ         46(AX), BX
+	MOVL         $0x0000003f, SI
+	MOVWQZX      2(BX)(DX*2), DI
+	ANDL         SI, DI
+	XORL         DX, DI
+	VPBROADCASTW SI, Z0
+	VPBROADCASTW DX, Z1
+	VPBROADCASTW DI, Z2
+	MOVQ         $-1, SI
+	MOVQ         $-1, DI
+	SHLXQ        DX, SI, SI
+	BZHIQ        DX, DI, DI
+	VMOVDQU16    2(BX), Z3
+	MOVQ         SI, DX
+	KMOVD        DX, K1
+	VMOVDQU16    4(BX), K1, Z3
+	VPXORD       Z3, Z1, Z4
+	VPTESTNMW    Z4, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z4
+	VPXORD       Z4, Z3, Z3
+	VMOVDQU16    66(BX), Z4
+	MOVQ         SI, DX
+	SHRQ         $0x20, DX
+	KMOVD        DX, K1
+	VMOVDQU16    68(BX), K1, Z4
+	VPXORD       Z4, Z1, Z1
+	VPTESTNMW    Z1, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z1
+	VPXORD       Z1, Z4, Z4
+	MOVQ         DI, DX
+	KMOVD        DX, K1
+	VMOVDQU16    Z3, K1, 2(BX)
+	MOVQ         DI, DX
+	SHRQ         $0x20, DX
+	KMOVD        DX, K1
+	VMOVDQU16    Z4, K1, 66(BX)
+
+avx512_pop_back_removed:
+	MOVQ  t+0(FP), DX
+	ADDQ  $0x04, (AX)
+	INCQ  Tree_writes+0(DX)
+	ADDQ  $-1, Tree_length+0(DX)
+	ADDB  $-1, 26(AX)
+	MOVQ  Tree_trail+0(DX), AX
+	TESTL CX, CX
+	JZ    avx512_pop_back_pop_counted
+	INCQ  trail_edits+0(AX)
+
+avx512_pop_back_pop_count:
+	MOVQ trail_back+spine_edges+0(AX)(CX*8), DX
+	ADDL $-1, 4(DX)
+	DECL CX
+	JNZ  avx512_pop_back_pop_count
+
+avx512_pop_back_pop_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+32(FP)
+	VZEROUPPER
+	RET
+
+avx512_pop_back_lost:
+	JMP ·popPairGo+0(SB)
+
+avx512_absent:
+	CMPB         Tree_kernels+0(AX), $0x02
+	JNE          avx2_absent
+	MOVB         last+8(FP), AL
+	TESTB        AL, AL
+	JNZ          avx2_back
+	MOVQ         t+0(FP), AX
+	MOVQ         Tree_trail+0(AX), CX
+	TESTQ        CX, CX
+	JZ           avx2_pop_front_lost
+	MOVQ         Tree_writes+0(AX), AX
+	SUBQ         trail_edits+0(CX), AX
+	CMPQ         AX, trail_front+spine_shape+0(CX)
+	JNE          avx2_pop_front_lost
+	MOVQ         trail_front+spine_leaf+0(CX), AX
+	TESTQ        AX, AX
+	JZ           avx2_pop_front_lost
+	MOVQ         8(AX), DX
+	MOVQ         t+0(FP), BX
+	CMPQ         DX, Tree_frozen+0(BX)
+	JLS          avx2_pop_front_lost
+	MOVQ         trail_front+spine_top+0(CX), CX
+	MOVBQZX      26(AX), DX
+	DECL         DX
+	JLE          avx2_pop_front_lost
+	XORL         BX, BX
+	MOVWQZX      48(AX)(BX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DI
+	MOVQ         DI, word+16(FP)
+	MOVQ         592(AX)(SI*8), DI
+	MOVQ         DI, value+24(FP)
+	MOVQ         160(AX)(DX*8), DI
+	MOVQ         DI, 160(AX)(SI*8)
+	MOVQ         592(AX)(DX*8), DI
+	MOVQ         DI, 592(AX)(SI*8)
+	LEAQ         46(AX), SI
+	MOVL         $0x0000003f, DI
+	MOVWQZX      2(SI)(BX*2), R8
+	ANDL         DI, R8
+	XORL         DX, R8
+	VMOVD        DI, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        DX, X1
+	VPBROADCASTW X1, Y1
+	VMOVD        R8, X2
+	VPBROADCASTW X2, Y2
+	VMOVD        BX, X3
+	VPBROADCASTW X3, Y3
+	VMOVD        DX, X4
+	VPBROADCASTW X4, Y4
+	VMOVDQU      2(SI), Y6
+	VMOVDQU      4(SI), Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y3, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPAND        Y5, Y0, Y7
+	VPCMPEQW     Y7, Y1, Y7
+	VPAND        Y7, Y2, Y7
+	VPXOR        Y7, Y5, Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y4, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y5
+	VMOVDQU      34(SI), Y7
+	VMOVDQU      36(SI), Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPAND        Y6, Y0, Y8
+	VPCMPEQW     Y8, Y1, Y8
+	VPAND        Y8, Y2, Y8
+	VPXOR        Y8, Y6, Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y4, Y8
+	VPBLENDVB    Y8, Y6, Y7, Y6
+	VMOVDQU      66(SI), Y8
+	VMOVDQU      68(SI), Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y3, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPAND        Y7, Y0, Y9
+	VPCMPEQW     Y9, Y1, Y9
+	VPAND        Y9, Y2, Y9
+	VPXOR        Y9, Y7, Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y4, Y9
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VMOVDQU      98(SI), Y9
+	VMOVDQU      100(SI), Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y3, Y3
+	VPBLENDVB    Y3, Y9, Y8, Y8
+	VPAND        Y8, Y0, Y0
+	VPCMPEQW     Y0, Y1, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y8, Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y4, Y3
+	VPBLENDVB    Y3, Y8, Y9, Y8
+	VMOVDQU      Y5, 2(SI)
+	VMOVDQU      Y6, 34(SI)
+	VMOVDQU      Y7, 66(SI)
+	VMOVDQU      Y8, 98(SI)
+	MOVQ         t+0(FP), DX
+	ADDQ         $0x04, (AX)
+	INCQ         Tree_writes+0(DX)
+	ADDQ         $-1, Tree_length+0(DX)
+	ADDB         $-1, 26(AX)
+	MOVQ         Tree_trail+0(DX), AX
+	TESTL        CX, CX
+	JZ           avx2_pop_front_pop_counted
+	INCQ         trail_edits+0(AX)
+
+avx2_pop_front_pop_count:
+	MOVQ trail_front+spine_edges+0(AX)(CX*8), DX
+	ADDL $-1, 4(DX)
+	DECL CX
+	JNZ  avx2_pop_front_pop_count
+
+avx2_pop_front_pop_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+32(FP)
+	VZEROUPPER
+	RET
+
+avx2_pop_front_lost:
+	JMP ·popPairGo+0(SB)
+
+avx2_back:
+	MOVQ         t+0(FP), AX
+	MOVQ         Tree_trail+0(AX), CX
+	TESTQ        CX, CX
+	JZ           avx2_pop_back_lost
+	MOVQ         Tree_writes+0(AX), AX
+	SUBQ         trail_edits+0(CX), AX
+	CMPQ         AX, trail_back+spine_shape+0(CX)
+	JNE          avx2_pop_back_lost
+	MOVQ         trail_back+spine_leaf+0(CX), AX
+	TESTQ        AX, AX
+	JZ           avx2_pop_back_lost
+	MOVQ         8(AX), DX
+	MOVQ         t+0(FP), BX
+	CMPQ         DX, Tree_frozen+0(BX)
+	JLS          avx2_pop_back_lost
+	MOVQ         trail_back+spine_top+0(CX), CX
+	MOVBQZX      26(AX), DX
+	DECL         DX
+	JLE          avx2_pop_back_lost
+	MOVWQZX      48(AX)(DX*2), BX
+	ANDL         $0x3f, BX
+	MOVQ         160(AX)(BX*8), SI
+	MOVQ         SI, word+16(FP)
+	MOVQ         592(AX)(BX*8), SI
+	MOVQ         SI, value+24(FP)
+	CMPL         BX, DX
+	JEQ          avx2_pop_back_removed
+	MOVQ         160(AX)(DX*8), SI
+	MOVQ         SI, 160(AX)(BX*8)
+	MOVQ         592(AX)(DX*8), SI
+	MOVQ         SI, 592(AX)(BX*8)
+	LEAQ         46(AX), BX
+	MOVL         $0x0000003f, SI
+	MOVWQZX      2(BX)(DX*2), DI
+	ANDL         SI, DI
+	XORL         DX, DI
+	VMOVD        SI, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        DX, X1
+	VPBROADCASTW X1, Y1
+	VMOVD        DI, X2
+	VPBROADCASTW X2, Y2
+	VMOVD        DX, X3
+	VPBROADCASTW X3, Y3
+	VMOVD        DX, X4
+	VPBROADCASTW X4, Y4
+	VMOVDQU      2(BX), Y6
+	VMOVDQU      4(BX), Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y3, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPAND        Y5, Y0, Y7
+	VPCMPEQW     Y7, Y1, Y7
+	VPAND        Y7, Y2, Y7
+	VPXOR        Y7, Y5, Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y4, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y5
+	VMOVDQU      34(BX), Y7
+	VMOVDQU      36(BX), Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPAND        Y6, Y0, Y8
+	VPCMPEQW     Y8, Y1, Y8
+	VPAND        Y8, Y2, Y8
+	VPXOR        Y8, Y6, Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y4, Y8
+	VPBLENDVB    Y8, Y6, Y7, Y6
+	VMOVDQU      66(BX), Y8
+	VMOVDQU      68(BX), Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y3, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPAND        Y7, Y0, Y9
+	VPCMPEQW     Y9, Y1, Y9
+	VPAND        Y9, Y2, Y9
+	VPXOR        Y9, Y7, Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y4, Y9
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VMOVDQU      98(BX), Y9
+	VMOVDQU      100(BX), Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y3, Y3
+	VPBLENDVB    Y3, Y9, Y8, Y8
+	VPAND        Y8, Y0, Y0
+	VPCMPEQW     Y0, Y1, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y8, Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y4, Y3
+	VPBLENDVB    Y3, Y8, Y9, Y8
+	VMOVDQU      Y5, 2(BX)
+	VMOVDQU      Y6, 34(BX)
+	VMOVDQU      Y7, 66(BX)
+	VMOVDQU      Y8, 98(BX)
+
+avx2_pop_back_removed:
+	MOVQ  t+0(FP), DX
+	ADDQ  $0x04, (AX)
+	INCQ  Tree_writes+0(DX)
+	ADDQ  $-1, Tree_length+0(DX)
+	ADDB  $-1, 26(AX)
+	MOVQ  Tree_trail+0(DX), AX
+	TESTL CX, CX
+	JZ    avx2_pop_back_pop_counted
+	INCQ  trail_edits+0(AX)
+
+avx2_pop_back_pop_count:
+	MOVQ trail_back+spine_edges+0(AX)(CX*8), DX
+	ADDL $-1, 4(DX)
+	DECL CX
+	JNZ  avx2_pop_back_pop_count
+
+avx2_pop_back_pop_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+32(FP)
+	VZEROUPPER
+	RET
+
+avx2_pop_back_lost:
+	JMP ·popPairGo+0(SB)
+
+avx2_absent:
+	JMP ·popPairGo+0(SB)
 
 // func findBytesSIMD(t uintptr, key []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT

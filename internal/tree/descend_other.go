@@ -21,3 +21,5 @@ func deletePair(t *Tree, word int64) (existed, done bool) { return deleteWordGo(
 func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
 	return findBytesGo(t, key, p)
 }
+
+func popPair(t *Tree, last bool) (word int64, value uint64, done bool) { return popPairGo(t, last) }

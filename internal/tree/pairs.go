@@ -20,7 +20,7 @@ func getPairGo(t *Tree, word int64) (value uint64, found, valid bool) {
 	return value, found, t.Valid(leaf, version)
 }
 
-// HasPairs reports whether PutPair and DeletePair may be used. They are for a tree
+// HasPairs reports whether PutPair, DeletePair and PopPair may be used. They are for a tree
 // with one writer.
 func (t *Tree) HasPairs() bool { return t.pairs }
 
@@ -29,6 +29,18 @@ func (t *Tree) PutPair(word int64, value uint64) (done bool) { return putPair(t,
 
 // DeletePair is DeleteWord.
 func (t *Tree) DeletePair(word int64) (existed, done bool) { return deletePair(t, word) }
+
+// PopPair is End and RemoveEnd.
+func (t *Tree) PopPair(last bool) (word int64, value uint64, done bool) { return popPair(t, last) }
+
+func popPairGo(t *Tree, last bool) (word int64, value uint64, done bool) {
+	at := t.End(last)
+	if !at.Found {
+		return 0, 0, false
+	}
+	word, value = at.Leaf.Word(at.Index), *(*uint64)(at.Leaf.ValueAt(at.Index, 8))
+	return word, value, t.RemoveEnd(at, last)
+}
 
 func putPairGo(t *Tree, word int64, value uint64) (done bool) {
 	var encoded [8]byte

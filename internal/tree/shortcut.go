@@ -20,7 +20,8 @@ func (t *Tree) shortCut(c *Change) (found, done bool) {
 	case t.layout.Kind == page.Fixed && c.Remove:
 		return t.DeleteWord(entry.Word(c.Key))
 	case c.Remove:
-		return t.removeAt(t.Locate(c.Key))
+		leaf, version, index, found := findBytes(t, c.Key, t.path())
+		return t.removeAt(Place{leaf, version, index, found})
 	case !t.layout.Inlines(len(c.Key), len(c.Value)):
 		return false, false
 	case t.layout.Kind == page.Fixed:
@@ -34,24 +35,6 @@ func (t *Tree) shortCut(c *Change) (found, done bool) {
 	}
 	leaf, version, index, found := findBytes(t, c.Key, t.path())
 	return found, t.putBytesAt(Place{leaf, version, index, found}, false, c.Key, c.Value)
-}
-
-// Locate finds a key for PutAt or RemoveAt. A tree with one writer must make no
-// write in between.
-func (t *Tree) Locate(key []byte) Place {
-	leaf, version, index, found := t.find(key, t.path())
-	return Place{leaf, version, index, found}
-}
-
-// PutAt sets the value of a key that was located, unless its leaf has changed.
-func (t *Tree) PutAt(at Place, key, value []byte) (done bool) {
-	switch {
-	case !t.layout.Inlines(len(key), len(value)):
-		return false
-	case t.layout.Kind == page.Fixed:
-		return t.putWordAt(at, false, entry.Word(key), value)
-	}
-	return t.putBytesAt(at, false, key, value)
 }
 
 // PutWord sets a key's value in the fixed layout.
@@ -132,12 +115,6 @@ func (t *Tree) countInsert(hinted bool) {
 func (t *Tree) DeleteWord(word int64) (existed, done bool) {
 	leaf, version, index, found := findWord(t, word, t.path())
 	return t.removeAt(Place{leaf, version, index, found})
-}
-
-// RemoveAt removes a key that was located, unless its leaf has changed.
-func (t *Tree) RemoveAt(at Place) (done bool) {
-	_, done = t.removeAt(at)
-	return done
 }
 
 func (t *Tree) removeAt(at Place) (existed, done bool) {

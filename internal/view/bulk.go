@@ -63,7 +63,7 @@ func (m *Map[K, V]) DeleteFunc(f func(K, V) bool) (removed int, err error) {
 			}
 			result, err := m.apply(t, tree.Change{Key: key, When: tree.IfEqual, Expect: value}, nil)
 			if removed -= result.Added; err == nil && !result.Applied {
-				value, present, err = readForWrite(t, key, &b)
+				value, present, err = m.readForWrite(t, key, &b, new(tree.Spot))
 			}
 			if err != nil {
 				return removed, err

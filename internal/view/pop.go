@@ -1,42 +1,77 @@
 package view
 
 import (
+	"errors"
 	"runtime"
+	"unsafe"
 
 	"github.com/offheap-go/bbtree/internal/entry"
-	"github.com/offheap-go/bbtree/internal/plan"
+	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/internal/tree"
 )
 
-// PopMin removes and returns the first entry.
-func (m *Map[K, V]) PopMin() (K, V, bool, error) { return m.pop(tree.IfFirst) }
-
-// PopMax removes and returns the last entry.
-func (m *Map[K, V]) PopMax() (K, V, bool, error) { return m.pop(tree.IfLast) }
-
-func (m *Map[K, V]) pop(when tree.Condition) (K, V, bool, error) {
-	if t := m.tree.Load(); t != nil && m.codecs != nil && m.codecs.Values.shape == plan.Memory {
-		at := t.End(when == tree.IfLast)
-		if k, v, ok := m.entryAt(t, at); ok && t.RemoveEnd(at, when == tree.IfLast) {
+// Pop removes and returns the first entry, or the last.
+func (m *Map[K, V]) Pop(last bool, face Face) (k K, v V, ok bool, err error) {
+	if unsafe.Sizeof(k) <= 8 && unsafe.Sizeof(v) == 8 && m.direct && m.tree.Load().HasPairs() {
+		if word, value, done := m.tree.Load().PopPair(last); done {
 			runtime.KeepAlive(m)
-			return k, v, true, nil
+			setWord(&k, word, m.flip)
+			return k, load[V](unsafe.Pointer(&value)), true, nil
 		}
 	}
-	return m.popByWalk(when)
+	if k, v, ok, err = m.popInPlace(last); ok || err != nil && face == Returns {
+		return k, v, ok, err
+	}
+	if face == Panics {
+		Must(err)
+		m.Unsync()
+	}
+	if k, v, ok, err = m.popByWalk(last); face == Panics {
+		Must(err)
+	}
+	return k, v, ok, err
+}
+
+// popInPlace may give up.
+func (m *Map[K, V]) popInPlace(last bool) (_ K, _ V, ok bool, err error) {
+	defer func() {
+		if !ok {
+			err = decodeFailure(recover())
+		}
+	}()
+	t := m.engine()
+	at := t.End(last)
+	if k, v, ok := m.entryAt(t, at); ok && t.RemoveEnd(at, last) {
+		runtime.KeepAlive(m)
+		return k, v, true, nil
+	}
+	return *new(K), *new(V), false, nil
+}
+
+// decodeFailure turns the panic of a read that cannot decode into a write's error.
+func decodeFailure(cause any) error {
+	err, _ := cause.(error)
+	if cause != nil && !errors.Is(err, fault.ErrDecode) {
+		panic(cause)
+	}
+	return err
 }
 
 // popByWalk decodes before it removes, so that an entry that fails to is not lost.
-func (m *Map[K, V]) popByWalk(when tree.Condition) (_ K, _ V, ok bool, err error) {
+func (m *Map[K, V]) popByWalk(last bool) (_ K, _ V, ok bool, err error) {
 	defer m.recoverIfClosed(&err)
 	t, err := m.writable()
 	w := walkers.Get().(*walker)
 	defer w.release()
 	for err == nil {
-		w.start(t, nil, entry.Gap{Side: entry.Start}, entry.Gap{Side: entry.End}, when == tree.IfLast, false)
+		w.start(t, nil, entry.Gap{Side: entry.Start}, entry.Gap{Side: entry.End}, last, false)
 		if w.fill(0, 1); w.batch.Len == 0 {
 			break
 		}
-		c := tree.Change{Key: w.batch.Key(0), When: when, Expect: w.batch.Value(0)}
+		c := tree.Change{Key: w.batch.Key(0), When: tree.IfFirst, Expect: w.batch.Value(0)}
+		if last {
+			c.When = tree.IfLast
+		}
 		k, v, err := m.codecs.decode(c.Key, c.Expect)
 		var result tree.Result
 		if err == nil {

@@ -2,7 +2,9 @@ package view
 
 import (
 	"fmt"
+	"runtime"
 
+	"github.com/offheap-go/bbtree/internal/plan"
 	"github.com/offheap-go/bbtree/internal/tree"
 )
 
@@ -19,48 +21,67 @@ const (
 // Update reads, calls f with nothing held, and writes if the value's bytes are
 // still those that it read.
 func (m *Map[K, V]) Update(k K, f func(old V, exists bool) (V, Op)) (now V, present bool, err error) {
-	var none V
 	t, err := m.writable()
 	if err != nil {
-		return none, false, err
+		return now, false, err
 	}
-	var keyBuffer, b buffer
-	defer keyBuffer.release()
-	defer b.release()
-	key, err := m.codecs.Keys.encode(&k, &keyBuffer)
-	for result := (tree.Result{}); err == nil; {
-		c, old := tree.Change{Key: key, When: tree.IfAbsent}, none
-		var stored []byte // decoding c.Expect instead would move the key to the heap
-		if stored, present, err = readForWrite(t, key, &b); present {
-			c.When, c.Expect = tree.IfEqual, stored
-			old, err = m.codecs.Values.decode(stored)
-		}
-		if err != nil {
-			break
-		}
-		next, op := f(old, present)
-		switch {
-		case op == Leave || op == Remove && !present:
-			return old, present, nil
-		case op == Put:
-			if result, err = m.apply(t, c, &next); result.Applied {
-				return next, true, err
-			}
-		case op == Remove:
-			if result, err = m.apply(t, c, nil); result.Applied {
-				return none, false, err
-			}
-		default:
-			err = fmt.Errorf("bbtree: Update's function returned Op %d, which is not Leave, Put or Remove", op)
-		}
+	var b buffer // after a panic in f, the collector gets its space
+	key, err := m.codecs.Keys.encode(&k, &b)
+	if keys := &m.codecs.Keys; keys.shape == plan.Bytes || keys.custom != nil {
+		key = b.keepSpare(append(b.spare(), key...)) // f may reuse the caller's slice
 	}
-	return none, false, err
+	for done := false; err == nil && !done; {
+		now, present, done, err = m.tryUpdate(t, key, f)
+	}
+	b.release()
+	runtime.KeepAlive(m)
+	return now, present, err
 }
 
-func readForWrite(t *tree.Tree, key []byte, b *buffer) (value []byte, found bool, err error) {
-	defer tree.RecoverClosed(&err)
-	value, found = t.Get(key, b.space())
-	return b.keep(value), found, nil
+func (m *Map[K, V]) tryUpdate(t *tree.Tree, key []byte, f func(V, bool) (V, Op)) (now V, present, done bool, err error) {
+	var none V
+	var stored, encoded buffer
+	var spot tree.Spot
+	var c tree.Change
+	values := &m.codecs.Values
+	if c.Expect, present, err = m.readForWrite(t, key, &stored, &spot); present && !values.decodePlain(&now, c.Expect) {
+		now, err = values.consume(stored.keepSpare(append(stored.spare(), c.Expect...)))
+	}
+	if err != nil {
+		return none, false, false, err
+	}
+	if c.Key, c.When = key, tree.IfAbsent; present {
+		c.When = tree.IfEqual
+	}
+	switch next, op := f(now, present); {
+	case op == Leave || op == Remove && !present:
+		done = true
+	case op == Put:
+		if c.Value, err = values.encode(&next, &encoded); err == nil {
+			done, err = t.ApplyAt(&spot, &c)
+		}
+		now, present = next, true
+	case op == Remove:
+		now, present, c.Remove = none, false, true
+		done, err = t.ApplyAt(&spot, &c)
+	default:
+		err = fmt.Errorf("bbtree: Update's function returned Op %d, which is not Leave, Put or Remove", op)
+	}
+	stored.release()
+	encoded.release()
+	if !done {
+		return none, false, false, err
+	}
+	return now, present, true, err
+}
+
+// readForWrite copies key's encoded value into b.
+func (m *Map[K, V]) readForWrite(t *tree.Tree, key []byte, b *buffer, spot *tree.Spot) (value []byte, found bool, err error) {
+	if width := m.codecs.Values.Width; 0 <= width && width <= len(b.short) {
+		return t.GetForWrite(key, b.short[:0], spot)
+	}
+	grown, found, err := t.GetForWrite(key, b.space(), spot)
+	return b.keep(grown), found, err
 }
 
 // Swap stores v under k, and returns what was there.

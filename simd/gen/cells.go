@@ -129,6 +129,9 @@ func (m move) cells() {
 func (m move) directory() {
 	v := variant(0)
 	to, first := m.prefixAt(), sum(Mem{Index: m.entry, Scale: 8, Base: zero(), Disp: page.HeaderSize})
+	if m.opening {
+		ADDQ(U8(8), first)
+	}
 	from := difference(first, to)
 	ANDQ(I8(-chunk), from)
 	ADDQ(to, from)

@@ -56,6 +56,9 @@ func descent() {
 	TEXT("deletePair", NOSPLIT, "func(t uintptr, word int64) (existed, done bool)")
 	variants(kernels(), "deleteWordGo", variant.deletePair)
 
+	TEXT("popPair", NOSPLIT, "func(t uintptr, last bool) (word int64, value uint64, done bool)")
+	variants(kernels(), "popPairGo", variant.popPair)
+
 	TEXT("findBytesSIMD", NOSPLIT, "func(t uintptr, key []byte, p uintptr) "+results)
 	CMPB(kernels(), U8(simd.AVX512))
 	JNE(LabelRef("narrow"))

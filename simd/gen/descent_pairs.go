@@ -14,10 +14,7 @@ import (
 // whose leaves then have a branch's geometry. Those that write are for a tree with
 // one writer, and leave undone whatever does not fit its leaf.
 
-const (
-	pairEntries = (page.Size - edgesAt) / 8
-	spine       = "trail_back+spine_"
-)
+const pairEntries = (page.Size - edgesAt) / 8
 
 func (w *walk) getPair() {
 	w.start(true)
@@ -169,10 +166,9 @@ func (v variant) putPair() {
 	v.appendPair()
 }
 
-// appendPair takes the leaf and the edges from the spine, and compares one key.
-func (v variant) appendPair() {
-	w := &walk{variant: v, name: "append"}
-	s, t := &wordSearch{walk: w, word: param("word")}, param("t")
+// startAtEnd takes the leaf and the edges from one of the trail's spines.
+func (v variant) startAtEnd(name, side string) pairWrite {
+	w, t, spine := &walk{variant: v, name: name}, param("t"), "trail_"+side+"+spine_"
 	trail := copyOf(field(t, "Tree_trail"))
 	TESTQ(trail, trail)
 	JZ(w.label("lost"))
@@ -181,14 +177,25 @@ func (v variant) appendPair() {
 	CMPQ(shape, field(trail, spine+"shape"))
 	JNE(w.label("lost"))
 	w.node = copyOf(field(trail, spine+"leaf"))
-	p := pairWrite{wordSearch: s, edges: spine + "edges", top: copyOf(field(trail, spine+"top")), count: byteAt(w.node, page.CountAt)}
-	p.mustBeThawed()
+	TESTQ(w.node, w.node)
+	JZ(w.label("lost"))
+	w.mustBeThawed()
+	return pairWrite{
+		wordSearch: &wordSearch{walk: w}, edges: spine + "edges",
+		top: copyOf(field(trail, spine+"top")), count: byteAt(w.node, page.CountAt),
+	}
+}
+
+// appendPair compares one key.
+func (v variant) appendPair() {
+	p := v.startAtEnd("append", "back")
+	p.word = param("word")
 	last := copyOf(p.count)
 	DECQ(last)
 	JL(p.label("lost"))
 	CMPQ(indexed(p.node, placeOf(p.node, last, narrowLeaf), 8, narrowLeaf.keysAt), p.word)
 	JGE(p.label("lost"))
-	p.summary = s.summary(p.node, narrowLeaf)
+	p.summary = p.wordSearch.summary(p.node, narrowLeaf)
 	p.addPair()
 	MOVW(p.summary.As16(), indexed(p.node, p.count, 2, summariesAt))
 	p.publish("insert", +1)
@@ -204,11 +211,7 @@ func (v variant) deletePair() {
 	DECL(last.As32())
 	CMPL(last.As32(), U8(page.FewestPairs))
 	JB(p.label("lost"))
-	hole := placeOf(p.node, p.index, narrowLeaf)
-	for _, column := range []int{narrowLeaf.keysAt, edgesAt} {
-		MOVQ(copyOf(indexed(p.node, last, 8, column)), indexed(p.node, hole, 8, column))
-	}
-	v.removeLane(p.summaries(), last, p.index, constant(int64(narrowLeaf.mask)))
+	p.removePair(last, placeOf(p.node, p.index, narrowLeaf))
 	p.publish("remove", -1)
 	p.leaveWith(1, 1)
 
@@ -217,4 +220,46 @@ func (v variant) deletePair() {
 	mark(p.label("lost"))
 	p.leaveWith(0, 0)
 	p.emitCold()
+}
+
+// removePair is Node.RemoveWord.
+func (p pairWrite) removePair(last, hole reg.GPVirtual) {
+	for _, column := range []int{narrowLeaf.keysAt, edgesAt} {
+		MOVQ(copyOf(indexed(p.node, last, 8, column)), indexed(p.node, hole, 8, column))
+	}
+	p.removeLane(p.summaries(), last, p.index, constant(int64(narrowLeaf.mask)))
+}
+
+func (v variant) popPair() {
+	atBack := GP8()
+	Load(Param("last"), atBack)
+	TESTB(atBack, atBack)
+	JNZ(v.label("back"))
+	for _, side := range []string{"front", "back"} {
+		if side == "back" {
+			mark(v.label(side))
+		}
+		p := v.startAtEnd("pop_"+side, side)
+		last := p.count
+		DECL(last.As32())
+		JLE(p.label("lost"))
+		if p.index = last; side == "front" {
+			p.index = zero()
+		}
+		hole := placeOf(p.node, p.index, narrowLeaf)
+		Store(copyOf(indexed(p.node, hole, 8, narrowLeaf.keysAt)), Return("word"))
+		Store(copyOf(indexed(p.node, hole, 8, edgesAt)), Return("value"))
+		if side == "back" { // nothing moves if it came last too
+			CMPL(hole.As32(), last.As32())
+			JEQ(p.label("removed"))
+		}
+		p.removePair(last, hole)
+		mark(p.label("removed"))
+		p.publish("pop", -1)
+		Store(constant(1).As8(), Return("done"))
+		leave()
+
+		mark(p.label("lost"))
+		tailCall("popPairGo")
+	}
 }
