@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"runtime/debug"
 
@@ -76,7 +77,7 @@ func (m *mover) moveNode(slot arena.Slot) (arena.Slot, error) {
 // moveChains moves the chains of entry i of n, a copy of old.
 func (m *mover) moveChains(old, n *page.Node, i int) (err error) {
 	value, valueRef := n.Value(i)
-	e := page.Entry{Value: value, KeyRef: n.KeyRef(i), ValueRef: valueRef}
+	e := page.Entry{Value: bytes.Clone(value), KeyRef: n.KeyRef(i), ValueRef: valueRef}
 	if m.stays(e.KeyRef.Head) && m.stays(e.ValueRef.Head) {
 		return nil
 	}
@@ -90,7 +91,7 @@ func (m *mover) moveChains(old, n *page.Node, i int) (err error) {
 		}
 	}
 	if err == nil {
-		n.Put(i, true, &e)
+		n.Put(i, true, &e) // which moves the cells, hence the clone
 	}
 	return err
 }
