@@ -51,10 +51,10 @@ func (s *Snapshot[K, V]) Keys() iter.Seq[K] { return s.view().Span().Keys() }
 func (s *Snapshot[K, V]) Values() iter.Seq[V] { return s.view().Span().Values() }
 
 // Min returns the entry with the least key, or false if there is none.
-func (s *Snapshot[K, V]) Min() (K, V, bool) { return s.view().Min() }
+func (s *Snapshot[K, V]) Min() (K, V, bool) { return (*view.Map[K, V])(s).End(false) }
 
 // Max returns the entry with the greatest key, or false if there is none.
-func (s *Snapshot[K, V]) Max() (K, V, bool) { return s.view().Max() }
+func (s *Snapshot[K, V]) Max() (K, V, bool) { return (*view.Map[K, V])(s).End(true) }
 
 // Cursor returns a cursor over the entries. It is invalid until it is
 // positioned.

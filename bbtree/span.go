@@ -56,10 +56,10 @@ func (s Span[K, V]) Keys() iter.Seq[K] { return view.Span[K, V](s).Keys() }
 func (s Span[K, V]) Values() iter.Seq[V] { return view.Span[K, V](s).Values() }
 
 // Min returns the entry with the least key, or false if there is none.
-func (s Span[K, V]) Min() (K, V, bool) { return view.Span[K, V](s).Min() }
+func (s Span[K, V]) Min() (K, V, bool) { return (*view.Span[K, V])(&s).End(false) }
 
 // Max returns the entry with the greatest key, or false if there is none.
-func (s Span[K, V]) Max() (K, V, bool) { return view.Span[K, V](s).Max() }
+func (s Span[K, V]) Max() (K, V, bool) { return (*view.Span[K, V])(&s).End(true) }
 
 // Cursor returns a cursor over the entries. It is invalid until it is
 // positioned.

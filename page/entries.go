@@ -107,48 +107,6 @@ func (n *Node) SetEdge(i int, e Edge) { *n.EdgeInPlace(i) = e }
 // AddEntries adjusts the count on edge i of a branch.
 func (n *Node) AddEntries(i, delta int) { n.EdgeInPlace(i).Entries += uint32(delta) }
 
-// fixedEdges returns the edges of a fixed branch, in place.
-func (n *Node) fixedEdges() []Edge {
-	const most = (Size - FixedEdgesAt) / EdgeSize
-	return (*[most]Edge)(unsafe.Add(unsafe.Pointer(n), FixedEdgesAt))[:min(uintptr(n.count), most)]
-}
-
-// EntriesBefore sums the counts on a branch's edges before edge i.
-func (n *Node) EntriesBefore(i int) (entries int) {
-	if edges := n.fixedEdges(); n.Kind == Fixed && uint(i) <= uint(len(edges)) {
-		for _, edge := range edges[:i] {
-			entries += int(edge.Entries)
-		}
-		return entries
-	}
-	for k := range i {
-		entries += int(n.EdgeInPlace(k).Entries)
-	}
-	return entries
-}
-
-// EdgeHolding returns the edge of a branch that leads to the entry with that many
-// before it, and how many of those are under the edge.
-func (n *Node) EdgeHolding(index int) (i, within int) {
-	if edges := n.fixedEdges(); n.Kind == Fixed {
-		for ; i+4 < len(edges); i += 4 {
-			four := int(edges[i].Entries + edges[i+1].Entries + edges[i+2].Entries + edges[i+3].Entries)
-			if index < four {
-				break
-			}
-			index -= four
-		}
-	}
-	for last := n.Count() - 1; i < last; i++ {
-		entries := int(n.EdgeInPlace(i).Entries)
-		if index < entries {
-			break
-		}
-		index -= entries
-	}
-	return i, index
-}
-
 // Accepts reports whether Put can place e at i without rebuilding the node.
 func (n *Node) Accepts(i int, replace bool, e *Entry) bool {
 	if n.Kind == Fixed {

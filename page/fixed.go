@@ -92,18 +92,6 @@ func (n *Node) ValueAt(i int, width uintptr) unsafe.Pointer {
 	return unsafe.Add(unsafe.Pointer(n), (uintptr(n.valuesAt)+place*width)%Size)
 }
 
-// Pair returns the key of entry i of a fixed leaf, and ValueAt. When width is a
-// constant, so is most of the geometry.
-func (n *Node) Pair(i int, width uintptr) (word int64, value unsafe.Pointer) {
-	mask, keysAt := uint16(NarrowMask), NarrowKeysAt
-	if width <= maxWideValue {
-		mask, keysAt = WideMask, WideKeysAt
-	}
-	place := uintptr(n.fixed().summaries[i&127] & mask)
-	return *(*int64)(unsafe.Add(unsafe.Pointer(n), (keysAt+8*place)%Size)),
-		unsafe.Add(unsafe.Pointer(n), (uintptr(n.valuesAt)+place*width)%Size)
-}
-
 // summarizeWord returns a key's summary, with place 0.
 func (n *Node) summarizeWord(word int64) uint16 {
 	f, mask := n.fixed(), uint64(n.prefixLen)

@@ -62,10 +62,10 @@ func (m *Map[K, V]) Keys() iter.Seq[K] { return m.view().Span().Keys() }
 func (m *Map[K, V]) Values() iter.Seq[V] { return m.view().Span().Values() }
 
 // Min returns the entry with the least key, or false if there is none.
-func (m *Map[K, V]) Min() (K, V, bool) { return m.view().Min() }
+func (m *Map[K, V]) Min() (K, V, bool) { return (*view.Map[K, V])(m).End(false) }
 
 // Max returns the entry with the greatest key, or false if there is none.
-func (m *Map[K, V]) Max() (K, V, bool) { return m.view().Max() }
+func (m *Map[K, V]) Max() (K, V, bool) { return (*view.Map[K, V])(m).End(true) }
 
 // Cursor returns a cursor over the entries. It is invalid until it is
 // positioned.

@@ -47,10 +47,10 @@ func (s *Set[K]) All() iter.Seq[K] { return s.view().Span().Keys() }
 func (s *Set[K]) Backward() iter.Seq[K] { return s.Span().Backward() }
 
 // Min returns the least key, or false if there is none.
-func (s *Set[K]) Min() (K, bool) { return s.Span().Min() }
+func (s *Set[K]) Min() (K, bool) { return keyOf(s.asMap().Min()) }
 
 // Max returns the greatest key, or false if there is none.
-func (s *Set[K]) Max() (K, bool) { return s.Span().Max() }
+func (s *Set[K]) Max() (K, bool) { return keyOf(s.asMap().Max()) }
 
 // At returns the key that has i keys below it, in logarithmic time, or false if
 // i is out of range.

@@ -55,10 +55,10 @@ func (s SetSpan[K]) Backward() iter.Seq[K] { return keysOf(s.view().Backward()) 
 func (s SetSpan[K]) Raw() iter.Seq[[]byte] { return keysOf(s.view().Raw()) }
 
 // Min returns the least key, or false if there is none.
-func (s SetSpan[K]) Min() (K, bool) { return keyOf(s.view().Min()) }
+func (s SetSpan[K]) Min() (K, bool) { return keyOf((*view.Span[K, struct{}])(&s).End(false)) }
 
 // Max returns the greatest key, or false if there is none.
-func (s SetSpan[K]) Max() (K, bool) { return keyOf(s.view().Max()) }
+func (s SetSpan[K]) Max() (K, bool) { return keyOf((*view.Span[K, struct{}])(&s).End(true)) }
 
 // Count returns the number of keys, in logarithmic time.
 func (s SetSpan[K]) Count() int { return s.view().Count() }

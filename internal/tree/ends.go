@@ -35,6 +35,16 @@ func (t *Tree) End(last bool) Place {
 // that there is none if the gap is past that end of the tree.
 func (t *Tree) Beside(g entry.Gap, below bool) (at Place, none bool) {
 	leaf, version, index := t.seek(g, nil)
+	return t.beside(leaf, version, index, below)
+}
+
+// BesideWord is Beside in the fixed layout, for the gap on a side of a key.
+func (t *Tree) BesideWord(word int64, side entry.Side, below bool) (at Place, none bool) {
+	leaf, version, index, found := findWord(t, word, nil)
+	return t.beside(leaf, version, target{side: side}.below(index, found), below)
+}
+
+func (t *Tree) beside(leaf *page.Node, version page.Version, index int, below bool) (at Place, none bool) {
 	if below {
 		index--
 	}

@@ -14,6 +14,16 @@ func (t *Tree) Rank(g entry.Gap) int {
 	return rank
 }
 
+// RankOf returns how many entries of a counted tree are below key, and whether it
+// is present.
+func (t *Tree) RankOf(key []byte) (rank int, found bool) {
+	var p path
+	_, _, index, found := t.find(key, &p)
+	rank = p.rankOf(index)
+	t.MustBeOpen()
+	return rank, found
+}
+
 // rankOf returns how many entries come before one of the path's leaf.
 func (p *path) rankOf(index int) int {
 	rank := index
@@ -23,13 +33,16 @@ func (p *path) rankOf(index int) int {
 	return rank
 }
 
-// At returns the place of the entry at an index below the Len of a counted tree.
+// At returns the place of the entry at an index of a counted tree, if it has one.
 func (t *Tree) At(index int) Place {
-	n := t.node(t.Root())
+	if uint64(index) >= uint64(t.length) {
+		return Place{}
+	}
+	n, cold := t.node(t.Root()), t.WantsLanes()
 	for level := n.Level; level > 0; level-- {
 		var edge int
 		edge, index = n.EdgeHolding(index)
-		if n = t.node(n.Edge(edge).Child); level <= 2 && t.WantsLanes() {
+		if n = t.node(n.Edge(edge).Child); cold && level <= 2 {
 			n.Prefetch()
 		}
 	}

@@ -106,6 +106,10 @@ func (c *Coder[T]) consume(src []byte) (v T, err error) {
 // isPlain reports whether the codec's values are text or flat.
 func (c *Coder[T]) isPlain() bool { return c.flat || c.isText() }
 
+// isImmutable reports whether the codec is plain, and two holders of one decoded
+// value cannot change each other's.
+func (c *Coder[T]) isImmutable() bool { return c.flat || c.shape == plan.String }
+
 // decodePlain sets v and returns true, if the codec is plain and src well formed.
 // It keeps src on the stack, and is safe though src is changing.
 func (c *Coder[T]) decodePlain(v *T, src []byte) bool {

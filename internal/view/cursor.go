@@ -1,8 +1,10 @@
 package view
 
 import (
+	"slices"
+
 	"github.com/offheap-go/bbtree/internal/entry"
-	"github.com/offheap-go/bbtree/internal/plan"
+	"github.com/offheap-go/bbtree/page"
 )
 
 // A Cursor is a place in a span. It holds a copy of its entry, and pins nothing.
@@ -13,6 +15,8 @@ type Cursor[K, V any] struct {
 	values     half[V]
 	valid      bool
 	backward   bool
+	parked     bool // the entry is in keys and values alone, and the walker has not been started
+	mayPark    bool
 	span       Span[K, V]
 	walker
 }
@@ -20,49 +24,79 @@ type Cursor[K, V any] struct {
 // A half is a cursor's keys or its values. Those of a batch are decoded together
 // if its first is asked for, and otherwise singly.
 type half[T any] struct {
-	ready  []T // by index in the batch, if they can be handed out again and again
-	unique []T // if they cannot
-	handed int // how many of those have gone, or been passed
+	ready  []T  // by index in the batch, if they can be handed out again and again
+	unique []T  // if they cannot
+	handed int  // how many of those have gone, or been passed
+	only   [1]T // what is ready in a parked cursor
 	run    run[T]
 }
 
 // Cursor returns a cursor that has no position yet.
-func (s Span[K, V]) Cursor() *Cursor[K, V] { return &Cursor[K, V]{span: s} }
+func (s Span[K, V]) Cursor() *Cursor[K, V] {
+	c := &Cursor[K, V]{span: s, walker: walker{open: page.Broken()}}
+	if s.m != nil && s.m.pack == nil && s.lo.side == entry.Start && s.hi.side == entry.End {
+		codecs := s.m.coders()
+		c.mayPark = codecs.Keys.isImmutable() && codecs.Values.isImmutable()
+	}
+	return c
+}
 
 // First moves to the span's least key.
-func (c *Cursor[K, V]) First() bool { return c.enter(c.span.lo.gap(), false) }
+func (c *Cursor[K, V]) First() bool { return c.enter(c.span.lo.gap(), false, 1) }
 
 // Last moves to the span's greatest key.
-func (c *Cursor[K, V]) Last() bool { return c.enter(c.span.hi.gap(), true) }
+func (c *Cursor[K, V]) Last() bool { return c.enter(c.span.hi.gap(), true, 1) }
 
 // Seek moves to the least key at or above k.
-func (c *Cursor[K, V]) Seek(k K) bool { return c.seek(&k, false) }
+func (c *Cursor[K, V]) Seek(k K) bool { return c.seek(k, entry.Before, false) }
 
 // SeekFloor moves to the greatest key at or below k.
-func (c *Cursor[K, V]) SeekFloor(k K) bool { return c.seek(&k, true) }
+func (c *Cursor[K, V]) SeekFloor(k K) bool { return c.seek(k, entry.After, true) }
 
-func (c *Cursor[K, V]) seek(k *K, backward bool) bool {
+// seek moves to the first entry beyond a side of k. Where it can it parks there, as
+// quickly as a lookup, and leaves starting a walk to the first step.
+func (c *Cursor[K, V]) seek(k K, side entry.Side, backward bool) bool {
+	if !c.mayPark {
+		return c.walkFrom(k, side, backward, 1)
+	}
+	m := c.span.m
+	if c.leave(); !c.open.Holds() {
+		m.watch(&c.walker)
+	}
+	t := m.engine()
+	at, none := m.beside(t, k, side, backward)
+	key, value, ok := m.entryAt(t, at)
+	if !ok {
+		return !none && c.walkFrom(k, side, backward, 1)
+	}
+	c.keys.ready, c.values.ready = c.keys.only[:], c.values.only[:]
+	c.keys.only[0], c.values.only[0] = key, value
+	c.valid, c.parked = true, true
+	return true
+}
+
+func (c *Cursor[K, V]) walkFrom(k K, side entry.Side, backward bool, most int) bool {
 	if c.span.m == nil {
 		return false
 	}
 	var b buffer
-	key, err := c.span.m.coders().Keys.encode(k, &b)
+	key, err := c.span.m.coders().Keys.encode(&k, &b)
 	Must(err)
-	from := entry.Gap{Key: key, Side: entry.Before}
+	from := entry.Gap{Key: key, Side: side}
 	if lo, hi := &c.span.lo, &c.span.hi; backward {
-		if from.Side = entry.After; hi.side != entry.End && hi.gap().Compare(from) < 0 {
+		if hi.side != entry.End && hi.gap().Compare(from) < 0 {
 			from = hi.gap()
 		}
 	} else if lo.side != entry.Start && lo.gap().Compare(from) > 0 {
 		from = lo.gap()
 	}
-	valid := c.enter(from, backward)
+	valid := c.enter(from, backward, most)
 	b.release()
 	return valid
 }
 
-// enter moves to the first entry beyond a gap.
-func (c *Cursor[K, V]) enter(from entry.Gap, backward bool) bool {
+// enter moves to the first entry beyond a gap, with a batch of up to most.
+func (c *Cursor[K, V]) enter(from entry.Gap, backward bool, most int) bool {
 	m := c.span.m
 	if m == nil {
 		return false
@@ -73,13 +107,13 @@ func (c *Cursor[K, V]) enter(from entry.Gap, backward bool) bool {
 	} else {
 		c.start(m.engine(), m.pack, from, c.span.hi.gap(), false, false)
 	}
-	c.fill(0, 1)
+	c.fill(0, most)
 	return c.arrive(backward)
 }
 
 // leave makes the cursor invalid, as it must stay if a fill panics.
 func (c *Cursor[K, V]) leave() {
-	c.at, c.next, c.prev, c.valid = 0, 0, 0, false
+	c.at, c.next, c.prev, c.valid, c.parked = 0, 0, 0, false, false
 	c.keys.forget()
 	c.values.forget()
 }
@@ -127,12 +161,16 @@ func (c *Cursor[K, V]) move(backward bool) bool {
 	if !c.Valid() {
 		return false
 	}
+	side := entry.After
+	if backward {
+		side = entry.Before
+	}
+	if c.parked {
+		return c.walkFrom(c.keys.only[0], side, backward, batchGrowth)
+	}
 	if backward != c.backward {
-		from := entry.Gap{Key: c.batch.Key(c.at), Side: entry.After}
-		if backward {
-			from.Side = entry.Before
-		}
-		return c.enter(from, backward) // which is done with the key before it fills the batch
+		// It is done with the key before it fills the batch.
+		return c.enter(entry.Gap{Key: c.batch.Key(c.at), Side: side}, backward, 1)
 	}
 	used := c.at + 1
 	if used < c.batch.Len && c.guard.Holds() {
@@ -146,7 +184,7 @@ func (c *Cursor[K, V]) move(backward bool) bool {
 
 // Valid reports whether the cursor is at an entry.
 func (c *Cursor[K, V]) Valid() bool {
-	if c.span.m != nil && (c.batch == nil || !c.open.Holds()) {
+	if c.span.m != nil && !c.open.Holds() {
 		c.span.m.watch(&c.walker)
 	}
 	return c.valid
@@ -175,6 +213,8 @@ func (c *Cursor[K, V]) valueOr(decode func() V) V {
 func (c *Cursor[K, V]) decodeKey() (k K) {
 	if !c.Valid() {
 		return k
+	} else if c.parked {
+		return c.keys.only[0]
 	}
 	h, coder, b := &c.keys, &c.span.m.codecs.Keys, c.batch
 	if h.wantsRun(coder, c.at, b.Len) {
@@ -190,6 +230,8 @@ func (c *Cursor[K, V]) decodeKey() (k K) {
 func (c *Cursor[K, V]) decodeValue() (v V) {
 	if !c.Valid() {
 		return v
+	} else if c.parked {
+		return c.values.only[0]
 	}
 	h, coder, b := &c.values, &c.span.m.codecs.Values, c.batch
 	if h.wantsRun(coder, c.at, b.Len) {
@@ -203,10 +245,10 @@ func (h *half[T]) wantsRun(c *Coder[T], at, count int) bool {
 }
 
 func (h *half[T]) hold(c *Coder[T], decoded []T) {
-	if c.shape == plan.Bytes {
-		h.unique, h.handed = decoded, 0
-	} else {
+	if c.isImmutable() {
 		h.ready = decoded
+	} else {
+		h.unique, h.handed = decoded, 0
 	}
 }
 
@@ -230,5 +272,13 @@ func (c *Cursor[K, V]) Raw() (key, value []byte) {
 	if !c.Valid() {
 		return nil, nil
 	}
+	if codecs := c.span.m.codecs; c.parked {
+		return c.keys.encodeOnly(&codecs.Keys), c.values.encodeOnly(&codecs.Values)
+	}
 	return c.batch.Key(c.at), c.batch.Value(c.at)
+}
+
+func (h *half[T]) encodeOnly(c *Coder[T]) []byte {
+	h.run.encoded, _ = c.Append(h.run.encoded[:0], &h.only[0]) // what is immutable cannot fail
+	return slices.Clip(h.run.encoded)
 }

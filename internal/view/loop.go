@@ -187,7 +187,7 @@ func (l *loop[K, V]) decodeRun() *loop[K, V] {
 	}
 	if c.Keys.custom != nil || c.Values.custom != nil {
 		// Their cost is unknown, so they run little further than the loop has come.
-		count, l.ahead = min(count, l.ahead), min(4*l.ahead, longestBatch)
+		count, l.ahead = min(count, l.ahead), min(batchGrowth*l.ahead, longestBatch)
 	}
 	if l.wants&keyPart == 0 {
 		l.keys = l.keyRun.room(count)

@@ -43,6 +43,20 @@ func setText[T any](v *T, shape plan.Shape, b []byte) {
 	}
 }
 
+// setTexts is setText for each part of b. Their ends are counted from base.
+func setTexts[T any](dst []T, b []byte, base int, ends []int) {
+	start := 0
+	for i, end := range ends[:len(dst)] {
+		end -= base
+		if unsafe.Sizeof(dst[i]) == unsafe.Sizeof("") {
+			*(*string)(unsafe.Pointer(&dst[i])) = unsafe.String(unsafe.SliceData(b), len(b))[start:end]
+		} else {
+			setText(&dst[i], plan.Bytes, b[start:end])
+		}
+		start = end
+	}
+}
+
 // wordOf returns entry.Word of the encoding of a key of shape Unsigned or Signed.
 func wordOf[T any](v *T, flip int64) int64 {
 	switch p := unsafe.Pointer(v); unsafe.Sizeof(*v) {

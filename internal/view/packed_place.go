@@ -8,7 +8,7 @@ import (
 	"github.com/offheap-go/bbtree/internal/plan"
 )
 
-// packedEnd is Span.end for a packed file.
+// packedEnd is Span.End for a packed file.
 func (s *Span[K, V]) packedEnd(last bool) (k K, v V, ok bool) {
 	lo, hi := s.lo.gap(), s.hi.gap()
 	at, ok := s.m.pack.First(&lo, &hi, last)
@@ -73,7 +73,7 @@ func (p *Packed[K, V]) end(kept *atomic.Pointer[decoded[K, V]], last bool) (K, V
 		return e.key, e.value, true
 	}
 	s := p.m.Span()
-	k, v, ok := s.end(last)
+	k, v, ok := s.End(last)
 	if ok && p.m.codecs.Keys.canShare(&k) && p.m.codecs.Values.canShare(&v) {
 		kept.Store(&decoded[K, V]{k, v})
 	}

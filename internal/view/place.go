@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/plan"
 	"github.com/offheap-go/bbtree/internal/tree"
 	"github.com/offheap-go/bbtree/page"
@@ -11,6 +12,18 @@ import (
 
 // These decode one entry from where a descent ended. They give up if the place is
 // out of date, and panic only on bytes that have been validated.
+
+// beside is tree.Beside for a side of k, whose codec cannot fail.
+func (m *Map[K, V]) beside(t *tree.Tree, k K, side entry.Side, below bool) (at tree.Place, none bool) {
+	if unsafe.Sizeof(k) <= 8 && m.direct {
+		return t.BesideWord(wordOf(&k, m.flip), side, below)
+	}
+	var b buffer
+	key, _ := m.coders().Keys.encode(&k, &b)
+	at, none = t.Beside(entry.Gap{Key: key, Side: side}, below)
+	b.release()
+	return at, none
+}
 
 // entryAt returns the entry at a place, or false if there is none or it gives up.
 func (m *Map[K, V]) entryAt(t *tree.Tree, at tree.Place) (k K, v V, ok bool) {

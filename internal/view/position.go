@@ -6,44 +6,44 @@ import (
 	"github.com/offheap-go/bbtree/internal/entry"
 )
 
-// Min returns the first entry.
-func (m *Map[K, V]) Min() (K, V, bool) { return m.end(false) }
-
-// Max returns the last entry.
-func (m *Map[K, V]) Max() (K, V, bool) { return m.end(true) }
-
-func (m *Map[K, V]) end(last bool) (K, V, bool) {
+// End returns the first entry, or the last.
+func (m *Map[K, V]) End(last bool) (K, V, bool) {
 	t := m.engine()
 	if k, v, ok := m.entryAt(t, t.End(last)); ok {
 		return k, v, true
 	}
 	s := m.Span()
-	return s.end(last)
+	return s.End(last)
 }
 
 // At returns the entry at an index of a counted or packed map.
 func (m *Map[K, V]) At(index int) (k K, v V, ok bool) {
-	if index >= m.Len() || index < 0 {
-		return k, v, false
-	}
 	if m.pack != nil {
+		if index >= m.pack.Len() || index < 0 {
+			return k, v, false
+		}
 		return m.packedEntry(m.pack.At(index), nil)
 	}
 	t := m.engine()
-	if k, v, ok = m.entryAt(t, t.At(index)); !ok {
-		m.mustBeOpen() // nothing else may change it during a read
+	if k, v, ok := m.entryAt(t, t.At(index)); ok {
+		return k, v, true
 	}
-	return k, v, ok
+	t.MustBeOpen() // nothing else may change it during a read
+	return k, v, false
 }
 
 // Rank returns how many keys of a counted or packed map are below k.
 func (m *Map[K, V]) Rank(k K) (index int, found bool) {
 	var b buffer
 	key, err := m.coders().Keys.encode(&k, &b)
-	Must(err)
-	index = m.rank(entry.Gap{Key: key, Side: entry.Before})
+	if Must(err); m.pack != nil {
+		index, found = m.pack.Rank(entry.Gap{Key: key, Side: entry.Before}), m.pack.Contains(key)
+	} else {
+		index, found = m.engine().RankOf(key)
+	}
 	b.release()
-	return index, m.Contains(k)
+	runtime.KeepAlive(m)
+	return index, found
 }
 
 func (m *Map[K, V]) rank(g entry.Gap) int {

@@ -88,6 +88,11 @@ func (m *Map[K, V]) fetchValue(key []byte, b *buffer) (v V, found bool) {
 			copy(memoryOf(&v), value) // nothing to do, unless a torn read outgrew v
 			return v, true
 		}
+	case c.flat && c.Width <= len(b.short):
+		var short [len(b.short)]byte
+		if value, found := m.fetch(key, short[:0]); !found || c.decodePlain(&v, value) {
+			return v, found
+		}
 	}
 	if value, found := m.fetch(key, b.spare()); found {
 		return c.mustConsume(b.keepSpare(value)), true

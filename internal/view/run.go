@@ -15,6 +15,7 @@ import (
 type run[T any] struct {
 	items   []T
 	encoded []byte
+	ends    []int
 }
 
 // A strip is encodings that lie end to end.
@@ -77,30 +78,45 @@ func (r *run[T]) decode(c *Coder[T], s strip, count int) []T {
 	case c.flat && c.plan.DecodeRun(s.bytes, unsafe.Pointer(unsafe.SliceData(items)), count):
 		return items
 	case c.isText() && s.ends != nil:
-		cutText(items, c.shape, s)
+		cutText(items, s)
 		return items
 	case c.scribbles():
 		r.encoded = append(r.encoded[:0], s.bytes...)
 		s.bytes = r.encoded
 	}
-	var err error
-	for i, start, width := 0, 0, len(s.bytes)/count; i < len(items); i++ {
-		end := start + width
-		if s.ends != nil {
-			end = s.ends[i] - s.start
-		}
-		if src := s.bytes[start:end:end]; c.custom != nil {
-			items[i], err = c.custom.Decode(src)
+	if s.ends == nil {
+		s.ends = r.evenEnds(len(s.bytes)/count, count)
+	}
+	decoded, err := c.consumeEach(items, s)
+	if decoded == 0 {
+		panic(c.decodeError(err))
+	}
+	return items[:decoded]
+}
+
+func (r *run[T]) evenEnds(width, count int) []int {
+	r.ends = r.ends[:0]
+	for i := range count {
+		r.ends = append(r.ends, (i+1)*width)
+	}
+	return r.ends
+}
+
+// consumeEach decodes a strip that has ends, as far as the first error.
+func (c *Coder[T]) consumeEach(items []T, s strip) (decoded int, err error) {
+	for start := 0; decoded < len(items); decoded++ {
+		end := s.ends[decoded] - s.start
+		src := s.bytes[start:end:end]
+		if start = end; c.custom != nil {
+			items[decoded], err = c.custom.Decode(src)
 		} else {
-			items[i], err = c.consume(src)
+			items[decoded], err = c.consume(src)
 		}
-		if start = end; err != nil && i > 0 {
-			return items[:i]
-		} else if err != nil {
-			panic(c.decodeError(err))
+		if err != nil {
+			break
 		}
 	}
-	return items
+	return decoded, err
 }
 
 // textBlock is how many bytes of short strings share an allocation, and so the
@@ -108,21 +124,15 @@ func (r *run[T]) decode(c *Coder[T], s strip, count int) []T {
 const textBlock = 1024
 
 // cutText copies out a strip of strings or byte slices.
-func cutText[T any](dst []T, shape plan.Shape, s strip) {
+func cutText[T any](dst []T, s strip) {
 	for len(dst) > 0 {
 		count := len(dst)
 		if len(s.bytes) > textBlock {
-			for count = 1; s.ends[count%len(dst)]-s.start <= textBlock && count < len(dst); {
-				count++
-			}
+			count, _ = slices.BinarySearch(s.ends, s.start+textBlock+1)
+			count = max(count, 1)
 		}
 		size := s.ends[count-1] - s.start
-		block, start := bytes.Clone(s.bytes[:size]), 0
-		for i, end := range s.ends[:count] {
-			end -= s.start
-			setText(&dst[i], shape, block[start:end])
-			start = end
-		}
+		setTexts(dst[:count], bytes.Clone(s.bytes[:size]), s.start, s.ends)
 		dst, s = dst[count:], strip{s.bytes[size:], s.start + size, s.ends[count:]}
 	}
 }

@@ -167,13 +167,8 @@ func (s *Span[K, V]) start(w *walker, backward, keysOnly bool) {
 	w.start(s.m.engine(), s.m.pack, s.lo.gap(), s.hi.gap(), backward, keysOnly)
 }
 
-// Min returns the span's first entry.
-func (s Span[K, V]) Min() (K, V, bool) { return s.end(false) }
-
-// Max returns the span's last entry.
-func (s Span[K, V]) Max() (K, V, bool) { return s.end(true) }
-
-func (s *Span[K, V]) end(last bool) (k K, v V, ok bool) {
+// End returns the span's first entry, or its last.
+func (s *Span[K, V]) End(last bool) (k K, v V, ok bool) {
 	if s.m == nil {
 		return k, v, false
 	}

@@ -23,8 +23,12 @@ type walker struct {
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
 
-// longestBatch is more than any leaf holds.
-const longestBatch = 128
+const (
+	// longestBatch is more than any leaf holds.
+	longestBatch = 128
+	// batchGrowth is how much longer each batch is than the last.
+	batchGrowth = 4
+)
 
 func (w *walker) start(t *tree.Tree, f *packfile.File, lo, hi entry.Gap, backward, keysOnly bool) {
 	if w.choose(f); w.packed {
@@ -49,6 +53,8 @@ func (m *Map[K, V]) watch(w *walker) {
 	open := m.engine().WhileUnwritten()
 	if m.pack != nil {
 		open = m.pack.Guard()
+	} else if m.engine() == tree.Empty {
+		open = page.Broken() // its first write goes to a new tree
 	}
 	m.mustBeOpen()
 	w.open = open
@@ -72,7 +78,7 @@ func (w *walker) refill(used, most int) {
 	if used < w.batch.Len || !w.guard.Holds() {
 		most = 1
 	} else {
-		most = min(most, 4*w.asked)
+		most = min(most, batchGrowth*w.asked)
 	}
 	w.fill(used, most)
 }
