@@ -6,6 +6,7 @@ import (
 	"log"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/offheap-go/bbtree/arena"
@@ -192,6 +193,39 @@ func ExampleWithValues() {
 
 	labels.View("web-1", func(encoded []byte) { fmt.Printf("%s\n", encoded) })
 	// Output: {"zone":"north"}
+}
+
+// A cache that is full makes room by dropping its oldest entries.
+func ExampleWithLimit() {
+	recent := bbtree.New[int, string](bbtree.WithLimit(64 << 10))
+	defer recent.Close()
+	for second := range 100_000 {
+		err := recent.Set(second, "a reading")
+		for ; errors.Is(err, bbtree.ErrFull); err = recent.Set(second, "a reading") {
+			if _, _, _, err := recent.PopMin(); err != nil {
+				log.Fatal(err)
+			}
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Println(recent.Contains(0), recent.Contains(99_999), recent.Stats().UsedBytes <= 64<<10)
+	// Output: false true true
+}
+
+func ExampleWithKeys() {
+	folded, err := codec.KeyBy("lower case", strings.ToLower, func(s string) string { return s })
+	if err != nil {
+		log.Fatal(err)
+	}
+	headers := bbtree.New[string, string](bbtree.WithKeys(folded))
+	defer headers.Close()
+	if err := headers.Set("Content-Type", "text/plain"); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(headers.Get("CONTENT-TYPE"))
+	// Output: text/plain true
 }
 
 func ExampleWithArena() {

@@ -37,7 +37,7 @@ type Reader[K, V any] interface {
 // Stats is the size of a map. Its bytes are outside the Go heap, where neither
 // GOMEMLIMIT nor the runtime's metrics count them.
 type Stats struct {
-	Entries     int64
+	Entries     int64 // as Len counts them
 	Height      int64 // levels of nodes; 0 if the map is empty
 	Snapshots   int64 // that are open
 	UsedBytes   int64 // of slots, those kept for snapshots included

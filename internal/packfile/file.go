@@ -53,7 +53,7 @@ func Open(path string, lazy bool) (*File, error) {
 	return f, nil
 }
 
-func mapPath(path string) (*mapping, error) {
+func mapPath(path string) (m *mapping, err error) {
 	// Opening a named pipe would wait for its writer.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("open %s: not a regular file", path)
@@ -62,7 +62,11 @@ func mapPath(path string) (*mapping, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() {
+		if err != nil {
+			file.Close()
+		}
+	}()
 	info, err := file.Stat()
 	switch {
 	case err != nil:
@@ -72,8 +76,7 @@ func mapPath(path string) (*mapping, error) {
 	case info.Size() > math.MaxInt:
 		return nil, fmt.Errorf("%s: %w: %d bytes do not fit the address space", path, fault.ErrFull, info.Size())
 	}
-	m, err := mapFile(file, int(info.Size()))
-	if err != nil {
+	if m, err = mapFile(file, int(info.Size())); err != nil {
 		return nil, fmt.Errorf("mapping %s: %w", path, err)
 	}
 	return m, nil
@@ -90,7 +93,7 @@ func FromBytes(data []byte, lazy bool) (*File, error) {
 
 func (f *File) start(lazy bool) error {
 	return f.guarded(func() (err error) {
-		if f.footer, f.footerFrom, err = readFooter(f.data); err != nil {
+		if f.footer, f.footerFrom, err = readFooter(f.data, f.fetch); err != nil {
 			return err
 		}
 		f.descent = newDescent(f.blockOf(f.rootClaim()), f.entries)
@@ -104,10 +107,20 @@ func (f *File) start(lazy bool) error {
 			return nil
 		}
 		if f.mapping != nil {
-			f.mapping.expectFullRead()
+			if err := f.mapping.fetchAll(); err != nil {
+				return err
+			}
 		}
 		return f.verifyAll()
 	})
+}
+
+// fetch makes some of the file's bytes readable.
+func (f *File) fetch(start, end int) error {
+	if f.mapping == nil {
+		return nil
+	}
+	return f.mapping.fetch(start, end)
 }
 
 // guarded runs a verification. It names the file in the error, and allows for
@@ -145,7 +158,7 @@ func (f *File) Size() int64 { return int64(len(f.data)) }
 // Check verifies the whole file again, and returns the first damage it finds.
 func (f *File) Check() error {
 	return f.guarded(func() error {
-		if _, _, err := readFooter(f.data); err != nil {
+		if _, _, err := readFooter(f.data, f.fetch); err != nil {
 			return err
 		}
 		if err := f.verifyAll(); err != nil || f.converter == nil {

@@ -12,6 +12,7 @@ package packfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -113,7 +114,10 @@ func (f *footer) appendTo(dst []byte) []byte {
 
 // readFooter verifies both ends of a file, and returns the footer and where it
 // starts. The footer shares no memory with data.
-func readFooter(data []byte) (f footer, start int, err error) {
+func readFooter(data []byte, fetch func(start, end int) error) (f footer, start int, err error) {
+	if err := cmp.Or(fetch(0, min(len(data), preambleSize)), fetch(max(len(data)-tailSize, 0), len(data))); err != nil {
+		return f, 0, err
+	}
 	if !Sniff(data) {
 		return f, 0, corrupt("not a packed file")
 	}
@@ -136,6 +140,9 @@ func readFooter(data []byte) (f footer, start int, err error) {
 		return f, 0, corrupt("footer: it claims %d bytes of a file of %d", size, len(data))
 	}
 	start = len(data) - int(size)
+	if err := fetch(start-checksumSize, len(data)); err != nil {
+		return f, 0, err
+	}
 	if !checksumHolds(data, start, len(data)-len(Magic)) {
 		return f, 0, corrupt("footer at byte %d: wrong checksum", start)
 	}

@@ -16,14 +16,25 @@ type mapping struct {
 	linger osmem.Linger
 }
 
+// mapFile takes the file over.
 func mapFile(file *os.File, size int) (*mapping, error) {
 	data, err := osmem.MapRegion(file, size, mmap.RDONLY, 0, 0)
-	return &mapping{data: data}, err
+	if err != nil {
+		return nil, err
+	}
+	_ = file.Close() // it was only read, and the mapping outlives it
+	return &mapping{data: data}, nil
 }
 
-// expectFullRead asks for huge pages, which a lazy reader would not want: each
-// first touch then reads megabytes.
-func (m *mapping) expectFullRead() { osmem.PreferHuge(m.data) }
+// fetch leaves the work to page faults.
+func (m *mapping) fetch(_, _ int) error { return nil }
+
+// fetchAll asks for huge pages, which a lazy reader would not want: each first
+// touch then reads megabytes.
+func (m *mapping) fetchAll() error {
+	osmem.PreferHuge(m.data)
+	return nil
+}
 
 // release lets go of the file, and leaves its addresses readable.
 func (m *mapping) release() error { return osmem.Blank(m.data) }

@@ -82,6 +82,9 @@ func (v *verifier) findDamage(c claim) error {
 	if c.level == 0 {
 		checked = c.from // the heap too
 	}
+	if err := v.fetch(checked-checksumSize, c.end); err != nil {
+		return fmt.Errorf("it cannot be read: %w", err)
+	}
 	if !checksumHolds(v.data, checked, c.end) {
 		return errors.New("wrong checksum")
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the output in testdata")
+var update = flag.Bool("update", false, "rewrite the output in testdata and in the manual")
 
 var argument = regexp.MustCompile(`'[^']*'|\S+`)
 
@@ -21,15 +21,10 @@ var argument = regexp.MustCompile(`'[^']*'|\S+`)
 func TestGolden(t *testing.T) {
 	for _, path := range must(filepath.Glob(filepath.Join(must(os.Getwd()), "testdata", "*.txt"))) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			want := strings.ReplaceAll(string(must(os.ReadFile(path))), "\r\n", "\n")
+			want := readGolden(path)
 			inFiles(t)
 			before := contents()
-			got := transcript(want)
-			if *update {
-				check(os.WriteFile(path, []byte(got), 0o644))
-			} else if got != want {
-				t.Errorf("%s\nRun with -update to see the rest, in the diff of %s.", firstDifference(got, want), path)
-			}
+			compareGolden(t, path, want, transcript(want))
 			after := contents()
 			for name := range maps.Keys(after) {
 				if _, existed := before[name]; !existed && strings.HasPrefix(name, "out") {
@@ -40,6 +35,18 @@ func TestGolden(t *testing.T) {
 				t.Error("an input was changed, or a stray file was left")
 			}
 		})
+	}
+}
+
+func readGolden(path string) string {
+	return strings.ReplaceAll(string(must(os.ReadFile(path))), "\r\n", "\n")
+}
+
+func compareGolden(t *testing.T, path, want, got string) {
+	if *update {
+		check(os.WriteFile(path, []byte(got), 0o644))
+	} else if got != want {
+		t.Errorf("%s\nRun with -update to see the rest, in the diff of %s.", firstDifference(got, want), path)
 	}
 }
 
