@@ -9,6 +9,7 @@ import (
 
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/simd"
 )
 
 // A Ref names an overflow chain: slots that hold one long key or value, and
@@ -42,6 +43,14 @@ func (r Ref) asKey() Ref { return Ref{r.Head, min(r.Len, entry.MaxKey)} }
 
 // Next returns the slot after n in its chain, or 0.
 func (n *Node) Next() arena.Slot { return arena.Slot(binary.LittleEndian.Uint32(n.Bytes()[nextAt:])) }
+
+// PrefetchHeaders starts loading the headers of a chain's first slots, which are
+// likely to be neighbours.
+func (r Ref) PrefetchHeaders(table *arena.Table) {
+	for i := range min((r.Len+bodySize-1)/bodySize, 8) {
+		simd.Prefetch(table.At(r.Head+arena.Slot(i)), 1)
+	}
+}
 
 // A Sink supplies the slots that chains and trees are written into.
 type Sink interface {

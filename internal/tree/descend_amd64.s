@@ -5512,8 +5512,8 @@ TEXT ·putPair(SB), NOSPLIT, $0-25
 	CMPB    Tree_kernels+0(AX), $0x03
 	JNE     avx512_absent
 	MOVQ    t+0(FP), AX
-	CMPL    Tree_last+0(AX), $0x00
-	JNE     avx512_appending
+	CMPQ    Tree_last+0(AX), $0x00
+	JNE     avx512_hinted
 	MOVQ    t+0(FP), AX
 	MOVL    Tree_root+0(AX), AX
 	TESTL   AX, AX
@@ -5690,12 +5690,6 @@ avx512_write_insert_counted:
 	VZEROUPPER
 	RET
 
-avx512_write_lost:
-	MOVL $0x00000000, AX
-	MOVB AL, done+24(FP)
-	VZEROUPPER
-	RET
-
 avx512_write_branch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
@@ -5759,7 +5753,17 @@ avx512_write_tie:
 	POPCNTQ      BX, BX
 	JMP          avx512_write_ranked
 
-avx512_appending:
+avx512_write_lost:
+	MOVL $0x00000000, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_hinted:
+	MOVQ    t+0(FP), AX
+	MOVBQZX Tree_last+4+0(AX), AX
+	CMPB    AL, $0x02
+	JNE     avx512_not_appending
 	MOVQ    t+0(FP), AX
 	MOVQ    Tree_trail+0(AX), CX
 	TESTQ   CX, CX
@@ -5830,12 +5834,312 @@ avx512_append_insert_counted:
 avx512_append_lost:
 	JMP ·putPairGo+0(SB)
 
+avx512_not_appending:
+	CMPB         AL, $0x03
+	JNE          avx512_descending
+	MOVQ         t+0(FP), AX
+	MOVQ         Tree_trail+0(AX), CX
+	TESTQ        CX, CX
+	JZ           avx512_put_back_lost
+	MOVQ         Tree_writes+0(AX), AX
+	SUBQ         trail_edits+0(CX), AX
+	CMPQ         AX, trail_back+spine_shape+0(CX)
+	JNE          avx512_put_back_lost
+	MOVQ         trail_back+spine_leaf+0(CX), AX
+	TESTQ        AX, AX
+	JZ           avx512_put_back_lost
+	MOVQ         8(AX), DX
+	MOVQ         t+0(FP), BX
+	CMPQ         DX, Tree_frozen+0(BX)
+	JLS          avx512_put_back_lost
+	MOVQ         trail_back+spine_top+0(CX), CX
+	MOVBQZX      26(AX), BX
+	MOVQ         word+8(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      DI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, DI
+	CMPQ         DI, DX
+	CMOVQCS      DI, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DI
+	BZHIQ        BX, DI, DI
+	POPCNTQ      DI, DI
+	MOVWLZX      48(AX)(DI*2), R8
+	XORL         DX, R8
+	CMPL         R8, $0x3f
+	JHI          avx512_put_back_absent
+
+avx512_put_back_ranked:
+	CMPQ    DI, BX
+	JEQ     avx512_put_back_absent
+	MOVWQZX 48(AX)(DI*2), R8
+	ANDL    $0x3f, R8
+	CMPQ    160(AX)(R8*8), SI
+	JGT     avx512_put_back_absent
+	JLT     avx512_put_back_tie
+	MOVQ    value+16(FP), CX
+	MOVWQZX 48(AX)(DI*2), DX
+	ANDL    $0x3f, DX
+	MOVQ    CX, 592(AX)(DX*8)
+	MOVQ    t+0(FP), CX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(CX)
+	MOVL    $0x00000001, AX
+	MOVB    AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_put_back_absent:
+	TESTQ     DI, DI
+	JEQ       avx512_put_back_lost
+	CMPL      BX, $0x36
+	JAE       avx512_put_back_lost
+	MOVL      $0xffffffff, R8
+	MOVQ      t+0(FP), R9
+	CMPQ      R8, Tree_length+0(R9)
+	JLE       avx512_put_back_lost
+	MOVQ      SI, 160(AX)(BX*8)
+	MOVQ      value+16(FP), SI
+	MOVQ      SI, 592(AX)(BX*8)
+	ORL       BX, DX
+	LEAQ      46(AX), SI
+	LEAQ      1(BX), BX
+	MOVQ      $-1, R8
+	MOVQ      $-1, R9
+	SHLXQ     DI, R8, R8
+	BZHIQ     BX, R8, R8
+	VMOVDQU16 (SI), Z0
+	VMOVDQU16 64(SI), Z1
+	MOVQ      R8, BX
+	KMOVD     BX, K1
+	VMOVDQU16 Z0, K1, 2(SI)
+	MOVQ      R8, BX
+	SHRQ      $0x20, BX
+	KMOVD     BX, K1
+	VMOVDQU16 Z1, K1, 66(SI)
+	MOVW      DX, 2(SI)(DI*2)
+	MOVQ      t+0(FP), DX
+	ADDQ      $0x04, (AX)
+	INCQ      Tree_writes+0(DX)
+	ADDQ      $+1, Tree_length+0(DX)
+	ADDB      $+1, 26(AX)
+	MOVQ      Tree_trail+0(DX), AX
+	TESTL     CX, CX
+	JZ        avx512_put_back_insert_counted
+	INCQ      trail_edits+0(AX)
+
+avx512_put_back_insert_count:
+	MOVQ trail_back+spine_edges+0(AX)(CX*8), DX
+	ADDL $+1, 4(DX)
+	DECL CX
+	JNZ  avx512_put_back_insert_count
+
+avx512_put_back_insert_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_put_back_tie:
+	INCQ         DI
+	CMPQ         DI, BX
+	JEQ          avx512_put_back_absent
+	MOVWQZX      48(AX)(DI*2), R8
+	ANDL         $0x3f, R8
+	CMPQ         160(AX)(R8*8), SI
+	JGE          avx512_put_back_ranked
+	VPBROADCASTQ SI, Z0
+	MOVQ         BX, R8
+	LEAQ         128(AX), DI
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x06, (DI), Z0, K1
+	VPCMPQ       $0x06, 64(DI), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DI), Z0, K2
+	VPCMPQ       $0x06, 192(DI), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DI), Z0, K2
+	VPCMPQ       $0x06, 320(DI), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DI), Z0, K3
+	VPCMPQ       $0x06, 448(DI), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DI
+	SHRQ         $0x04, DI
+	BZHIQ        R8, DI, DI
+	POPCNTQ      DI, DI
+	JMP          avx512_put_back_ranked
+
+avx512_put_back_lost:
+	JMP ·putPairGo+0(SB)
+
+avx512_descending:
+	MOVQ         t+0(FP), AX
+	MOVQ         Tree_trail+0(AX), CX
+	TESTQ        CX, CX
+	JZ           avx512_put_front_lost
+	MOVQ         Tree_writes+0(AX), AX
+	SUBQ         trail_edits+0(CX), AX
+	CMPQ         AX, trail_front+spine_shape+0(CX)
+	JNE          avx512_put_front_lost
+	MOVQ         trail_front+spine_leaf+0(CX), AX
+	TESTQ        AX, AX
+	JZ           avx512_put_front_lost
+	MOVQ         8(AX), DX
+	MOVQ         t+0(FP), BX
+	CMPQ         DX, Tree_frozen+0(BX)
+	JLS          avx512_put_front_lost
+	MOVQ         trail_front+spine_top+0(CX), CX
+	MOVBQZX      26(AX), BX
+	MOVQ         word+8(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      DI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, DI
+	CMPQ         DI, DX
+	CMOVQCS      DI, DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(AX), Z0, K1
+	VPCMPUW      $0x06, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DI
+	BZHIQ        BX, DI, DI
+	POPCNTQ      DI, DI
+	MOVWLZX      48(AX)(DI*2), R8
+	XORL         DX, R8
+	CMPL         R8, $0x3f
+	JHI          avx512_put_front_absent
+
+avx512_put_front_ranked:
+	CMPQ    DI, BX
+	JEQ     avx512_put_front_absent
+	MOVWQZX 48(AX)(DI*2), R8
+	ANDL    $0x3f, R8
+	CMPQ    160(AX)(R8*8), SI
+	JGT     avx512_put_front_absent
+	JLT     avx512_put_front_tie
+	MOVQ    value+16(FP), CX
+	MOVWQZX 48(AX)(DI*2), DX
+	ANDL    $0x3f, DX
+	MOVQ    CX, 592(AX)(DX*8)
+	MOVQ    t+0(FP), CX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(CX)
+	MOVL    $0x00000001, AX
+	MOVB    AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_put_front_absent:
+	CMPQ      DI, BX
+	JEQ       avx512_put_front_lost
+	CMPL      BX, $0x36
+	JAE       avx512_put_front_lost
+	MOVL      $0xffffffff, R8
+	MOVQ      t+0(FP), R9
+	CMPQ      R8, Tree_length+0(R9)
+	JLE       avx512_put_front_lost
+	MOVQ      SI, 160(AX)(BX*8)
+	MOVQ      value+16(FP), SI
+	MOVQ      SI, 592(AX)(BX*8)
+	ORL       BX, DX
+	LEAQ      46(AX), SI
+	LEAQ      1(BX), BX
+	MOVQ      $-1, R8
+	MOVQ      $-1, R9
+	SHLXQ     DI, R8, R8
+	BZHIQ     BX, R8, R8
+	VMOVDQU16 (SI), Z0
+	VMOVDQU16 64(SI), Z1
+	MOVQ      R8, BX
+	KMOVD     BX, K1
+	VMOVDQU16 Z0, K1, 2(SI)
+	MOVQ      R8, BX
+	SHRQ      $0x20, BX
+	KMOVD     BX, K1
+	VMOVDQU16 Z1, K1, 66(SI)
+	MOVW      DX, 2(SI)(DI*2)
+	MOVQ      t+0(FP), DX
+	ADDQ      $0x04, (AX)
+	INCQ      Tree_writes+0(DX)
+	ADDQ      $+1, Tree_length+0(DX)
+	ADDB      $+1, 26(AX)
+	MOVQ      Tree_trail+0(DX), AX
+	TESTL     CX, CX
+	JZ        avx512_put_front_insert_counted
+	INCQ      trail_edits+0(AX)
+
+avx512_put_front_insert_count:
+	MOVQ trail_front+spine_edges+0(AX)(CX*8), DX
+	ADDL $+1, 4(DX)
+	DECL CX
+	JNZ  avx512_put_front_insert_count
+
+avx512_put_front_insert_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx512_put_front_tie:
+	INCQ         DI
+	CMPQ         DI, BX
+	JEQ          avx512_put_front_absent
+	MOVWQZX      48(AX)(DI*2), R8
+	ANDL         $0x3f, R8
+	CMPQ         160(AX)(R8*8), SI
+	JGE          avx512_put_front_ranked
+	VPBROADCASTQ SI, Z0
+	MOVQ         BX, R8
+	LEAQ         128(AX), DI
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x06, (DI), Z0, K1
+	VPCMPQ       $0x06, 64(DI), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DI), Z0, K2
+	VPCMPQ       $0x06, 192(DI), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DI), Z0, K2
+	VPCMPQ       $0x06, 320(DI), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DI), Z0, K3
+	VPCMPQ       $0x06, 448(DI), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DI
+	SHRQ         $0x04, DI
+	BZHIQ        R8, DI, DI
+	POPCNTQ      DI, DI
+	JMP          avx512_put_front_ranked
+
+avx512_put_front_lost:
+	JMP ·putPairGo+0(SB)
+
 avx512_absent:
 	CMPB    Tree_kernels+0(AX), $0x02
 	JNE     avx2_absent
 	MOVQ    t+0(FP), AX
-	CMPL    Tree_last+0(AX), $0x00
-	JNE     avx2_appending
+	CMPQ    Tree_last+0(AX), $0x00
+	JNE     avx2_hinted
 	MOVQ    t+0(FP), AX
 	MOVL    Tree_root+0(AX), AX
 	TESTL   AX, AX
@@ -6059,12 +6363,6 @@ avx2_write_insert_counted:
 	VZEROUPPER
 	RET
 
-avx2_write_lost:
-	MOVL $0x00000000, AX
-	MOVB AL, done+24(FP)
-	VZEROUPPER
-	RET
-
 avx2_write_branch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
@@ -6186,7 +6484,17 @@ avx2_write_tie:
 	MOVQ         R9, BX
 	JMP          avx2_write_ranked
 
-avx2_appending:
+avx2_write_lost:
+	MOVL $0x00000000, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_hinted:
+	MOVQ    t+0(FP), AX
+	MOVBQZX Tree_last+4+0(AX), AX
+	CMPB    AL, $0x02
+	JNE     avx2_not_appending
 	MOVQ    t+0(FP), AX
 	MOVQ    Tree_trail+0(AX), CX
 	TESTQ   CX, CX
@@ -6255,6 +6563,416 @@ avx2_append_insert_counted:
 	RET
 
 avx2_append_lost:
+	JMP ·putPairGo+0(SB)
+
+avx2_not_appending:
+	CMPB         AL, $0x03
+	JNE          avx2_descending
+	MOVQ         t+0(FP), AX
+	MOVQ         Tree_trail+0(AX), CX
+	TESTQ        CX, CX
+	JZ           avx2_put_back_lost
+	MOVQ         Tree_writes+0(AX), AX
+	SUBQ         trail_edits+0(CX), AX
+	CMPQ         AX, trail_back+spine_shape+0(CX)
+	JNE          avx2_put_back_lost
+	MOVQ         trail_back+spine_leaf+0(CX), AX
+	TESTQ        AX, AX
+	JZ           avx2_put_back_lost
+	MOVQ         8(AX), DX
+	MOVQ         t+0(FP), BX
+	CMPQ         DX, Tree_frozen+0(BX)
+	JLS          avx2_put_back_lost
+	MOVQ         trail_back+spine_top+0(CX), CX
+	MOVBQZX      26(AX), BX
+	MOVQ         word+8(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      DI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, DI
+	CMPQ         DI, DX
+	CMOVQCS      DI, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DI
+	NOTQ         DI
+	BZHIQ        BX, DI, DI
+	POPCNTQ      DI, DI
+	MOVWLZX      48(AX)(DI*2), R8
+	XORL         DX, R8
+	CMPL         R8, $0x3f
+	JHI          avx2_put_back_absent
+
+avx2_put_back_ranked:
+	CMPQ    DI, BX
+	JEQ     avx2_put_back_absent
+	MOVWQZX 48(AX)(DI*2), R8
+	ANDL    $0x3f, R8
+	CMPQ    160(AX)(R8*8), SI
+	JGT     avx2_put_back_absent
+	JLT     avx2_put_back_tie
+	MOVQ    value+16(FP), CX
+	MOVWQZX 48(AX)(DI*2), DX
+	ANDL    $0x3f, DX
+	MOVQ    CX, 592(AX)(DX*8)
+	MOVQ    t+0(FP), CX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(CX)
+	MOVL    $0x00000001, AX
+	MOVB    AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_put_back_absent:
+	TESTQ        DI, DI
+	JEQ          avx2_put_back_lost
+	CMPL         BX, $0x36
+	JAE          avx2_put_back_lost
+	MOVL         $0xffffffff, R8
+	MOVQ         t+0(FP), R9
+	CMPQ         R8, Tree_length+0(R9)
+	JLE          avx2_put_back_lost
+	MOVQ         SI, 160(AX)(BX*8)
+	MOVQ         value+16(FP), SI
+	MOVQ         SI, 592(AX)(BX*8)
+	ORL          BX, DX
+	LEAQ         46(AX), SI
+	LEAQ         1(BX), BX
+	VMOVD        DI, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        BX, X1
+	VPBROADCASTW X1, Y1
+	VMOVDQU      2(SI), Y3
+	VMOVDQU      (SI), Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y0, Y4
+	VPBLENDVB    Y4, Y3, Y2, Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y1, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y2
+	VMOVDQU      34(SI), Y4
+	VMOVDQU      32(SI), Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y0, Y5
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y1, Y5
+	VPBLENDVB    Y5, Y3, Y4, Y3
+	VMOVDQU      66(SI), Y5
+	VMOVDQU      64(SI), Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y0, Y6
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y1, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y4
+	VMOVDQU      98(SI), Y6
+	VMOVDQU      96(SI), Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y0, Y0
+	VPBLENDVB    Y0, Y6, Y5, Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y1, Y0
+	VPBLENDVB    Y0, Y5, Y6, Y5
+	VMOVDQU      Y2, 2(SI)
+	VMOVDQU      Y3, 34(SI)
+	VMOVDQU      Y4, 66(SI)
+	VMOVDQU      Y5, 98(SI)
+	MOVW         DX, 2(SI)(DI*2)
+	MOVQ         t+0(FP), DX
+	ADDQ         $0x04, (AX)
+	INCQ         Tree_writes+0(DX)
+	ADDQ         $+1, Tree_length+0(DX)
+	ADDB         $+1, 26(AX)
+	MOVQ         Tree_trail+0(DX), AX
+	TESTL        CX, CX
+	JZ           avx2_put_back_insert_counted
+	INCQ         trail_edits+0(AX)
+
+avx2_put_back_insert_count:
+	MOVQ trail_back+spine_edges+0(AX)(CX*8), DX
+	ADDL $+1, 4(DX)
+	DECL CX
+	JNZ  avx2_put_back_insert_count
+
+avx2_put_back_insert_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_put_back_tie:
+	INCQ         DI
+	CMPQ         DI, BX
+	JEQ          avx2_put_back_absent
+	MOVWQZX      48(AX)(DI*2), R8
+	ANDL         $0x3f, R8
+	CMPQ         160(AX)(R8*8), SI
+	JGE          avx2_put_back_ranked
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, R8
+	LEAQ         128(AX), DI
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPGTQ     (DI), Y0, Y1
+	VPCMPGTQ     32(DI), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DI), Y0, Y2
+	VPCMPGTQ     96(DI), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DI), Y0, Y2
+	VPCMPGTQ     160(DI), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DI), Y0, Y3
+	VPCMPGTQ     224(DI), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPCMPGTQ     256(DI), Y0, Y1
+	VPCMPGTQ     288(DI), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DI), Y0, Y2
+	VPCMPGTQ     352(DI), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DI), Y0, Y2
+	VPCMPGTQ     416(DI), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DI), Y0, Y3
+	VPCMPGTQ     480(DI), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DI
+	ANDL         $0x3f, DI
+	ANDQ         (R10)(DI*8), R9
+	POPCNTQ      R9, R9
+	MOVQ         R9, DI
+	JMP          avx2_put_back_ranked
+
+avx2_put_back_lost:
+	JMP ·putPairGo+0(SB)
+
+avx2_descending:
+	MOVQ         t+0(FP), AX
+	MOVQ         Tree_trail+0(AX), CX
+	TESTQ        CX, CX
+	JZ           avx2_put_front_lost
+	MOVQ         Tree_writes+0(AX), AX
+	SUBQ         trail_edits+0(CX), AX
+	CMPQ         AX, trail_front+spine_shape+0(CX)
+	JNE          avx2_put_front_lost
+	MOVQ         trail_front+spine_leaf+0(CX), AX
+	TESTQ        AX, AX
+	JZ           avx2_put_front_lost
+	MOVQ         8(AX), DX
+	MOVQ         t+0(FP), BX
+	CMPQ         DX, Tree_frozen+0(BX)
+	JLS          avx2_put_front_lost
+	MOVQ         trail_front+spine_top+0(CX), CX
+	MOVBQZX      26(AX), BX
+	MOVQ         word+8(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      DI, DX
+	MULXQ        40(AX), DX, DX
+	MOVL         $0x000003ff, DI
+	CMPQ         DI, DX
+	CMOVQCS      DI, DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DI
+	NOTQ         DI
+	BZHIQ        BX, DI, DI
+	POPCNTQ      DI, DI
+	MOVWLZX      48(AX)(DI*2), R8
+	XORL         DX, R8
+	CMPL         R8, $0x3f
+	JHI          avx2_put_front_absent
+
+avx2_put_front_ranked:
+	CMPQ    DI, BX
+	JEQ     avx2_put_front_absent
+	MOVWQZX 48(AX)(DI*2), R8
+	ANDL    $0x3f, R8
+	CMPQ    160(AX)(R8*8), SI
+	JGT     avx2_put_front_absent
+	JLT     avx2_put_front_tie
+	MOVQ    value+16(FP), CX
+	MOVWQZX 48(AX)(DI*2), DX
+	ANDL    $0x3f, DX
+	MOVQ    CX, 592(AX)(DX*8)
+	MOVQ    t+0(FP), CX
+	ADDQ    $0x04, (AX)
+	INCQ    Tree_writes+0(CX)
+	MOVL    $0x00000001, AX
+	MOVB    AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_put_front_absent:
+	CMPQ         DI, BX
+	JEQ          avx2_put_front_lost
+	CMPL         BX, $0x36
+	JAE          avx2_put_front_lost
+	MOVL         $0xffffffff, R8
+	MOVQ         t+0(FP), R9
+	CMPQ         R8, Tree_length+0(R9)
+	JLE          avx2_put_front_lost
+	MOVQ         SI, 160(AX)(BX*8)
+	MOVQ         value+16(FP), SI
+	MOVQ         SI, 592(AX)(BX*8)
+	ORL          BX, DX
+	LEAQ         46(AX), SI
+	LEAQ         1(BX), BX
+	VMOVD        DI, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        BX, X1
+	VPBROADCASTW X1, Y1
+	VMOVDQU      2(SI), Y3
+	VMOVDQU      (SI), Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y0, Y4
+	VPBLENDVB    Y4, Y3, Y2, Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y1, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y2
+	VMOVDQU      34(SI), Y4
+	VMOVDQU      32(SI), Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y0, Y5
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y1, Y5
+	VPBLENDVB    Y5, Y3, Y4, Y3
+	VMOVDQU      66(SI), Y5
+	VMOVDQU      64(SI), Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y0, Y6
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y1, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y4
+	VMOVDQU      98(SI), Y6
+	VMOVDQU      96(SI), Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y0, Y0
+	VPBLENDVB    Y0, Y6, Y5, Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y1, Y0
+	VPBLENDVB    Y0, Y5, Y6, Y5
+	VMOVDQU      Y2, 2(SI)
+	VMOVDQU      Y3, 34(SI)
+	VMOVDQU      Y4, 66(SI)
+	VMOVDQU      Y5, 98(SI)
+	MOVW         DX, 2(SI)(DI*2)
+	MOVQ         t+0(FP), DX
+	ADDQ         $0x04, (AX)
+	INCQ         Tree_writes+0(DX)
+	ADDQ         $+1, Tree_length+0(DX)
+	ADDB         $+1, 26(AX)
+	MOVQ         Tree_trail+0(DX), AX
+	TESTL        CX, CX
+	JZ           avx2_put_front_insert_counted
+	INCQ         trail_edits+0(AX)
+
+avx2_put_front_insert_count:
+	MOVQ trail_front+spine_edges+0(AX)(CX*8), DX
+	ADDL $+1, 4(DX)
+	DECL CX
+	JNZ  avx2_put_front_insert_count
+
+avx2_put_front_insert_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
+	VZEROUPPER
+	RET
+
+avx2_put_front_tie:
+	INCQ         DI
+	CMPQ         DI, BX
+	JEQ          avx2_put_front_absent
+	MOVWQZX      48(AX)(DI*2), R8
+	ANDL         $0x3f, R8
+	CMPQ         160(AX)(R8*8), SI
+	JGE          avx2_put_front_ranked
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         BX, R8
+	LEAQ         128(AX), DI
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPGTQ     (DI), Y0, Y1
+	VPCMPGTQ     32(DI), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DI), Y0, Y2
+	VPCMPGTQ     96(DI), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DI), Y0, Y2
+	VPCMPGTQ     160(DI), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DI), Y0, Y3
+	VPCMPGTQ     224(DI), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPCMPGTQ     256(DI), Y0, Y1
+	VPCMPGTQ     288(DI), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DI), Y0, Y2
+	VPCMPGTQ     352(DI), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DI), Y0, Y2
+	VPCMPGTQ     416(DI), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DI), Y0, Y3
+	VPCMPGTQ     480(DI), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DI
+	ANDL         $0x3f, DI
+	ANDQ         (R10)(DI*8), R9
+	POPCNTQ      R9, R9
+	MOVQ         R9, DI
+	JMP          avx2_put_front_ranked
+
+avx2_put_front_lost:
 	JMP ·putPairGo+0(SB)
 
 avx2_absent:

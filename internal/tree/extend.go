@@ -9,9 +9,10 @@ import (
 // no entry. These short cuts do that where the parent can take it in place.
 
 // extend puts an entry that lies beyond a full leaf at an end of the tree into a
-// new leaf. At the back it waits for the hint, which shows that keys are arriving
-// strictly in order, so that none will want room in the full leaf.
-func (t *Tree) extend(at Place, last bool, e *page.Entry) (done bool) {
+// new leaf. At the back it waits for a hint that keys are arriving strictly
+// in order, so that none will want room in the full leaf.
+func (t *Tree) extend(at Place, order page.Bias, e *page.Entry) (done bool) {
+	last := order == page.Back
 	if !last && at.Index > 0 || !at.Leaf.Finished(e) {
 		return false
 	}
@@ -68,9 +69,11 @@ func (t *Tree) addNeighbour(full, parent *step, last bool, e *page.Entry) (done 
 		t.unlatch(full.node, full.version)
 		return false
 	}
+	// The hint comes before the leaf can be reached, and so retired.
 	if edge = (page.Edge{Child: slot}).Bytes(); last {
-		t.last.Store(uint32(slot)) // before it can be reached, and so retired
+		t.setHint(hintAt(slot, page.Back))
 	} else {
+		t.setHint(hintAt(slot, page.Front))
 		edge = parent.node.Edge(0).Bytes()
 		parent.node.SetEdge(0, page.Edge{Child: slot})
 	}

@@ -49,8 +49,8 @@ func (r *rebuild) writeNode(from, to int) error {
 		}
 	}
 	r.edges.InsertEdge(r.edges.Len(), &separator, page.Edge{Child: slot, Entries: d.Entries(from, to)})
-	if d.Level() == 0 && r.hinting {
-		r.lastLeaf = slot
+	if d.Level() == 0 && r.order != page.Even && (r.order != page.Front || from == 0) {
+		r.hint = hintAt(slot, r.order)
 	}
 	return nil
 }

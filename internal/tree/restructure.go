@@ -21,7 +21,6 @@ type rebuild struct {
 	path      *path
 	bias      page.Bias
 	shrinking bool // merge sparse nodes, and go past the limit
-	hinting   bool // the entry is the tree's last, so its leaf is where to append
 	frugal    bool // there are no slots to be had, so leave sparse nodes be
 
 	draft  page.Draft
@@ -33,10 +32,11 @@ type rebuild struct {
 	from   int    // in its parent, the edges that edges replaces
 	to     int
 
-	held     []step       // latched, to be retired
-	fresh    []arena.Slot // nodes and chains to free if the write fails
-	dropped  []arena.Slot // chains to retire if it does not
-	lastLeaf arena.Slot
+	held    []step       // latched, to be retired
+	fresh   []arena.Slot // nodes and chains to free if the write fails
+	dropped []arena.Slot // chains to retire if it does not
+	order   page.Bias    // of the hint to leave, or Even
+	hint    hint
 }
 
 // A finish is the one step of a rebuild that others see.
@@ -84,12 +84,14 @@ func (r *rebuild) run(w *write, i, j int) error {
 func (r *rebuild) prepare(w *write, i, j int) error {
 	t, leaf := r.t, r.path.steps[0]
 	r.held, r.fresh, r.dropped = append(r.held[:0], leaf), r.fresh[:0], r.dropped[:0]
-	r.bias, r.lastLeaf = page.Even, 0
+	r.bias, r.hint = page.Even, 0
 	r.draft.Reset(t.layout, 0)
 	if !w.Remove {
 		r.bias = r.biasAt(i, j)
 	}
-	r.level, r.hinting = 0, r.bias >= page.Back && i == leaf.node.Count()
+	if r.level, r.order = 0, r.bias; r.bias == page.Late && i == leaf.node.Count() {
+		r.order = page.Back // until a key comes late
+	}
 	r.draft.Load(t.table, 0, leaf.node)
 	if r.draft.Delete(i, j); !w.Remove {
 		r.draft.Insert(i, &w.entry)
@@ -120,7 +122,7 @@ func (r *rebuild) biasAt(i, j int) page.Bias {
 		late = late && int(at.index) == at.node.Count()-1 && r.t.Valid(at.node, at.version)
 	}
 	switch {
-	case late && i == count && (r.path.top == 0 || r.t.last.Load() != 0):
+	case late && i == count && (r.path.top == 0 || r.t.hint().order() == page.Back):
 		return page.Back
 	case late:
 		return page.Late
@@ -171,8 +173,8 @@ func (r *rebuild) undo() {
 func (r *rebuild) commit(added int) {
 	t, kept := r.t, &r.path.steps[r.level]
 	// Before the leaf can be reached, and so before anyone can retire it.
-	if r.lastLeaf != 0 {
-		t.last.Store(uint32(r.lastLeaf))
+	if r.hint != 0 {
+		t.setHint(r.hint)
 	}
 	yield()
 	replaced := r.held[:len(r.held)-1]

@@ -27,14 +27,22 @@ func (t *Tree) shortCut(c *Change) (found, done bool) {
 	case t.layout.Kind == page.Fixed:
 		return t.putWord(entry.Word(c.Key), c.Value)
 	}
-	if t.last.Load() != 0 {
-		if leaf, version := t.lastLeaf(); leaf.EndsBelow(t.table, c.Key) {
-			return false, t.putBytesAt(Place{leaf, version, leaf.Count(), false}, true, c.Key, c.Value)
+	return t.putBytes(c.Key, c.Value)
+}
+
+func (t *Tree) putBytes(key, value []byte) (found, done bool) {
+	if h := t.hint(); h != 0 {
+		leaf, version := t.hinted(h)
+		if h.order() == page.Back && leaf.EndsBelow(t.table, key) {
+			return false, t.putBytesAt(Place{leaf, version, leaf.Count(), false}, page.Back, key, value)
 		}
-		t.last.Store(0)
+		index, found := leaf.Search(t.table, key)
+		if order := t.follow(h, leaf, index, found); order != page.Even {
+			return found, t.putBytesAt(Place{leaf, version, index, found}, order, key, value)
+		}
 	}
-	leaf, version, index, found := findBytes(t, c.Key, t.path())
-	return found, t.putBytesAt(Place{leaf, version, index, found}, false, c.Key, c.Value)
+	leaf, version, index, found := findBytes(t, key, t.path())
+	return found, t.putBytesAt(Place{leaf, version, index, found}, page.Even, key, value)
 }
 
 // PutWord sets a key's value in the fixed layout.
@@ -44,23 +52,27 @@ func (t *Tree) PutWord(word int64, value []byte) (done bool) {
 }
 
 func (t *Tree) putWord(word int64, value []byte) (found, done bool) {
-	if t.last.Load() != 0 {
-		if leaf, version := t.lastLeaf(); leaf.EndsBelowWord(word) {
-			return false, t.putWordAt(Place{leaf, version, leaf.Count(), false}, true, word, value)
+	if h := t.hint(); h != 0 {
+		leaf, version := t.hinted(h)
+		if h.order() == page.Back && leaf.EndsBelowWord(word) {
+			return false, t.putWordAt(Place{leaf, version, leaf.Count(), false}, page.Back, word, value)
 		}
-		t.last.Store(0)
+		index, found := leaf.SearchWord(word)
+		if order := t.follow(h, leaf, index, found); order != page.Even {
+			return found, t.putWordAt(Place{leaf, version, index, found}, order, word, value)
+		}
 	}
 	leaf, version, index, found := findWord(t, word, t.path())
-	return found, t.putWordAt(Place{leaf, version, index, found}, false, word, value)
+	return found, t.putWordAt(Place{leaf, version, index, found}, page.Even, word, value)
 }
 
-// putWordAt and putBytesAt take a place from the hint, or else from a descent
-// that left its path.
-func (t *Tree) putWordAt(at Place, hinted bool, word int64, value []byte) (done bool) {
+// putWordAt and putBytesAt take a place from a hint with that order, or if it is
+// Even from a descent that left its path.
+func (t *Tree) putWordAt(at Place, order page.Bias, word int64, value []byte) (done bool) {
 	leaf := at.Leaf
 	if !at.Found && !leaf.HasRoom() {
 		var key [8]byte
-		return t.extend(at, hinted, &page.Entry{Key: entry.AppendWord(key[:0], word, int(t.layout.KeyWidth)), Value: value})
+		return t.extend(at, order, &page.Entry{Key: entry.AppendWord(key[:0], word, int(t.layout.KeyWidth)), Value: value})
 	}
 	counter, added := t.enter(), 0
 	if done = t.seize(leaf, at.Version) && t.logPutWord(leaf, at.Version, word, value); done {
@@ -68,7 +80,7 @@ func (t *Tree) putWordAt(at Place, hinted bool, word int64, value []byte) (done 
 			leaf.SetValue(at.Index, value)
 		} else {
 			added = 1
-			t.countInsert(hinted)
+			t.countInsert(order)
 			leaf.InsertWord(at.Index, word, value)
 		}
 		leaf.Publish(at.Version)
@@ -77,10 +89,10 @@ func (t *Tree) putWordAt(at Place, hinted bool, word int64, value []byte) (done 
 	return done
 }
 
-func (t *Tree) putBytesAt(at Place, hinted bool, key, value []byte) (done bool) {
+func (t *Tree) putBytesAt(at Place, order page.Bias, key, value []byte) (done bool) {
 	leaf := at.Leaf
 	if !leaf.TakesInline(at.Index, at.Found, key, len(value)) {
-		return !at.Found && t.extend(at, hinted, &page.Entry{Key: key, Value: value})
+		return !at.Found && t.extend(at, order, &page.Entry{Key: key, Value: value})
 	}
 	counter, added := t.enter(), 0
 	if done = t.seize(leaf, at.Version) && (t.log == nil || t.logRecord(leaf, at.Version, wal.Put, key, value)); done {
@@ -89,7 +101,7 @@ func (t *Tree) putBytesAt(at Place, hinted bool, key, value []byte) (done bool) 
 			leaf.ReplaceInline(at.Index, key, value)
 		} else {
 			added = 1
-			t.countInsert(hinted)
+			t.countInsert(order)
 			leaf.InsertInline(at.Index, key, value)
 		}
 		leaf.Publish(at.Version)
@@ -103,9 +115,9 @@ func (t *Tree) seize(leaf *page.Node, v page.Version) bool {
 	return !t.isFrozen(leaf) && t.length < maxCounted && t.latchEarlier(leaf, v)
 }
 
-func (t *Tree) countInsert(hinted bool) {
-	if hinted {
-		t.countEnd(true, 1)
+func (t *Tree) countInsert(order page.Bias) {
+	if order != page.Even {
+		t.countEnd(order != page.Front, 1)
 	} else {
 		t.recount(t.path(), 1, 1)
 	}

@@ -23,6 +23,8 @@ func (t *Tree) take(pastLimit bool) (arena.Slot, *page.Node, error) {
 		return 0, nil, err
 	}
 	n := t.node(slot)
+	n.Prefetch()
+	t.node(slot + 1).Prefetch() // the likeliest to be taken next
 	n.Claim(floor, t.arena.Generation(), t.id)
 	yield()
 	return slot, n, nil
@@ -48,8 +50,8 @@ func (t *Tree) isFrozen(n *page.Node) bool { return n.Birth <= t.frozen.Load() }
 
 // retire disposes of a node or chain that the tree no longer links.
 func (t *Tree) retire(slot arena.Slot) {
-	if t.last.Load() == uint32(slot) {
-		t.last.CompareAndSwap(uint32(slot), 0)
+	for h := t.hint(); h != 0 && h.slot() == slot; h = t.hint() {
+		t.changeHint(h, 0)
 	}
 	switch n := t.node(slot); {
 	case !t.isFrozen(n):
@@ -69,6 +71,7 @@ func (t *Tree) retire(slot arena.Slot) {
 // retireChains retires the chains of n's entries from i up to j.
 func (t *Tree) retireChains(n *page.Node, i, j int) {
 	for ref := range n.Chains(i, j) {
+		ref.PrefetchHeaders(t.table)
 		t.retire(ref.Head)
 	}
 }

@@ -5,25 +5,9 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/page"
 )
-
-// Writes at a tree's ends need no descent. This is what finds the way for them.
-
-// lastLeaf returns the leaf that t.last hints at, or blank. A split at the tree's
-// end leaves the hint; retiring that leaf, or a key that does not belong after it,
-// takes it away. So keys in other orders pay for one load.
-func (t *Tree) lastLeaf() (*page.Node, page.Version) {
-	slot := t.last.Load()
-	leaf := t.node(arena.Slot(slot))
-	version := leaf.Version()
-	if slot == 0 || t.last.Load() != slot {
-		return &blank, page.Stale
-	}
-	return leaf, version
-}
 
 // A spine is the way to one end of a counted tree. It holds until a write goes
 // beyond its leaf.

@@ -39,9 +39,9 @@ func (t *Tree) ApplyAt(s *Spot, c *Change) (applied bool, err error) {
 		applied = applied && s.Found
 	case !t.layout.Inlines(len(c.Key), len(c.Value)):
 	case t.layout.Kind == page.Fixed:
-		applied = t.putWordAt(s.Place, false, entry.Word(c.Key), c.Value)
+		applied = t.putWordAt(s.Place, page.Even, entry.Word(c.Key), c.Value)
 	default:
-		applied = t.putBytesAt(s.Place, false, c.Key, c.Value)
+		applied = t.putBytesAt(s.Place, page.Even, c.Key, c.Value)
 	}
 	if applied {
 		return true, nil

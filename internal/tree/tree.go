@@ -47,20 +47,21 @@ const (
 type Tree struct {
 	// What every operation reads comes first, and what writers keep changing
 	// last, on another cache line.
-	closed  uint64 // atomic; first, to be aligned on 32-bit machines
-	writes  uint64 // with one writer, how many it has made; aligned likewise
-	table   *arena.Table
-	root    atomic.Uint32 // 0 until the first write, and after Clear or Close
-	last    atomic.Uint32 // the rightmost leaf, while keys are being appended
-	kernels simd.Kernels
-	layout  page.Layout
-	role    role
-	shared  bool
-	counted bool
-	pairs   bool          // see HasPairs
-	frozen  atomic.Uint64 // the newest snapshot's generation, or 0
-	trail   *trail        // a counted tree's, once it has a branch
-	log     *wal.Log
+	closed    uint64 // atomic; first, to be aligned on 32-bit machines
+	writes    uint64 // with one writer, how many it has made; aligned likewise
+	table     *arena.Table
+	root      atomic.Uint32 // 0 until the first write, and after Clear or Close
+	kernels   simd.Kernels
+	layout    page.Layout
+	last      atomic.Uint64 // a hint, or 0
+	role      role
+	shared    bool
+	counted   bool
+	pairs     bool          // see HasPairs
+	estimated atomic.Bool   // used is, until countSlots
+	frozen    atomic.Uint64 // the newest snapshot's generation, or 0
+	trail     *trail        // a counted tree's, once it has a branch
+	log       *wal.Log
 
 	origin *Tree // whose slots these are; the tree itself, if original
 	arena  *arena.Arena
@@ -75,8 +76,7 @@ type Tree struct {
 	length int64        // with what the gate has counted, the number of entries
 	used   atomic.Int64 // slots, those that only snapshots see included
 
-	estimated atomic.Bool    // used is, until countSlots
-	sweeping  sync.WaitGroup // goroutines that are freeing what a cut dropped
+	sweeping sync.WaitGroup // goroutines that are freeing what a cut dropped
 }
 
 // New returns an empty tree, which takes no slot until it is written to.

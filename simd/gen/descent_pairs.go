@@ -59,38 +59,42 @@ func (w *walk) mustBeThawed() {
 	JLS(w.label("lost"))
 }
 
-// startWrite descends, noting each edge in the trail, and jumps to "absent"
-// unless the word is there.
+// startWrite descends, noting each edge in the trail.
 func (v variant) startWrite() pairWrite {
 	w := &walk{variant: v, name: "write"}
 	w.start(true)
 	s, top := &wordSearch{walk: w, word: param("word")}, copyOf(w.level)
 	s.toLeaf(w.noteEdge)
 	w.mustBeThawed()
-	count, summary := byteAt(w.node, page.CountAt), s.summary(w.node, narrowLeaf)
-	index := v.rankSummary(w.node, count, summary, narrowLeaf)
+	return pairWrite{wordSearch: s, edges: "trail_edges", top: top, count: byteAt(w.node, page.CountAt)}
+}
+
+// search sets the summary and the index, and jumps to "absent" unless the word is there.
+func (p *pairWrite) search() {
+	p.summary = p.wordSearch.summary(p.node, narrowLeaf)
+	p.index = p.rankSummary(p.node, p.count, p.summary, narrowLeaf)
 	tied := GP64()
-	MOVWLZX(indexed(w.node, index, 2, summariesAt), tied.As32())
-	XORL(summary.As32(), tied.As32())
+	MOVWLZX(indexed(p.node, p.index, 2, summariesAt), tied.As32())
+	XORL(p.summary.As32(), tied.As32())
 	CMPL(tied.As32(), U8(narrowLeaf.mask))
-	JHI(w.label("absent"))
-	mark(w.label("ranked"))
-	CMPQ(index, count)
-	JEQ(w.label("absent"))
-	CMPQ(indexed(w.node, placeOf(w.node, index, narrowLeaf), 8, narrowLeaf.keysAt), s.word)
-	JGT(w.label("absent"))
-	JLT(w.label("tie"))
-	s.cold = append(s.cold, func() {
-		mark(w.label("tie"))
-		INCQ(index) // most ties are with one key
-		CMPQ(index, count)
-		JEQ(w.label("absent"))
-		CMPQ(indexed(w.node, placeOf(w.node, index, narrowLeaf), 8, narrowLeaf.keysAt), s.word)
-		JGE(w.label("ranked"))
-		MOVQ(s.rankKeys(w.node, count, narrowLeaf), index)
-		JMP(w.label("ranked"))
+	JHI(p.label("absent"))
+	compare := func() {
+		CMPQ(p.index, p.count)
+		JEQ(p.label("absent"))
+		CMPQ(indexed(p.node, placeOf(p.node, p.index, narrowLeaf), 8, narrowLeaf.keysAt), p.word)
+	}
+	mark(p.label("ranked"))
+	compare()
+	JGT(p.label("absent"))
+	JLT(p.label("tie"))
+	p.cold = append(p.cold, func() {
+		mark(p.label("tie"))
+		INCQ(p.index) // most ties are with one key
+		compare()
+		JGE(p.label("ranked"))
+		MOVQ(p.rankKeys(p.node, p.count, narrowLeaf), p.index)
+		JMP(p.label("ranked"))
 	})
-	return pairWrite{s, "trail_edges", top, count, summary, index}
 }
 
 // publish does what Node.Publish, Tree.recount and Tree.leaveLeaf do.
@@ -145,25 +149,56 @@ func (p pairWrite) addPair() {
 }
 
 func (v variant) putPair() {
-	CMPL(field(param("t"), "Tree_last"), U8(0))
-	JNE(v.label("appending"))
+	CMPQ(field(param("t"), "Tree_last"), U8(0))
+	JNE(v.label("hinted"))
 	p := v.startWrite()
+	p.put(func() {})
+	p.leaveWith(0)
+
+	// A word that falls on the inner side of an end's leaf may belong to another.
+	mark(v.label("hinted"))
+	order := GP64()
+	MOVBQZX(field(param("t"), "Tree_last+4"), order)
+	CMPB(order.As8(), U8(page.Back))
+	JNE(v.label("not_appending"))
+	v.appendPair()
+	mark(v.label("not_appending"))
+	CMPB(order.As8(), U8(page.Late))
+	JNE(v.label("descending"))
+	for _, side := range []string{"back", "front"} {
+		p := v.startAtEnd("put_"+side, side)
+		p.word = param("word")
+		p.put(func() {
+			if side == "back" {
+				TESTQ(p.index, p.index)
+			} else {
+				CMPQ(p.index, p.count)
+			}
+			JEQ(p.label("lost"))
+		})
+		tailCall("putPairGo")
+		if side == "back" {
+			mark(v.label("descending"))
+		}
+	}
+}
+
+// put sets the word's value in the leaf, if admit lets an insert go on. What follows
+// it is for a write that is lost.
+func (p *pairWrite) put(admit func()) {
+	p.search()
 	MOVQ(param("value"), indexed(p.node, placeOf(p.node, p.index, narrowLeaf), 8, edgesAt))
 	p.publish("replace", 0)
 	p.leaveWith(1)
 
 	mark(p.label("absent"))
+	admit()
 	p.addPair()
-	v.insertLane(p.summaries(), p.count, p.index, p.summary)
+	p.insertLane(p.summaries(), p.count, p.index, p.summary)
 	p.publish("insert", +1)
 	p.leaveWith(1)
-
-	mark(p.label("lost"))
-	p.leaveWith(0)
 	p.emitCold()
-
-	mark(v.label("appending"))
-	v.appendPair()
+	mark(p.label("lost"))
 }
 
 // startAtEnd takes the leaf and the edges from one of the trail's spines.
@@ -207,6 +242,7 @@ func (v variant) appendPair() {
 
 func (v variant) deletePair() {
 	p := v.startWrite()
+	p.search()
 	last := p.count
 	DECL(last.As32())
 	CMPL(last.As32(), U8(page.FewestPairs))
