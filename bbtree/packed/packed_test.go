@@ -113,6 +113,28 @@ func TestZeroValues(t *testing.T) {
 	}
 }
 
+func TestEveryWayToASpan(t *testing.T) {
+	type key struct {
+		Dir  string
+		File int
+	}
+	at := func(i int) key { return key{[]string{"a", "ab", "b"}[i/100], i} }
+	m := load[key, int](t, pack(t, series(300, func(i int) (key, int) { return at(i), i })))
+	for i, c := range []struct {
+		span        bbtree.Span[key, int]
+		first, last int
+	}{
+		{m.From(at(64)), 64, 299}, {m.Above(at(63)), 64, 299}, {m.To(at(128)), 0, 128}, {m.Below(at(128)), 0, 127},
+		{m.Range(at(5), at(250)), 5, 249}, {m.Leading(at(0), 1), 0, 99}, {m.LeadingPrefix(at(0), 1), 0, 199},
+	} {
+		least, first, _ := c.span.Min()
+		greatest, last, _ := c.span.Max()
+		if first != c.first || last != c.last || least != at(first) || greatest != at(last) || c.span.Count() != last-first+1 {
+			t.Errorf("span %d has %d entries, from %v: %d to %v: %d", i, c.span.Count(), least, first, greatest, last)
+		}
+	}
+}
+
 func TestValuesMayGainFields(t *testing.T) {
 	type old struct{ Size uint32 }
 	type grown struct {
