@@ -38,7 +38,14 @@ func (c collections[K]) setAlgebra() {
 			return variants
 		})
 	}
-	all, left, leftAgain, right, rest, few := setOf(0, 100), setOf(0, 66), setOf(0, 66), setOf(33, 100), setOf(66, 100), setOf(0, 1)
+	all, left, leftAgain, right, rest := setOf(0, 100), setOf(0, 66), setOf(0, 66), setOf(33, 100), setOf(66, 100)
+	// It takes a hundred times as many small sets to outlast the branch predictor.
+	few := func() (variants []twins[K]) {
+		for i := 0; i == 0 || c.memorable() && i < 100; i++ {
+			variants = append(variants, setOf(i, i+1)()...)
+		}
+		return variants
+	}
 
 	if c.wants("sets", "add", "addmany") {
 		c.adding(orders())
@@ -99,8 +106,8 @@ func (c collections[K]) setAlgebra() {
 		if c.wants("sets", o.op) {
 			a, b := o.a(), o.b()
 			c.versus(o.op, a[0].ours.Len(),
-				rotating(len(a), func(i int) uint64 { return o.ours(a[i].ours, b[i].ours) }),
-				rotating(len(a), func(i int) uint64 { return o.theirs(a[i].theirs, b[i].theirs) }))
+				rotating(len(a), func(i int) uint64 { return o.ours(a[i].ours, b[i%len(b)].ours) }),
+				rotating(len(a), func(i int) uint64 { return o.theirs(a[i].theirs, b[i%len(b)].theirs) }))
 		}
 	}
 }

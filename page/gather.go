@@ -1,73 +1,153 @@
 package page
 
 import (
+	"encoding/binary"
 	"slices"
 	"unsafe"
 
+	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
 )
+
+// This is how the entries that a braid has picked are copied out.
 
 // Word returns the key of a pick from fixed strands.
 func (b *Braid) Word(pick Pick) int64 { return b.Strands[pick%2].words[pick/2] }
 
-// Gather appends the picked entries to a batch. With keysOnly, every value is empty.
-func (b *Braid) Gather(batch *entry.Batch, keysOnly bool) {
+func (b *Braid) appendWords(words []int64) []int64 {
+	words = slices.Grow(words, b.Picked)[:len(words)+b.Picked]
+	added := words[len(words)-b.Picked:]
+	for k, pick := range b.Picks[:len(added)] {
+		added[k] = b.Word(pick)
+	}
+	return words
+}
+
+// pickRoom is the most that copying an inline entry writes.
+const pickRoom = SummaryBytes + maxInlineEntry + wideBlock
+
+// putHead writes what a slotted pick's prefix and summary have of its key. It returns
+// where the pick's cell goes, and how long the key is.
+func (s *Strand) putHead(dst *[pickRoom]byte, summary int64) (cellAt, keyLen int) {
+	prefixLen := int(uint8(len(s.prefix)))
+	*(*[block]byte)(dst[:]) = *(*[block]byte)(unsafe.Pointer(unsafe.SliceData(s.prefix)))
+	if prefixLen > block {
+		copy(dst[:], s.prefix)
+	}
+	binary.BigEndian.PutUint64(dst[prefixLen:], uint64(summary^least))
+	keyLen = prefixLen + int(uint8(summary))
+	return keyLen - int(tailLens[uint8(summary)]), keyLen
+}
+
+// GatherKeys appends the picked keys to a batch, which gets no values.
+func (b *Braid) GatherKeys(batch *entry.Batch) {
 	picks := b.Picks[:b.Picked]
-	if len(picks) == 0 {
+	if batch.Len += len(picks); len(picks) == 0 {
 		return
 	}
 	if b.Strands[picks[0]%2].Leaf.Kind == Fixed {
-		b.gatherWords(batch, picks)
-	} else {
-		b.gatherCells(batch, picks, keysOnly)
-	}
-	batch.Len += len(picks)
-}
-
-func (b *Braid) gatherWords(batch *entry.Batch, picks []Pick) {
-	reserve(&batch.Words, len(picks))
-	batch.Words = batch.Words[:batch.Len+len(picks)]
-	words := batch.Words[batch.Len:]
-	for k, pick := range picks {
-		words[k] = b.Word(pick)
-	}
-	if width := batch.ValueWidth; width > 0 {
-		reserve(&batch.Values, len(picks)*width+block)
-		values := batch.Values
-		for _, pick := range picks {
-			values = appendBlocks(values, b.Strands[pick%2].Leaf.ValueAt(int(pick/2), uintptr(width)), width)
-		}
-		batch.Values = values
-	}
-}
-
-func (b *Braid) gatherCells(batch *entry.Batch, picks []Pick, keysOnly bool) {
-	reserve(&batch.KeyEnds, len(picks))
-	reserve(&batch.ValueEnds, len(picks))
-	batch.KeyEnds, batch.ValueEnds = batch.KeyEnds[:batch.Len+len(picks)], batch.ValueEnds[:batch.Len+len(picks)]
-	keys, keyEnds := batch.Keys, batch.KeyEnds[batch.Len:]
-	for k, pick := range picks {
-		s, i := &b.Strands[pick%2], int(pick/2)
-		if n, summary := s.Leaf, s.Leaf.summaries[i&63]; uint8(summary) == SpilledKey || cap(keys)-len(keys) < keyRoom {
-			keys = n.Key(s.Table, i, slices.Grow(keys, keyRoom))
-		} else {
-			keys = n.appendKey(keys, n.Prefix(), summary, int(n.offsets(int(n.count))[i&63]&OffsetMask))
-		}
-		keyEnds[k] = len(keys)
-	}
-	values, valueEnds := batch.Values, batch.ValueEnds[batch.Len:]
-	if batch.Keys = keys; keysOnly {
-		clear(valueEnds)
+		batch.Words = b.appendWords(batch.Words)
 		return
 	}
+	batch.KeyEnds = slices.Grow(batch.KeyEnds, len(picks))[:batch.Len]
+	keys, ends := batch.Keys, batch.KeyEnds[batch.Len-len(picks):]
 	for k, pick := range picks {
-		s := &b.Strands[pick%2]
-		if value, spilled := s.Leaf.slottedValue(int(pick / 2)); spilled.Head != 0 {
-			values = spilled.Append(s.Table, values)
+		s, i := &b.Strands[pick%2], int(pick/2)&63
+		if summary := s.Leaf.summaries[i]; uint8(summary) == SpilledKey || cap(keys)-len(keys) < pickRoom {
+			keys = s.Leaf.Key(s.Table, i, slices.Grow(keys, pickRoom))
 		} else {
-			values = appendBlocks(slices.Grow(values, valueRoom), unsafe.Pointer(unsafe.SliceData(value)), len(value))
+			dst := (*[pickRoom]byte)(keys[len(keys):cap(keys)])
+			cellAt, keyLen := s.putHead(dst, summary)
+			moveWide(dst[cellAt:], s.cell(i)[:keyLen-cellAt])
+			keys = keys[:len(keys)+keyLen]
 		}
-		valueEnds[k] = len(values)
+		ends[k] = len(keys)
 	}
-	batch.Values = values
+	batch.Keys = keys
+}
+
+// cell returns the cell of a slotted entry, in place.
+func (s *Strand) cell(i int) []byte {
+	return s.Leaf.Bytes()[s.offsets[i&63]&OffsetMask : s.offsets[(i+1)&63]&OffsetMask]
+}
+
+// A ChainCopier returns a copy of a chain, which may be in another arena.
+type ChainCopier func(table *arena.Table, original Ref) (Ref, error)
+
+// LoadPicks appends the picked entries to a draft of leaves, with copies of their chains.
+func (d *Draft) LoadPicks(b *Braid, copyChain ChainCopier) error {
+	if d.layout.Kind == Fixed {
+		width := int(d.layout.ValueWidth)
+		values := slices.Grow(d.bytes, b.Picked*width+block)
+		for _, pick := range b.Picks[:b.Picked] {
+			values = appendBlocks(values, b.Strands[pick%2].Leaf.ValueAt(int(pick/2), uintptr(width)), width)
+		}
+		d.words, d.bytes = b.appendWords(d.words), values
+		return nil
+	}
+	d.weights = d.weights[:0]
+	for _, pick := range b.Picks[:b.Picked] {
+		s, i := &b.Strands[pick%2], int(pick/2)&63
+		summary, at := s.Leaf.summaries[i], len(d.bytes)
+		if uint8(summary) == SpilledKey || s.offsets[(i+1)&63]&spilledValue != 0 {
+			if err := d.loadSpilled(s, i, copyChain); err != nil {
+				return err
+			}
+			continue
+		}
+		reserve(&d.bytes, pickRoom)
+		dst, cell := (*[pickRoom]byte)(d.bytes[at:cap(d.bytes)]), s.cell(i)
+		cellAt, keyLen := s.putHead(dst, summary)
+		moveWide(dst[cellAt:], cell)
+		d.bytes = d.bytes[:at+cellAt+len(cell)]
+		d.items = append(d.items, item{at: int32(at), keyLen: int32(keyLen), valueLen: int32(cellAt + len(cell) - keyLen)})
+	}
+	return nil
+}
+
+func (d *Draft) loadSpilled(s *Strand, i int, copyChain ChainCopier) (err error) {
+	d.spare = s.Leaf.Key(s.Table, i, d.spare[:0])
+	e := Entry{Key: d.spare, KeyRef: s.Leaf.KeyRef(i)}
+	e.Value, e.ValueRef = s.Leaf.Value(i)
+	for _, ref := range [...]*Ref{&e.KeyRef, &e.ValueRef} {
+		if ref.Head != 0 && err == nil {
+			*ref, err = copyChain(s.Table, *ref)
+		}
+	}
+	d.Insert(d.Len(), &e)
+	return err
+}
+
+// Overflow returns 0 if a draft of leaves fits one node, and else how many of its
+// first entries do. It is Longest, for a draft that is asked whenever it has grown.
+func (d *Draft) Overflow() (count int) {
+	count = min(d.Len(), d.layout.capacity())
+	if d.layout.Kind == Slotted && slottedOverhead+EntryOverhead*count+len(d.bytes) > Size {
+		most, prefixLen := count, len(d.prefix(0, count))
+		for used := d.used(0, count, prefixLen); used > Size; count-- {
+			used -= d.items[count-1].size(prefixLen)
+		}
+		// Without the entries that went, the prefix may be longer.
+		for ; count+1 < most; count++ {
+			if longer := len(d.prefix(0, count+1)); longer == prefixLen || d.used(0, count+1, longer) > Size {
+				break
+			}
+		}
+		for d.used(0, count, len(d.prefix(0, count))) > Size { // but it takes space too
+			count--
+		}
+	}
+	return count % max(d.Len(), 1)
+}
+
+// Shift drops the first entries of a draft that was filled in order and has more,
+// and frees their space.
+func (d *Draft) Shift(count int) {
+	if d.Delete(0, count); d.layout.Kind == Slotted {
+		dropped := d.items[0].at
+		d.bytes = d.bytes[:copy(d.bytes, d.bytes[dropped:])]
+		for i := range d.items {
+			d.items[i].at -= dropped
+		}
+	}
 }

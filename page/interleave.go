@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/offheap-go/bbtree/arena"
 )
@@ -37,7 +38,10 @@ type Strand struct {
 	Table   *arena.Table
 	Leaf    *Node
 	At, End int
-	words   [128]int64 // a fixed leaf's keys, in order
+
+	prefix  []byte      // of a slotted leaf
+	offsets *[64]uint16 // likewise
+	words   [128]int64  // a fixed leaf's keys, in order
 }
 
 // Enter starts on a leaf at one of its entries.
@@ -47,6 +51,8 @@ func (s *Strand) Enter(leaf *Node, at int) {
 		for i, summary := range leaf.fixed().summaries[:s.End] {
 			s.words[i] = keys[summary&mask]
 		}
+	} else {
+		s.prefix, s.offsets = leaf.Prefix(), leaf.offsets(s.End)
 	}
 }
 
@@ -72,16 +78,15 @@ func (b *Braid) Take(number, most int) {
 // Interleave merges the strands, neither of which is used up, until one is or has
 // given most entries. Of two with one key, it picks the second strand's.
 func (b *Braid) Interleave(selection Selection, most int) {
-	first, second := b.Strands[0].Leaf, b.Strands[1].Leaf
-	if first.Kind == Fixed {
+	if b.Strands[0].Leaf.Kind == Fixed {
 		b.interleaveWords(selection, most)
 		return
 	}
-	wide, short, long := 0, first.Prefix(), second.Prefix()
+	wide, short, long := 0, b.Strands[0].prefix, b.Strands[1].prefix
 	if len(long) < len(short) {
 		wide, short, long = 1, long, short
 	}
-	if shared := SharedLen(short, long); shared == len(short) {
+	if shared := mismatch(unsafe.Pointer(unsafe.SliceData(short)), unsafe.Pointer(unsafe.SliceData(long)), len(short)); shared == len(short) {
 		b.interleaveCells(selection, most, wide, long[shared:])
 	} else if lower := wide ^ oneIf(short[shared] > long[shared]); selection.Alone(lower) {
 		b.Take(lower, most)
@@ -119,12 +124,12 @@ func (b *Braid) interleaveCells(selection Selection, most, wide int, extra []byt
 	ours, theirs := &b.Strands[wide], &b.Strands[1-wide]
 	x, y, i, j, n := ours.Leaf, theirs.Leaf, ours.At, theirs.At, 0
 	iEnd, jEnd := min(ours.End, i+most), min(theirs.End, j+most)
-	xCells, yCells := x.offsets(int(x.count)), y.offsets(int(y.count))
+	xCells, yCells := ours.offsets, theirs.offsets
 	if wide == 1 {
 		selection = selection&InBoth | selection&InFirstOnly<<1 | selection&InSecondOnly>>1
 	}
 	skip := len(extra)
-	extraMask := leading[min(skip, SummaryBytes)]
+	extraMask := leading[uint8(skip)]
 	extraHead := y.wordAt(int(yCells[0]&OffsetMask)-skip) & extraMask // the prefix ends where the cells start
 	for i < iEnd && j < jEnd {
 		xHigh, yHigh := uint64(x.summaries[i&63]^least), uint64(y.summaries[j&63]^least)
@@ -142,16 +147,20 @@ func (b *Braid) interleaveCells(selection Selection, most, wide int, extra []byt
 			above = 1 - below
 		default:
 			if skip > 0 {
-				xHigh = xHigh&^0xff<<uint(8*skip) | x.wordAt(xAt+max(skip-SummaryBytes, 0))>>(8*max(SummaryBytes-skip, 0)&63)
-				xHigh &= leading[min(xLen, SummaryBytes)&7]
+				xHigh = xHigh&^0xff<<uint(8*skip) | x.wordAt(xAt+int(tailLens[uint8(skip)]))>>(8*(SummaryBytes+int(tailLens[uint8(skip)])-skip)&63)
+				xHigh &= leading[uint8(xLen)]
 			}
 			xLow, yLow := x.lowWord(xAt+skip, xLen), y.lowWord(yAt, yLen)
 			low, borrow := bits.Sub64(xLow, yLow, 0)
 			high, borrow := bits.Sub64(xHigh&^0xff, yHigh&^0xff, borrow)
 			below, above = int(borrow), oneIf(low|high != 0)-int(borrow)
 			if low|high|uint64(uint8(xLow)^tied) == 0 {
-				order := bytes.Compare(x.span(xAt+skip+SummaryBytes, xAt+skip+xLen-SummaryBytes), y.span(yAt+SummaryBytes, yAt+yLen-SummaryBytes))
-				below, above = oneIf(order < 0), oneIf(order > 0)
+				xRest, yRest, size := x.address(xAt+skip+SummaryBytes), y.address(yAt+SummaryBytes), min(xLen, yLen)-2*SummaryBytes
+				// Most keys that tie so far are equal, and the next step need not wait to know.
+				if below, above = 0, 0; xLen != yLen || mismatch(xRest, yRest, size) < size {
+					below = oneIf(bytes.Compare(unsafe.Slice((*byte)(xRest), xLen-2*SummaryBytes), unsafe.Slice((*byte)(yRest), yLen-2*SummaryBytes)) < 0)
+					above = 1 - below
+				}
 			}
 		}
 		isOurs := below | wide&^above
@@ -162,20 +171,28 @@ func (b *Braid) interleaveCells(selection Selection, most, wide int, extra []byt
 	ours.At, theirs.At, b.Picked = i, j, n
 }
 
-// leading masks that many of a word's first bytes.
-var leading = func() (masks [SummaryBytes + 1]uint64) {
-	for count := range masks {
-		masks[count] = ^(math.MaxUint64 >> (8 * count))
+// These are looked up by the length of a suffix. The compiler would make branches of
+// min and max here, since loads depend on them, and those are mispredicted.
+var (
+	leading  [256]uint64 // masks the bytes that its summary holds
+	tailLens [256]uint8
+	lowWords [256]struct{ mask, length uint64 }
+)
+
+func init() {
+	for length := range 256 {
+		leading[length] = ^(math.MaxUint64 >> (8 * min(length, SummaryBytes)))
+		tailLens[length] = uint8(max(length-SummaryBytes, 0))
+		lowWords[length].mask, lowWords[length].length = leading[tailLens[length]], uint64(min(length, tied))
 	}
-	return masks
-}()
+}
 
 // tied ends the low word of a suffix that goes on past it.
 const tied = 2*SummaryBytes + 1
 
 // lowWord continues the summary of a suffix of that length, whose tail is at an offset.
 func (n *Node) lowWord(at, length int) uint64 {
-	return n.wordAt(at)&leading[min(max(length-SummaryBytes, 0), SummaryBytes)&7] | uint64(min(length, tied))
+	return n.wordAt(at)&lowWords[uint8(length)].mask | lowWords[uint8(length)].length
 }
 
 func (n *Node) wordAt(offset int) uint64 {
@@ -188,6 +205,11 @@ func (b *Braid) compareWhole(number, i, j int) (below, above int) {
 	b.spilled[0], b.spilled[1] = x.Leaf.Key(x.Table, i, b.spilled[0][:0]), y.Leaf.Key(y.Table, j, b.spilled[1][:0])
 	order := bytes.Compare(b.spilled[0], b.spilled[1])
 	return oneIf(order < 0), oneIf(order > 0)
+}
+
+// mismatchGo is SharedLen for bytes that lie in slots.
+func mismatchGo(a, b unsafe.Pointer, size int) (index int) {
+	return SharedLen(unsafe.Slice((*byte)(a), size), unsafe.Slice((*byte)(b), size))
 }
 
 func oneIf(condition bool) int {

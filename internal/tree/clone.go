@@ -76,6 +76,10 @@ func (c *copier) subtree(original arena.Slot) (arena.Slot, error) {
 }
 
 func (c *copier) chain(original page.Ref) (page.Ref, error) {
-	c.spare = original.Append(c.source.table, c.spare[:0])
+	return c.chainFrom(c.source.table, original)
+}
+
+func (c *copier) chainFrom(table *arena.Table, original page.Ref) (page.Ref, error) {
+	c.spare = original.Append(table, c.spare[:0])
 	return page.WriteChain(c.sink, c.spare)
 }

@@ -139,7 +139,7 @@ func (t *Tree) put(key, value []byte) error {
 // rebuildWith replaces t's nodes with new ones, which have other's entries too.
 func (t *Tree) rebuildWith(other *Tree) error {
 	t.countSlots()
-	loader := t.NewLoader()
+	loader := copier{Loader: t.NewLoader()}
 	root, entries, err := loader.union(t, other)
 	if err == nil && entries > maxCounted {
 		err = errTooMany
@@ -153,15 +153,34 @@ func (t *Tree) rebuildWith(other *Tree) error {
 	return nil
 }
 
-// union builds a tree of the entries of two.
-func (b *Builder) union(first, second *Tree) (root arena.Slot, entries int64, err error) {
+// union builds a tree of the entries of two. Of two with one key, it takes the second's.
+func (c *copier) union(first, second *Tree) (root arena.Slot, entries int64, err error) {
 	m := NewMerger()
 	defer m.Release()
-	m.Start(first, second, Union, entry.Gap{Side: entry.Start}, false)
-	for m.Fill(2 * wholeLeaf) {
-		if err := b.addBatch(&m.Batch); err != nil {
-			return 0, 0, err
+	m.Start(first, second, Union, entry.Gap{Side: entry.Start})
+	c.levels = append(c.levels, new(page.Filler))
+	d := &c.levels[0].Draft
+	for d.Reset(c.layout, 0); err == nil && m.pick(wholeLeaf); {
+		c.entries += int64(m.braid.Picked)
+		if err = d.LoadPicks(&m.braid, c.chainFrom); err == nil {
+			err = c.writeFullLeaves(d)
 		}
 	}
-	return b.Finish()
+	if err != nil {
+		return 0, 0, err
+	}
+	return c.Finish()
+}
+
+// writeFullLeaves writes and drops a draft's first entries, until the rest fit one leaf.
+func (c *copier) writeFullLeaves(d *page.Draft) (err error) {
+	for count := d.Overflow(); count > 0 && err == nil; count = d.Overflow() {
+		if err := c.write(0, count); err != nil {
+			return err
+		}
+		c.low.Key = append(c.low.Key[:0], d.Separator(c.t.table, count)...)
+		c.low.KeyRef, err = c.chainIf(page.KeySpills(len(c.low.Key)), c.low.Key)
+		d.Shift(count)
+	}
+	return err
 }

@@ -18,9 +18,9 @@ const (
 	SymmetricDifference = page.InFirstOnly | page.InSecondOnly
 )
 
-// A Merger walks two trees together, and copies out the entries that it selects,
-// a batch at a time. Of two with one key, it takes the second tree's. The trees
-// have one writer and one layout, and any write means starting again.
+// A Merger walks two trees together, and copies out the keys that it selects, a
+// batch at a time. The trees have one writer and one layout, and any write means
+// starting again.
 type Merger struct {
 	entry.Batch
 
@@ -28,7 +28,6 @@ type Merger struct {
 	paths     [2]path
 	braid     page.Braid // a strand has no leaf once its tree has ended
 	selection Selection
-	keysOnly  bool
 
 	prober int // the number of a tree so small that its keys are looked up, or -1
 	probes entry.Batch
@@ -56,12 +55,10 @@ const (
 	wholeLeaf = page.Size / 8
 )
 
-// Start readies a merge of the keys above a gap. With keysOnly, every value is
-// empty.
-func (m *Merger) Start(first, second *Tree, selection Selection, from entry.Gap, keysOnly bool) {
-	m.trees, m.selection, m.keysOnly, m.prober = [...]*Tree{first, second}, selection, keysOnly, -1
+// Start readies a merge of the keys above a gap.
+func (m *Merger) Start(first, second *Tree, selection Selection, from entry.Gap) {
+	m.trees, m.selection, m.prober = [...]*Tree{first, second}, selection, -1
 	switch {
-	case !keysOnly:
 	case !selection.Alone(1) && first.length < second.length/probeRatio:
 		m.prober = 0
 	case selection == Intersection && second.length < first.length/probeRatio:
@@ -71,11 +68,8 @@ func (m *Merger) Start(first, second *Tree, selection Selection, from entry.Gap,
 		s := &m.braid.Strands[number]
 		if s.Table, s.Leaf = t.table, nil; !t.empty() && m.prober != 1-number {
 			m.seek(number, from)
-			m.KeyWidth, m.ValueWidth = int(t.layout.KeyWidth), int(t.layout.ValueWidth)
+			m.KeyWidth = int(t.layout.KeyWidth)
 		}
-	}
-	if keysOnly {
-		m.ValueWidth = 0
 	}
 }
 
@@ -105,23 +99,23 @@ func (m *Merger) crossLeaves(number int) {
 		at := &p.steps[level]
 		p.steps[level-1].node, p.steps[level-1].index = t.node(at.node.Edge(int(at.index)).Child), 0
 	}
-	if parent := &p.steps[1]; t.WantsLanes() && int(parent.index)+1 < parent.node.Count() {
+	if parent := &p.steps[1]; int(parent.index)+1 < parent.node.Count() {
 		t.node(parent.node.Edge(int(parent.index) + 1).Child).Prefetch()
 	}
 	m.braid.Strands[number].Enter(p.steps[0].node, 0)
 }
 
-// Fill replaces the batch with entries that follow it, and reports whether there
+// Fill replaces the batch with keys that follow it, and reports whether there
 // are any. It gives up on finding as many as were asked for once it has read a
 // few times that many and has one.
 func (m *Merger) Fill(asked int) bool {
 	m.Reset()
 	most := min(asked, wholeLeaf)
-	for rounds := 1 + asked/4; m.Len == 0 || rounds > 0 && m.Len < asked && len(m.Values) < page.Size*wholeLeaf; rounds-- {
+	for rounds := 1 + asked/4; m.Len == 0 || rounds > 0 && m.Len < asked; rounds-- {
 		if !m.pick(most) {
 			break
 		}
-		m.braid.Gather(&m.Batch, m.keysOnly)
+		m.braid.GatherKeys(&m.Batch)
 		most = min(2*most, wholeLeaf)
 	}
 	return m.Len > 0
@@ -133,9 +127,6 @@ func (m *Merger) pick(most int) bool {
 	for number := range strands {
 		if s := &strands[number]; s.Leaf != nil && s.At == s.End {
 			m.crossLeaves(number)
-		}
-		if s := &strands[number]; !m.keysOnly && s.Leaf != nil && s.Leaf.HasChains() {
-			most = 1 // a value may take megabytes
 		}
 	}
 	first, second := &strands[0], &strands[1]
@@ -182,7 +173,7 @@ func (m *Merger) probe(most int) {
 	picks, fixed, together := b.Picks[:b.Picked], t.layout.Kind == page.Fixed, t.WantsLanes()
 	if !fixed {
 		m.probes.Reset()
-		b.Gather(&m.probes, true)
+		b.GatherKeys(&m.probes)
 	}
 	if together {
 		for i, pick := range picks {
@@ -222,7 +213,7 @@ func (t *Tree) ApartFrom(other *Tree) bool { return selectsNothing(t, other, Int
 func selectsNothing(first, second *Tree, selection Selection) bool {
 	m := NewMerger()
 	defer m.Release()
-	m.Start(first, second, selection, entry.Gap{Side: entry.Start}, true)
+	m.Start(first, second, selection, entry.Gap{Side: entry.Start})
 	for most := 8; m.pick(most); most = wholeLeaf {
 		if m.braid.Picked > 0 {
 			return false

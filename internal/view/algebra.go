@@ -56,7 +56,7 @@ func (c *combination[K]) start(first, second *Set[K], selection tree.Selection) 
 }
 
 func (c *combination[K]) startAt(from entry.Gap) {
-	c.merger.Start(c.sets[0].engine(), c.sets[1].engine(), c.selection, from, true)
+	c.merger.Start(c.sets[0].engine(), c.sets[1].engine(), c.selection, from)
 	for i, s := range c.sets {
 		if c.guards[i] = s.engine().WhileUnwritten(); s.engine() == tree.Empty {
 			c.guards[i] = page.Broken() // its first write goes to a new tree
