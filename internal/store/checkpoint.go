@@ -179,8 +179,10 @@ func (s *Store) handBack() {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		pause(s.maps)
-		defer resume(s.maps)
+		maps := slices.Concat(s.maps, s.dropped) // a Clear can outlast a Drop
+		slices.SortFunc(maps, func(a, b *Map) int { return cmp.Compare(a.ID, b.ID) })
+		pause(maps)
+		defer resume(maps)
 		release()
 		return true
 	})

@@ -30,7 +30,9 @@ func (t *Tree) shareSlots(rest *Tree) {
 // countSlots makes used and snapshots exact. Readers may call it together, but no
 // write may be under way.
 func (t *Tree) countSlots() {
-	t.origin.endIdle()
+	if t.origin.endIdle(); t.shared { // it is never cut, and a Clear is not waited for
+		return
+	}
 	if t.sweeping.Wait(); !t.estimated.Load() {
 		return
 	}

@@ -44,7 +44,10 @@ func (t *Tree) ShutPaused() (root arena.Slot, entries int64) {
 }
 
 // Dispose retires the entries that ShutPaused returned.
-func (t *Tree) Dispose(root arena.Slot) { t.dropSubtree(root) }
+func (t *Tree) Dispose(root arena.Slot) {
+	t.sweeping.Wait()
+	t.dropSubtree(root)
+}
 
 // Interrupt makes the loops over a shared tree or a snapshot check, before their
 // next step, that the handle by which they read it is still open.
@@ -54,10 +57,11 @@ func (t *Tree) Interrupt() { atomic.AddUint64(&t.writes, 1) }
 func (t *Tree) HasSnapshots() bool { return t.newestSnapshot() != nil }
 
 // CloseSnapshots closes the snapshots of a shut tree, and waits for the writers
-// that are still building chains for it.
+// that are still building chains for it, or clearing it.
 func (t *Tree) CloseSnapshots() {
 	t.spilling.Lock()
 	defer t.spilling.Unlock()
+	t.sweeping.Wait()
 	t.closeSnapshots()
 }
 

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"runtime"
+	"sync"
 	"testing"
 
 	"github.com/offheap-go/bbtree/internal/entry"
@@ -41,6 +42,48 @@ func TestSnapshotWaitsForTheWritersInside(t *testing.T) {
 	tree.leave(counter, 1)
 	if s := <-taken; s.Len() != 1 {
 		t.Error("the snapshot did not wait for an insert to be counted")
+	}
+}
+
+func TestClearGivesWayAtTheGate(t *testing.T) {
+	tree := newTree(t, slotted, true)
+	for n := range uint64(2000) {
+		mustApply(t, tree, Change{Key: be64(n)})
+	}
+	earlier, _ := tree.Snapshot()
+	held := tree.Stats().Slots
+	for n := range uint64(2000) {
+		mustApply(t, tree, Change{Key: be64(2000 + n)})
+	}
+	tree.Pause()
+	remains := tree.ReplacePaused(0, 0)
+	tree.Resume()
+
+	var releaser sync.WaitGroup
+	tree.mu.Lock() // stops it at the first slot that the snapshot sees
+	releaser.Go(remains.Release)
+	for inside(tree.sum()) == 0 {
+		runtime.Gosched()
+	}
+	releaser.Go(func() {
+		for !tree.shut.Load() {
+			runtime.Gosched()
+		}
+		tree.mu.Unlock()
+	})
+	tree.Pause()
+	if tree.Stats().Slots <= held {
+		t.Error("closing the gate waited for all the old entries to be freed")
+	}
+	later, _ := tree.SnapshotPaused()
+	tree.Resume()
+	releaser.Wait()
+
+	if err := earlier.Check(); err != nil || earlier.Len() != 2000 || tree.Stats().Slots != held {
+		t.Errorf("%d slots are left for a snapshot of %d, which has %d entries: %v", tree.Stats().Slots, held, earlier.Len(), err)
+	}
+	if _ = earlier.Close(); tree.Stats().Slots != 0 || later.Len() != 0 {
+		t.Errorf("a snapshot of the cleared tree holds %d slots and %d entries", tree.Stats().Slots, later.Len())
 	}
 }
 

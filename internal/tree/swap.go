@@ -49,25 +49,58 @@ func (t *Tree) swapRoot(root arena.Slot, entries int64) (old arena.Slot) {
 
 // Remains are the entries that a tree had before ReplacePaused.
 type Remains struct {
-	t    *Tree
-	root arena.Slot
+	t     *Tree
+	root  arena.Slot
+	ended uint64 // snapshots of this generation and later do not see them
 }
 
 // ReplacePaused makes root, whose slots the tree has taken, the root of a paused
-// and open tree. Resume, and then release the result.
+// and open tree. Resume, and then release the result: closing waits for that.
 func (t *Tree) ReplacePaused(root arena.Slot, entries int64) Remains {
 	t.raceRelease()
-	t.home.Add(1) // inside the gate, so that no snapshot finds the remains half retired
+	t.sweeping.Add(1)
 	t.remains.Add(1)
-	return Remains{t, t.swapRoot(root, entries)}
+	return Remains{t, t.swapRoot(root, entries), t.arena.Generation()}
 }
 
-// Release retires the remains, while other writers go on.
+// Release retires the remains, while other writers go on. It changes slots, so it
+// works inside the gate, but steps out whenever somebody wants to close that.
 func (r Remains) Release() {
-	r.t.dropSubtree(r.root)
-	r.t.remains.Add(-1)
-	r.t.home.Add(-1)
-	r.t.arena.Trim()
+	t := r.t
+	counter := t.enter()
+	t.eachBornAfter(r.root, 0, func(slot arena.Slot) bool {
+		t.node(slot).MarkObsolete() // first, so that no reader trusts a node whose chains or children are gone
+		return true
+	}, func(slot arena.Slot) {
+		if t.shut.Load() {
+			t.leave(counter, 0)
+			counter = t.enter()
+		}
+		if t.frozen.Load() < r.ended {
+			t.retire(slot)
+		} else if !r.keepForEarlierSnapshot(slot) {
+			t.free(slot)
+		}
+	})
+	t.leave(counter, 0)
+	t.remains.Add(-1)
+	t.sweeping.Done()
+	t.arena.Trim()
+}
+
+// keepForEarlierSnapshot passes over the snapshots taken since the replacement,
+// which would hold the slot for nothing.
+func (r Remains) keepForEarlierSnapshot(slot arena.Slot) (kept bool) {
+	r.t.mu.Lock()
+	defer r.t.mu.Unlock()
+	heir, n := r.t.older, r.t.node(slot)
+	for heir != nil && heir.Generation() >= r.ended {
+		heir = heir.older
+	}
+	if kept = heir != nil && heir.isFrozen(n); kept {
+		heir.retired.push(slot, n)
+	}
+	return kept
 }
 
 // Adopt gives a new tree the slots of a file, which the arena counts as in use.
