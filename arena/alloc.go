@@ -25,7 +25,7 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 	if a.closed {
 		return 0, errClosed
 	}
-	if a.limit != 0 && !pastLimit && (a.used+1)*SlotSize > a.limit {
+	if a.limit != 0 && !pastLimit && (a.used+1)*SlotSize > a.limit-a.reserve {
 		return 0, fmt.Errorf("%w: the limit of %d bytes is reached", fault.ErrFull, a.limit)
 	}
 	index, ok := a.roomy.lowest()
@@ -41,6 +41,17 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 		a.readyZone(int(s/zoneSlots) + 1)
 	}
 	return s, nil
+}
+
+// HasReserve reports whether part of the limit is kept back; see [Image.SetLimit].
+func (a *Arena) HasReserve() bool { return a.reserve != 0 }
+
+// CanLend reports whether so many more slots are within the limit, its reserve
+// included.
+func (a *Arena) CanLend(slots int) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return (a.used+int64(slots))*SlotSize <= a.limit
 }
 
 // readyZone faults an untouched zone in, on another processor, while the one before

@@ -38,6 +38,7 @@ type Arena struct {
 	used      int64  // slots in use
 	saved     int64  // of those, how many an Image's file holds
 	limit     int64  // bytes; 0 for none
+	reserve   int64  // of those, how many an Image only lends
 	floor     uint64 // the highest version word of any slot freed
 	roomy     chunkSet
 	trim      trimmer

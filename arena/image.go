@@ -87,11 +87,13 @@ func (m *Image) load(slots, reserved Slot, fill func(z *zone, memory []byte, off
 	return m, nil
 }
 
-// SetLimit is Limit, for once the image is loaded; 0 is no limit.
+// SetLimit is Limit, for an image that is loaded and not yet shared; 0 is no limit.
+//
+// A saved slot is copied to be changed, and is freed only when the copy has been
+// saved. So that a full image can still be changed, Alloc keeps a reserve back.
 func (m *Image) SetLimit(bytes int64) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.limit = bytes
+	const fewest = 8 * SlotSize // a path from root to leaf
+	m.limit, m.reserve = bytes, min(max(bytes/32, fewest), bytes/2)
 }
 
 // Claim marks a slot that came from the file as in use and saved, before the

@@ -344,6 +344,34 @@ func TestOverwritingNearTheLimit(t *testing.T) {
 	wantRange(t, m, 0, 40_000)
 }
 
+func TestOverwritingAtTheLimit(t *testing.T) {
+	const limit = 256 << 10
+	for _, size := range []struct{ key, value int }{{8, 8}, {20, 100}, {8, 3000}, {300, 8}} {
+		key := func(i int) string { return fmt.Sprintf("%0*d", size.key, i*7919%100_003) }
+		old, next := strings.Repeat("o", size.value), strings.Repeat("n", size.value)
+		path := tempPath(t)
+		m, count := open[string, string](t, path, bbtree.WithLimit(limit)), 0
+		for m.Set(key(count), old) == nil {
+			count++
+		}
+		for i := range 40 {
+			var batch bbtree.Batch
+			m.SetIn(&batch, key(count-1-i), next)
+			if check(t, m.Set(key(i), next), m.Commit(&batch)); m.Stats().UsedBytes > limit {
+				t.Fatalf("%+v: past the limit, at %+v", size, m.Stats())
+			}
+			if i == 20 {
+				check(t, m.Close())
+				m = open[string, string](t, path, bbtree.WithLimit(limit))
+			}
+		}
+		wantError(t, m.Set(key(0), strings.Repeat("n", size.value+6000)), bbtree.ErrFull)
+		if got, _ := m.Get(key(0)); got != next || m.Len() != count {
+			t.Errorf("%+v: %d entries of %d, and the first holds %q", size, m.Len(), count, got)
+		}
+	}
+}
+
 func TestSnapshotHeldWhileTheFileGrows(t *testing.T) {
 	m := open[int, int](t, tempPath(t))
 	fill(t, m, 0, 100)

@@ -36,7 +36,7 @@ func (t *Tree) attempt(w *write, p *path) error {
 		if !t.Valid(at.Leaf, at.Version) {
 			return errRetry
 		}
-		if err := t.thaw(p, w.Remove); err != nil {
+		if err := t.thaw(p, w.Remove || t.mayBorrow(w)); err != nil {
 			return err
 		}
 		at.Leaf, at.Version = p.steps[0].node, p.steps[0].version

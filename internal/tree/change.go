@@ -136,11 +136,12 @@ func (t *Tree) spillAndWrite(w *write, ticket wal.Ticket) (end wal.Position, err
 	defer t.spilling.RUnlock()
 	e := &w.entry
 	e.KeyRef, e.ValueRef, err = page.Ref{}, page.Ref{}, t.Err()
+	pastLimit := t.mayBorrow(w)
 	if err == nil && page.KeySpills(len(e.Key)) {
-		e.KeyRef, err = t.writeChain(e.Key, false)
+		e.KeyRef, err = t.writeChain(e.Key, pastLimit)
 	}
 	if err == nil && page.ValueSpills(len(e.Key), len(e.Value)) {
-		e.ValueRef, err = t.writeChain(e.Value, false)
+		e.ValueRef, err = t.writeChain(e.Value, pastLimit)
 	}
 	if err == nil {
 		end, err = t.write(w, ticket)

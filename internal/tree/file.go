@@ -5,6 +5,7 @@ import (
 
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/page"
 )
 
 // This file has what a store needs of its trees, beyond what their users do.
@@ -34,6 +35,33 @@ func (p *Pin) Release() {
 		s.origin.release(s)
 	}
 	*p = Pin{}
+}
+
+// mayBorrow reports whether a write may take slots from the reserve of a store's
+// limit. An overwrite by no more bytes may: the next checkpoint pays them back.
+func (t *Tree) mayBorrow(w *write) bool {
+	for tries := 0; t.arena.HasReserve() && t.Root() != 0; tries++ {
+		var oldLen int
+		leaf, version, index, found := t.find(w.Key, nil)
+		if found {
+			old, ref := leaf.Value(index)
+			oldLen = max(len(old), int(ref.Len))
+		}
+		if t.Valid(leaf, version) {
+			return found && len(w.Value) <= oldLen && t.arena.CanLend(t.slotsToCopy(w))
+		}
+		backOff(tries)
+	}
+	return false
+}
+
+// slotsToCopy bounds the slots that an overwrite has yet to take.
+func (t *Tree) slotsToCopy(w *write) int {
+	slots := int(t.node(t.Root()).Level) + 1
+	if w.entry.KeyRef.Head == 0 && w.entry.ValueRef.Head == 0 {
+		slots += (len(w.Key)+len(w.Value))/(page.Size-page.HeaderSize) + 2
+	}
+	return slots
 }
 
 // ShutPaused closes a paused tree, and returns its entries. It frees nothing,
