@@ -18,20 +18,20 @@ type run[T any] struct {
 	ends    []int
 }
 
-// A strip is encodings that lie end to end.
+// A strip is encodings that lie end to end. It is never copied whole: that would
+// wait for every earlier store, those to new strings included.
 type strip struct {
 	bytes []byte
 	start int   // what ends are counted from
 	ends  []int // nil if the encodings have one width
 }
 
-func stripOf(all []byte, ends []int, first, count int) (s strip) {
+func (s *strip) cut(all []byte, ends []int, first, count int) {
 	if first > 0 {
 		s.start = ends[first-1]
 	}
 	s.ends = ends[first:][:count]
 	s.bytes = all[s.start:s.ends[count-1]]
-	return s
 }
 
 // room returns count items, whatever they hold.
@@ -43,8 +43,10 @@ func (r *run[T]) room(count int) []T {
 }
 
 func (r *run[T]) decodeKeys(c *Coder[T], b *entry.Batch, first, count int) []T {
+	var s strip
 	if len(b.Words) == 0 {
-		return r.decode(c, stripOf(b.Keys, b.KeyEnds, first, count), count)
+		s.cut(b.Keys, b.KeyEnds, first, count)
+		return r.decode(c, &s, count)
 	}
 	words := b.Words[first:][:count]
 	if unsafe.Sizeof(*new(T)) <= 8 && c.isInteger() {
@@ -58,18 +60,21 @@ func (r *run[T]) decodeKeys(c *Coder[T], b *entry.Batch, first, count int) []T {
 	for _, word := range words {
 		encoded = entry.AppendWord(encoded, word, b.KeyWidth)
 	}
-	r.encoded = encoded
-	return r.decode(c, strip{bytes: encoded}, count)
+	r.encoded, s.bytes = encoded, encoded
+	return r.decode(c, &s, count)
 }
 
 func (r *run[T]) decodeValues(c *Coder[T], b *entry.Batch, first, count int) []T {
+	var s strip
 	if len(b.Words) == 0 {
-		return r.decode(c, stripOf(b.Values, b.ValueEnds, first, count), count)
+		s.cut(b.Values, b.ValueEnds, first, count)
+	} else {
+		s.bytes = b.Values[first*b.ValueWidth:][:count*b.ValueWidth]
 	}
-	return r.decode(c, strip{bytes: b.Values[first*b.ValueWidth:][:count*b.ValueWidth]}, count)
+	return r.decode(c, &s, count)
 }
 
-func (r *run[T]) decode(c *Coder[T], s strip, count int) []T {
+func (r *run[T]) decode(c *Coder[T], s *strip, count int) []T {
 	if c.shape == plan.Memory && c.Width > 0 && len(s.bytes) == count*c.Width && isAligned[T](s.bytes) {
 		return valuesIn[T](s.bytes, count)
 	}
@@ -103,7 +108,7 @@ func (r *run[T]) evenEnds(width, count int) []int {
 }
 
 // consumeEach decodes a strip that has ends, as far as the first error.
-func (c *Coder[T]) consumeEach(items []T, s strip) (decoded int, err error) {
+func (c *Coder[T]) consumeEach(items []T, s *strip) (decoded int, err error) {
 	for start := 0; decoded < len(items); decoded++ {
 		end := s.ends[decoded] - s.start
 		src := s.bytes[start:end:end]
@@ -124,7 +129,7 @@ func (c *Coder[T]) consumeEach(items []T, s strip) (decoded int, err error) {
 const textBlock = 1024
 
 // cutText copies out a strip of strings or byte slices.
-func cutText[T any](dst []T, s strip) {
+func cutText[T any](dst []T, s *strip) {
 	for len(dst) > 0 {
 		count := len(dst)
 		if len(s.bytes) > textBlock {
@@ -133,6 +138,6 @@ func cutText[T any](dst []T, s strip) {
 		}
 		size := s.ends[count-1] - s.start
 		setTexts(dst[:count], bytes.Clone(s.bytes[:size]), s.start, s.ends)
-		dst, s = dst[count:], strip{s.bytes[size:], s.start + size, s.ends[count:]}
+		dst, s.bytes, s.start, s.ends = dst[count:], s.bytes[size:], s.start+size, s.ends[count:]
 	}
 }
