@@ -63,6 +63,8 @@ func TestDefaultCodecsAllocateNothing(t *testing.T) {
 	expectAllocations(t, "named strings", name("key"), name("value"), 1)
 	expectAllocations(t, "byte slices", []byte("key"), []byte("value"), 1)
 	expectAllocations(t, "spilled strings", long, long, 1)
+	expectAllocations(t, "slices of numbers", 1, []int32{1, 2, 3}, 1)
+	expectAllocations(t, "slices of structs", 1, []padded{{}, {}}, 1)
 	expectAllocations(t, "arrays", [16]byte{1}, [400]byte{2}, 0)
 	expectAllocations(t, "times", now, now, 0)
 	expectAllocations(t, "addresses", netip.MustParseAddr("2001:db8::1"), netip.MustParsePrefix("192.0.2.0/24"), 0)

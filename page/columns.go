@@ -15,18 +15,21 @@ type Columns struct {
 // Columns returns the columns of a fixed leaf.
 func (n *Node) Columns() Columns { return Columns{n, n.address(int(min(n.valuesAt, Size-block)))} }
 
-// Pair returns the key of entry i, and the address of its value of width bytes.
-// When width is a constant, so is most of the geometry. Whatever the slot holds,
-// both lie within it or the slot's worth after it.
-func (c Columns) Pair(i int, width uintptr) (word int64, value unsafe.Pointer) {
+// IsWide reports whether leaves of values of that width have the wide geometry.
+func IsWide(valueWidth int) bool { return valueWidth <= maxWideValue }
+
+// Pair returns the key of entry i, and an address from which size bytes of its value
+// can be read, whatever the slot holds. The values' width is at most size, and
+// IsWide must say the same of both. When size is a constant, so is the geometry.
+func (c Columns) Pair(i int, size, width uintptr) (word int64, value unsafe.Pointer) {
 	mask, keysAt := uint16(NarrowMask), NarrowKeysAt
-	if width <= maxWideValue {
+	if size <= maxWideValue {
 		mask, keysAt = WideMask, WideKeysAt
 	}
 	place := uintptr(c.Leaf.fixed().summaries[uint8(i)&127] & mask)
 	offset := place * width
-	if width > Size/(NarrowMask+1) {
-		offset = min(offset, Size-width)
+	if size > Size/(NarrowMask+1) {
+		offset = min(offset, Size-size)
 	}
 	return *(*int64)(unsafe.Add(unsafe.Pointer(c.Leaf), keysAt+8*place)), unsafe.Add(c.values, offset)
 }
@@ -41,11 +44,11 @@ func (n *Node) copyOutFixed(b *entry.Batch, i, step, count int) {
 		c.copyOutShort(words, unsafe.Pointer(unsafe.SliceData(values)), uintptr(width), i, step)
 	case width == 0:
 		for k := range words {
-			words[k], _ = c.Pair(i+k*step, stored)
+			words[k], _ = c.Pair(i+k*step, stored, 0)
 		}
 	default:
 		for k := range words {
-			word, value := c.Pair(i+k*step, uintptr(width))
+			word, value := c.Pair(i+k*step, uintptr(width), uintptr(width))
 			words[k], values = word, appendBlocks(values, value, width)
 		}
 	}

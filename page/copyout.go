@@ -126,6 +126,15 @@ func (n *Node) openSpan(from, to int) []byte {
 	return n.Bytes()[min(uint(from), end):end]
 }
 
+// Prefetch starts loading what is likely to be the start of the chain: most are
+// slots in a row.
+func (r Ref) Prefetch(table *arena.Table) {
+	const most = 5
+	for i := range arena.Slot(min(r.Len/bodySize+1, most)) {
+		At(table, r.Head+i).Prefetch()
+	}
+}
+
 // Clone returns the chain's bytes in an allocation of their own. Unlike make, a
 // Builder does not clear it first.
 func (r Ref) Clone(table *arena.Table) []byte {

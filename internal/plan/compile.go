@@ -74,6 +74,7 @@ func compile(role syntax.Family, s *syntax.Type, t reflect.Type) *Plan {
 		p.Width = -1
 	} else {
 		p.moves = p.flatten([]move{}, 0, 0)
+		p.Padded = p.Shape == General && len(p.steps) == 1 && p.steps[0].op == opCopy && p.steps[0].offset == 0 && unpaddedSize(t) == p.Width
 	}
 	if p.structKey = c.key && s.Kind == syntax.Struct; p.structKey {
 		p.fields = make([]field, len(s.Fields))
@@ -83,6 +84,20 @@ func compile(role syntax.Family, s *syntax.Type, t reflect.Type) *Plan {
 		}
 	}
 	return p
+}
+
+// unpaddedSize counts the bytes of all of t's fields, skipped ones too.
+func unpaddedSize(t reflect.Type) (size int) {
+	switch t.Kind() {
+	case reflect.Struct:
+		for field := range t.Fields() {
+			size += unpaddedSize(field.Type)
+		}
+		return size
+	case reflect.Array:
+		return t.Len() * unpaddedSize(t.Elem())
+	}
+	return int(t.Size())
 }
 
 type compiler struct {

@@ -34,10 +34,11 @@ const (
 
 // A Plan is the default key or value codec of one type. It is immutable.
 type Plan struct {
-	Shape Shape
-	Width int    // encoded bytes, or -1 if that varies
-	Name  string // the role and the schema: "key struct{A int64; B string desc}"
-	Type  *syntax.Type
+	Shape  Shape
+	Width  int    // encoded bytes, or -1 if that varies
+	Padded bool   // its encoding is its first Width bytes of memory, and the rest is padding
+	Name   string // the role and the schema: "key struct{A int64; B string desc}"
+	Type   *syntax.Type
 
 	program
 	moves     []move // if the type is flat

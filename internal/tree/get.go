@@ -89,6 +89,9 @@ func (t *Tree) spilledValue(key []byte, at Place, ref page.Ref, dst []byte) (val
 // writes to the rest of the leaf. It is outrun if the value itself is replaced
 // meanwhile, which may go on happening faster than it can be copied.
 func (t *Tree) copyChain(at Place, ref page.Ref, dst []byte) (value []byte, ok, outrun bool) {
+	if t.WantsLanes() {
+		ref.Prefetch(t.table)
+	}
 	head := t.node(ref.Head)
 	version := head.Version()
 	if !t.Valid(at.Leaf, at.Version) {

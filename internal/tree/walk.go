@@ -13,6 +13,10 @@ type Walker struct {
 	// Guard holds while the batch is still what the tree has after the first
 	// entry of it.
 	Guard page.Guard
+	// With Gives, which starting a walk clears, a spilled value is not in its batch
+	// of one but in Given, which is the caller's to keep.
+	Gives bool
+	Given []byte
 
 	t        *Tree
 	from, to limit // what is left of the range, in the order of the walk
@@ -50,7 +54,7 @@ func (l *limit) target() target { return target{&l.key, l.word, l.side} }
 
 // Start readies a walk between two gaps. With keysOnly, every value is empty.
 func (w *Walker) Start(t *Tree, lo, hi entry.Gap, backward, keysOnly bool) {
-	w.t, w.keysOnly, w.placed, w.step = t, keysOnly, false, 1
+	w.t, w.keysOnly, w.placed, w.step, w.Gives = t, keysOnly, false, 1, false
 	from, to := &w.from, &w.to
 	if backward {
 		from, to, w.step = to, from, -1
@@ -65,7 +69,7 @@ func (w *Walker) Start(t *Tree, lo, hi entry.Gap, backward, keysOnly bool) {
 }
 
 // Stop lets go of the tree.
-func (w *Walker) Stop() { w.t, w.Guard = nil, page.Guard{} }
+func (w *Walker) Stop() { w.t, w.Guard, w.Given = nil, page.Guard{}, nil }
 
 // Fill replaces the batch, of which the first used entries have been used, with
 // up to most that follow them. An empty batch ends the walk.
@@ -76,7 +80,7 @@ func (w *Walker) Fill(used, most int) {
 	w.placed = w.placed && used == w.Len && w.Guard.Holds()
 	for tries := 0; w.reachEntries(most > 1); tries++ {
 		w.Reset()
-		if w.copyOut(min(most, w.hi-w.lo)) {
+		if w.Given = nil; w.copyOut(min(most, w.hi-w.lo)) {
 			return
 		}
 		w.placed = false
@@ -321,8 +325,11 @@ func (w *Walker) consume() {
 func (w *Walker) copySpilled(index int, ref page.Ref) bool {
 	leaf := w.leaf()
 	w.Keys = leaf.node.Key(w.t.table, index, w.Keys)
-	value, ok, outrun := w.t.copyChain(Place{leaf.node, leaf.version, index, true}, ref, w.Values)
-	w.Values = value
+	value, ok, outrun := &w.Values, false, false
+	if w.Gives {
+		value = &w.Given
+	}
+	*value, ok, outrun = w.t.copyChain(Place{leaf.node, leaf.version, index, true}, ref, *value)
 	w.EndEntry()
 	w.consume()
 	if outrun {

@@ -9,6 +9,7 @@ import (
 	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/internal/plan"
+	"github.com/offheap-go/bbtree/page"
 )
 
 // A Coder encodes keys or values. A default codec is a concrete plan, and its
@@ -30,6 +31,20 @@ type Coder[T any] struct {
 func (c *Coder[T]) isInteger() bool { return c.shape == plan.Unsigned || c.shape == plan.Signed }
 
 func (c *Coder[T]) isText() bool { return c.shape == plan.String || c.shape == plan.Bytes }
+
+// liesInPlace reports whether a value can be loaded from its encoding in a fixed
+// leaf. Any padding at its end then holds whatever follows there.
+func (c *Coder[T]) liesInPlace() bool {
+	return c.shape == plan.Memory || mayBePadded[T]() && c.plan != nil && c.plan.Padded && !page.IsWide(c.Width)
+}
+
+// stride returns the width of a direct map's values, as a constant if it can.
+func (m *Map[K, V]) stride() uintptr {
+	if mayBePadded[V]() {
+		return uintptr(m.codecs.Values.Width)
+	}
+	return unsafe.Sizeof(*new(V))
+}
 
 // encode returns v's encoding, which may be v's own memory.
 func (c *Coder[T]) encode(v *T, b *buffer) ([]byte, error) {

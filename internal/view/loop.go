@@ -17,6 +17,7 @@ type loop[K, V any] struct {
 	// A direct map's run is not copied, but read from its leaf.
 	columns    page.Columns
 	last, flip int64
+	stride     uintptr
 
 	first, end, step int // of the run, in keys and values or in the leaf
 
@@ -52,7 +53,11 @@ func (s Span[K, V]) entries(backward bool, wants parts) iter.Seq2[K, V] {
 				var k K
 				var v V
 				if unsafe.Sizeof(k) <= 8 && columns.Leaf != nil {
-					word, value := columns.Pair(i, unsafe.Sizeof(v))
+					stride := unsafe.Sizeof(v)
+					if stride > unsafe.Alignof(v) { // Map.stride, at less cost to inlining
+						stride = l.stride
+					}
+					word, value := columns.Pair(i, unsafe.Sizeof(v), stride)
 					if v = load[V](value); !guard.Holds() || !open.Holds() {
 						break
 					}
@@ -117,13 +122,14 @@ func (s *Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
 	l := s.m.newLoop(wants)
 	s.start(&l.walker, backward, wants&valuePart == 0)
 	if l.m.watch(&l.walker); s.m.direct && wants&inPlace != 0 {
-		if l.flip = s.m.flip; backward {
+		if l.flip, l.stride = s.m.flip, s.m.stride(); backward {
 			l.step = -1
 		}
 		return l.borrowRun(false)
 	}
 	first := l.most
-	if c := s.m.coders(); !c.Keys.flat || !c.Values.flat {
+	c := s.m.coders()
+	if l.tree.Gives = c.Values.isText(); !c.Keys.flat || !c.Values.flat {
 		first = min(first, 16) // decoding costs, and the loop may not go far
 	}
 	l.fill(0, first)
@@ -196,6 +202,9 @@ func (l *loop[K, V]) decodeRun() *loop[K, V] {
 	}
 	if l.wants&valuePart == 0 {
 		l.values = l.valueRun.room(len(l.keys))
+	} else if l.tree.Given != nil {
+		l.values = l.valueRun.room(1)
+		setText(&l.values[0], c.Values.shape, l.tree.Given)
 	} else {
 		l.values = l.valueRun.decodeValues(&c.Values, l.batch, l.at, len(l.keys))
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
-	"unsafe"
 
 	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/tree"
@@ -93,7 +92,7 @@ func (m *Map[K, V]) GetMany(keys []K, values []V, found []bool) {
 			}
 			var v V
 			if found[i] = lane.Found; lane.Found {
-				v = load[V](lane.Leaf.ValueAt(lane.Index, unsafe.Sizeof(v)))
+				v = load[V](lane.Leaf.ValueAt(lane.Index, m.stride()))
 			}
 			if !t.Valid(lane.Leaf, lane.Version) {
 				v, found[i] = m.Get(keys[i])

@@ -13,7 +13,6 @@ import (
 
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/packfile"
-	"github.com/offheap-go/bbtree/internal/plan"
 	"github.com/offheap-go/bbtree/internal/tree"
 	"github.com/offheap-go/bbtree/page"
 )
@@ -71,7 +70,7 @@ func (m *Map[K, V]) init(s *Settings, shared bool) {
 }
 
 func (m *Map[K, V]) attach(t *tree.Tree, c *Codecs[K, V], o *owner) *Map[K, V] {
-	m.direct = c.Keys.isInteger() && c.Values.shape == plan.Memory && t.Layout().Kind == page.Fixed
+	m.direct = c.Keys.isInteger() && c.Values.liesInPlace() && t.Layout().Kind == page.Fixed
 	m.flip, m.codecs, m.owner = c.Keys.flip, c, o
 	m.tree.Store(t)
 	return m

@@ -15,6 +15,9 @@ const signBit = math.MinInt64
 // memoryOf returns the bytes of a value of shape Memory.
 func memoryOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
 
+// mayBePadded is false of every number.
+func mayBePadded[T any]() bool { return unsafe.Sizeof(*new(T)) > unsafe.Alignof(*new(T)) }
+
 func isAligned[T any](b []byte) bool {
 	return uintptr(unsafe.Pointer(unsafe.SliceData(b)))%unsafe.Alignof(*new(T)) == 0
 }

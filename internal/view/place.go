@@ -33,7 +33,7 @@ func (m *Map[K, V]) entryAt(t *tree.Tree, at tree.Place) (k K, v V, ok bool) {
 	if unsafe.Sizeof(k) > 8 || !m.direct {
 		return m.decodeAt(t, at)
 	}
-	word, value := at.Leaf.Columns().Pair(at.Index, unsafe.Sizeof(v))
+	word, value := at.Leaf.Columns().Pair(at.Index, unsafe.Sizeof(v), m.stride())
 	k, v = keyOf[K](word, m.flip), load[V](value)
 	ok = t.Valid(at.Leaf, at.Version)
 	runtime.KeepAlive(m)

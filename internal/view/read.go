@@ -21,7 +21,7 @@ func (m *Map[K, V]) Len() int {
 
 // Get returns k's value.
 func (m *Map[K, V]) Get(k K) (V, bool) {
-	if unsafe.Sizeof(k) <= 8 && unsafe.Sizeof(*new(V)) == 8 && m.direct {
+	if unsafe.Sizeof(k) <= 8 && unsafe.Sizeof(*new(V)) == 8 && m.direct && m.stride() == 8 {
 		if value, found, valid := m.tree.Load().GetPair(wordOf(&k, m.flip)); valid {
 			runtime.KeepAlive(m)
 			return load[V](unsafe.Pointer(&value)), found
@@ -31,7 +31,7 @@ func (m *Map[K, V]) Get(k K) (V, bool) {
 		t := m.tree.Load()
 		leaf, version, index, found := t.FindWord(wordOf(&k, m.flip))
 		if found {
-			v = load[V](leaf.ValueAt(index, unsafe.Sizeof(v)))
+			v = load[V](leaf.ValueAt(index, m.stride()))
 		}
 		if t.Valid(leaf, version) {
 			runtime.KeepAlive(m)

@@ -24,7 +24,7 @@ func (m *Map[K, V]) Set(k K, v V, face Face) error {
 		if unsafe.Sizeof(v) == 8 && t.HasPairs() {
 			done = t.PutPair(word, load[uint64](unsafe.Pointer(&v)))
 		} else {
-			done = t.PutWord(word, memoryOf(&v))
+			done = t.PutWord(word, memoryOf(&v)[:m.stride()])
 		}
 		if done {
 			runtime.KeepAlive(m)
