@@ -110,7 +110,8 @@ func (t *Tree) unlink(s *Tree) (unseen slotList) {
 	if s.Err() != nil {
 		return 0
 	}
-	s.markClosed()
+	atomic.StoreUint64(&s.closed, 1)
+	atomic.AddUint64(&s.writes, 1)
 	t.snapshots.Add(-1)
 	s.newer.older = s.older
 	if s.older != nil {
