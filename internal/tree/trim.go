@@ -103,8 +103,16 @@ func (t *Tree) trimApart(p *seam, rest *Tree) error {
 			}
 			return err
 		}
-		n.CopyFrom(p.steps[level].node)
-		if copies[level] = slot; level > 0 && copies[level-1] != 0 {
+		copies[level] = slot
+		n.Prefetch() // so that the misses of all the copies overlap
+		p.steps[level].node.Prefetch()
+	}
+	for level, slot := range copies[:upperRoot+1] {
+		if slot == 0 {
+			continue
+		}
+		n := t.node(slot)
+		if n.CopyFrom(p.steps[level].node); level > 0 && copies[level-1] != 0 {
 			n.SetEdge(int(p.steps[level].index), page.Edge{Child: copies[level-1], Entries: p.entries[level-1][upper]})
 		}
 		n.Trim(p.across(upper, level))
