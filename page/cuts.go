@@ -79,10 +79,9 @@ func (d *Draft) shortestNear(middle int) int {
 	const field = 11 // bits
 	best, reach := math.MaxInt, d.Len()/6
 	for cut := max(middle-reach, d.firstKey(1)); cut <= min(middle+reach, d.Len()-1); cut++ {
-		key := d.key(cut)
-		length := len(key)
+		length := int(d.items[cut].keyLen)
 		if d.level == 0 {
-			length = SharedLen(d.key(cut - 1)[d.shared:], key[d.shared:])
+			length = d.sharedLen(cut-1, cut)
 		}
 		best = min(best, (length<<field|max(cut-middle, middle-cut))<<field|cut)
 	}

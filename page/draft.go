@@ -22,7 +22,7 @@ type Draft struct {
 
 	words []int64 // fixed: the keys
 	items []item  // slotted
-	bytes []byte  // fixed: the values, in order; slotted: what items point into
+	bytes []byte  // fixed: the values, in order; slotted: what items point into, with a wideBlock to spare
 	spare []byte  // holds the key that Entry or Separator last made
 
 	// Slotted, until the next edit: the length of the prefix that all keys share, and
@@ -60,7 +60,7 @@ func (d *Draft) LoadRange(table *arena.Table, at int, n *Node, from, to int) {
 	if d.layout.Kind == Fixed {
 		width := int(d.layout.ValueWidth)
 		d.words, d.bytes = opened(d.words, at, count), opened(d.bytes, at*width, count*width)
-		n.gather(d.words[at:][:count], d.bytes[at*width:][:count*width], from, 1)
+		n.inOrder(d.words[at:][:count], d.bytes[at*width:][:count*width], from)
 		return
 	}
 	d.items, d.weights = opened(d.items, at, count), d.weights[:0]
@@ -134,7 +134,7 @@ func (d *Draft) Insert(at int, e *Entry) {
 	}
 	d.items = slices.Insert(d.items, at,
 		item{int32(len(d.bytes)), int32(len(key)), int32(len(value)), e.ValueRef.Head != 0, e.KeyRef})
-	d.bytes = append(append(d.bytes, key...), value...)
+	d.bytes = append(append(slices.Grow(d.bytes, len(key)+len(value)+wideBlock), key...), value...)
 }
 
 // InsertEdge inserts a branch's entry: an edge, and the key of separator.
@@ -163,6 +163,13 @@ func (d *Draft) SetKey(i int, separator *Entry) {
 func (d *Draft) key(i int) []byte {
 	it := &d.items[i]
 	return d.bytes[it.at : it.at+it.keyLen]
+}
+
+// sharedLen is SharedLen of two slotted keys.
+func (d *Draft) sharedLen(i, j int) int {
+	a, b := &d.items[i], &d.items[j]
+	all := unsafe.Pointer(unsafe.SliceData(d.bytes))
+	return mismatch(unsafe.Add(all, a.at), unsafe.Add(all, b.at), int(min(a.keyLen, b.keyLen)))
 }
 
 // Entry returns entry i, valid until the next call on d.
@@ -211,8 +218,7 @@ func (d *Draft) Separator(table *arena.Table, i int) []byte {
 	if d.layout.Kind == Fixed {
 		return d.Entry(i).Key
 	}
-	left, right := d.key(i-1), d.key(i)
-	shared := SharedLen(left, right)
+	right, shared := d.key(i), d.sharedLen(i-1, i)
 	if shared == MaxInlineKey { // only the chains can tell
 		d.spare = d.items[i].keyRef.Append(table, d.spare[:0])
 		length := len(d.spare)

@@ -153,28 +153,24 @@ func (n *Node) SearchWord(word int64) (index int, found bool) {
 	return index, index < count && n.Word(index) == word
 }
 
-// gather copies out a fixed node's keys, as many as words holds, from entry first
-// in steps of 1 or -1, and their values too unless values is empty.
-func (n *Node) gather(words []int64, values []byte, first, step int) {
-	if n.Level == 0 && len(values) == 8*len(words) {
-		n.gatherPairs(words, unsafe.Slice((*[8]byte)(unsafe.Pointer(unsafe.SliceData(values))), len(words)), first, step)
+// inOrder copies out a fixed node's entries from first on, as many as words holds.
+func (n *Node) inOrder(words []int64, values []byte, first int) {
+	if n.Level > 0 {
+		copy(words, n.keys()[first:])
+		copy(values, n.Bytes()[FixedEdgesAt+EdgeSize*uintptr(first):])
 		return
 	}
-	keys, width := n.keys(), len(values)/max(len(words), 1)
-	for k := range words {
-		place := n.place(first + k*step)
-		if words[k] = keys[place]; width > 0 {
-			copy(values[k*width:][:width], n.valueIn(place))
+	columns, width := n.Columns(), int(n.valueWidth)
+	if width == 8 { // the commonest width is spared a call
+		for k := range words {
+			word, value := columns.Pair(first+k, 8)
+			words[k], *(*[8]byte)(values[8*k:]) = word, *(*[8]byte)(value)
 		}
+		return
 	}
-}
-
-// gatherPairs is gather for a leaf with 8-byte values.
-func (n *Node) gatherPairs(words []int64, values [][8]byte, i, step int) {
-	summaries, values := &n.fixed().summaries, values[:len(words)]
 	for k := range words {
-		place := unsafe.Add(unsafe.Pointer(n), 8*min(uintptr(summaries[i&127]&NarrowMask), (Size-FixedEdgesAt)/8-1))
-		words[k], values[k] = *(*int64)(unsafe.Add(place, NarrowKeysAt)), *(*[8]byte)(unsafe.Add(place, FixedEdgesAt))
-		i += step
+		place := n.place(first + k)
+		words[k] = n.keys()[place]
+		copy(values[k*width:], n.valueIn(place))
 	}
 }

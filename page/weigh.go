@@ -12,8 +12,7 @@ func (d *Draft) prefix(from, to int) []byte {
 	if from = d.firstKey(from); from >= to {
 		return nil
 	}
-	first := d.key(from)
-	return first[:min(SharedLen(first, d.key(to-1)), maxPrefix)]
+	return d.key(from)[:min(d.sharedLen(from, to-1), maxPrefix)]
 }
 
 // size returns the space that an item takes under a prefix of that length.

@@ -30,9 +30,6 @@ func (t *Tree) attempt(w *write, p *path) error {
 		return errTooMany
 	}
 	if t.isFrozen(at.Leaf) {
-		if p == nil {
-			return errNeedPath
-		}
 		if !t.Valid(at.Leaf, at.Version) {
 			return errRetry
 		}
@@ -51,10 +48,6 @@ func (t *Tree) attempt(w *write, p *path) error {
 		}
 		t.recount(p, 1, w.Added)
 		return nil
-	}
-	if p == nil {
-		t.unlatch(at.Leaf, at.Version)
-		return errNeedPath
 	}
 	return t.restructure(w, p, at.Index, end)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/offheap-go/bbtree/arena"
-	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/page"
 )
@@ -51,20 +50,6 @@ func (b *Builder) Add(key, value []byte) (err error) {
 	b.lastKey = append(b.lastKey[:0], key...)
 	b.entries++
 	return err
-}
-
-// addBatch adds entries that come from trees with the builder's layout, in order.
-func (b *Builder) addBatch(batch *entry.Batch) error {
-	for i := 0; i < batch.Len; {
-		if err := b.Add(batch.Key(i), batch.Value(i)); err != nil {
-			return err
-		}
-		next := b.levels[0].PushRun(batch, i+1)
-		b.lastKey = append(b.lastKey[:0], batch.Key(next-1)...)
-		b.entries += int64(next - i - 1)
-		i = next
-	}
-	return nil
 }
 
 func (b *Builder) admit(key, value []byte) error {

@@ -39,11 +39,8 @@ type Result struct {
 	Added          int // entries; negative for a removal
 }
 
-// These end an attempt, and never reach a caller.
-var (
-	errRetry    = errors.New("tree: a node was changed or latched")
-	errNeedPath = errors.New("tree: the write goes beyond its leaf")
-)
+// errRetry ends an attempt, and never reaches a caller.
+var errRetry = errors.New("tree: a node was changed or latched")
 
 // A write is a change under way.
 type write struct {
@@ -90,10 +87,6 @@ func (t *Tree) applyInFull(c *Change) (Result, error) {
 	}
 	if !c.Remove && (page.KeySpills(len(c.Key)) || page.ValueSpills(len(c.Key), len(c.Value))) {
 		err := t.logged(c.Value, func(ticket wal.Ticket) (wal.Position, error) { return t.spillAndWrite(&w, ticket) })
-		return w.Result, err
-	}
-	if t.log == nil {
-		_, err := t.write(&w, wal.Ticket{})
 		return w.Result, err
 	}
 	err := t.logged(c.Value, func(ticket wal.Ticket) (wal.Position, error) { return t.write(&w, ticket) })
@@ -164,19 +157,15 @@ func (t *Tree) write(w *write, ticket wal.Ticket) (wal.Position, error) {
 	if head := w.entry.ValueRef.Head; head != 0 {
 		t.node(head).Birth = t.arena.Generation()
 	}
-	var borrowed *path
 	p := t.path()
+	if p == nil {
+		p = paths.Get().(*path)
+		defer paths.Put(p)
+	}
 	err := t.attempt(w, p)
-	for tries := 0; err == errRetry || err == errNeedPath; tries++ { //nolint:errorlint // never wrapped
-		if err == errNeedPath && p == nil { //nolint:errorlint // never wrapped
-			borrowed = paths.Get().(*path)
-			p = borrowed
-		}
+	for tries := 0; err == errRetry; tries++ { //nolint:errorlint // never wrapped
 		backOff(tries)
 		err = t.attempt(w, p)
-	}
-	if borrowed != nil {
-		paths.Put(borrowed)
 	}
 	t.leave(counter, w.Added)
 	return w.end, err

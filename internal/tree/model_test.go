@@ -209,3 +209,31 @@ func TestInterleavedRunsFillTheirLeaves(t *testing.T) {
 		}
 	}
 }
+
+func TestOrderedKeysFillTheirLeaves(t *testing.T) {
+	const entries = 40_000
+	orders := []struct {
+		name string
+		key  func(i uint64) uint64
+		fill float64
+	}{
+		{"ascending", func(i uint64) uint64 { return i }, 0.9},
+		{"descending", func(i uint64) uint64 { return entries - i }, 0.9},
+		{"a little late", func(i uint64) uint64 { return i ^ i/4%4 }, 0.75},
+	}
+	for _, layout := range []page.Layout{page.LayoutFor(8, 8), slotted} {
+		for _, order := range orders {
+			tree := newTree(t, layout, false)
+			for i := range uint64(entries) {
+				if _, err := tree.Apply(&Change{Key: be64(1000 * order.key(i)), Value: be64(i)}); err != nil {
+					t.Fatal(err)
+				}
+			}
+			const entryBytes = page.EntryOverhead + 8 // in either layout
+			fill := float64(entries*entryBytes) / float64(tree.Stats().Slots*page.Size)
+			if err := tree.Check(); err != nil || tree.Len() != entries || fill < order.fill {
+				t.Errorf("%v, %s: %d entries fill %.0f%% of their slots: %v", layout, order.name, tree.Len(), 100*fill, err)
+			}
+		}
+	}
+}
