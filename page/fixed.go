@@ -163,7 +163,7 @@ func (n *Node) inOrder(words []int64, values []byte, first int) {
 	columns, width := n.Columns(), int(n.valueWidth)
 	if width == 8 { // the commonest width is spared a call
 		for k := range words {
-			word, value := columns.Pair(first+k, 8)
+			word, value := columns.Pair(first+k, 8, 8)
 			words[k], *(*[8]byte)(values[8*k:]) = word, *(*[8]byte)(value)
 		}
 		return

@@ -65,6 +65,7 @@ func (m *Map[K, V]) write(k *K, v *V, face Face) (existed bool, err error) {
 		c.Key, err = m.codecs.Keys.encode(k, &b)
 	}
 	if c.Remove = v == nil; err == nil && !c.Remove {
+		valueBuffer.takeSpare(&b)
 		c.Value, err = m.codecs.Values.encode(v, &valueBuffer)
 	}
 	if err == nil {
@@ -77,6 +78,15 @@ func (m *Map[K, V]) write(k *K, v *V, face Face) (existed bool, err error) {
 		Must(err)
 	}
 	return result.Found && result.Applied, err
+}
+
+// takeSpare takes over another buffer's pooled space, if it has any, and uses the
+// spare place of it.
+func (b *buffer) takeSpare(other *buffer) {
+	if s := other.pooled; s != nil {
+		s.main, s.spare = s.spare, s.main
+		b.pooled, other.pooled = s, nil
+	}
 }
 
 // apply completes a change with the value at v, or makes it a removal if v is nil.
