@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/offheap-go/bbtree/internal/fault"
-	"github.com/offheap-go/bbtree/internal/osmem"
 )
 
 // Alloc takes the lowest free slot, without touching it: its contents are
@@ -37,8 +36,8 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 	}
 	s := Slot(index<<ChunkShift) + Slot(a.table.chunk(index).lowestFree())
 	a.take(s)
-	if s%zoneSlots == zoneSlots/4 && (s >= smallStart/SlotSize || a.chunks() > 1) {
-		a.readyZone(int(s/zoneSlots) + 1)
+	if s%zoneSlots == 0 && (s >= smallStart/SlotSize || a.chunks() > 1) {
+		a.readyAhead(int(s / zoneSlots))
 	}
 	return s, nil
 }
@@ -52,28 +51,6 @@ func (a *Arena) CanLend(slots int) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return (a.used+int64(slots))*SlotSize <= a.limit
-}
-
-// readyZone faults an untouched zone in, on another processor, while the one before
-// it fills. The first touch of memory is much of the cost of a bulk load.
-func (a *Arena) readyZone(number int) {
-	if a.readying || number >= a.chunks()*chunkZones {
-		return
-	}
-	z, memory := a.zone(number)
-	if z.peak > 0 || z.mapsFile {
-		return
-	}
-	z.peak = 1 // so that a trim takes it back
-	a.readying = true
-	go func() {
-		osmem.Prefault(memory)
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		if a.readying = false; z.peak == 0 || a.closed { // it was given back meanwhile
-			z.release(memory)
-		}
-	}()
 }
 
 // take marks a free slot as in use.

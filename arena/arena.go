@@ -42,12 +42,12 @@ type Arena struct {
 	floor     uint64 // the highest version word of any slot freed
 	roomy     chunkSet
 	trim      trimmer
+	ready     readier
 	memory    *memory
 	attached  map[io.Closer]struct{}
 	closeOnce sync.Once
 	closing   bool // no map may attach
 	closed    bool // no slot may be taken or freed
-	readying  bool // a zone is being faulted in
 }
 
 // An Option configures an Arena.

@@ -124,13 +124,15 @@ func TestDoubleFreePanics(t *testing.T) {
 func TestFailedMapping(t *testing.T) {
 	a := newArena(t)
 	for range 2 { // the table, then a later chunk
-		restore := osmem.FailMaps(syscall.ENOMEM)
-		_, _, err := a.Alloc(true)
+		restore, err := osmem.FailMaps(syscall.ENOMEM), error(nil)
+		for i := 0; i < chunkSlots && err == nil; i++ {
+			_, _, err = a.Alloc(true)
+		}
 		restore()
 		if !errors.Is(err, fault.ErrFull) || !errors.Is(err, syscall.ENOMEM) {
 			t.Fatalf("Alloc: %v", err)
 		}
-		fill(t, a, chunkSlots-1)
+		fill(t, a, 1)
 	}
 }
 
