@@ -182,16 +182,7 @@ func (to target) below(index int, found bool) int {
 
 // seek returns the leaf that holds a gap, and how many of its entries are below.
 func (t *Tree) seek(g entry.Gap, p *path) (leaf *page.Node, version page.Version, index int) {
-	to, found := t.targetOf(&g), false
-	switch {
-	case !g.Keyed():
-		leaf, version, index, found = t.descend(to, p)
-	case t.layout.Kind == page.Fixed:
-		leaf, version, index, found = findWord(t, to.word, p)
-	default:
-		leaf, version, index, found = findBytes(t, g.Key, p)
-	}
-	return leaf, version, to.below(index, found)
+	return t.reach(t.targetOf(&g), p)
 }
 
 // guard holds for as long as what was read from n at v is true of the tree.

@@ -31,26 +31,49 @@ func (t *Tree) End(last bool) Place {
 	return Place{n, version, n.EndIndex(last), n.Count() > 0}
 }
 
-// Beside returns the place of the entry just above a gap, or just below. It is sure
-// that there is none if the gap is past that end of the tree.
+// Beside returns the place of the entry just above a gap, or just below, or is sure
+// that there is none.
 func (t *Tree) Beside(g entry.Gap, below bool) (at Place, none bool) {
-	leaf, version, index := t.seek(g, nil)
-	return t.beside(leaf, version, index, below)
+	return t.beside(t.targetOf(&g), below)
 }
 
 // BesideWord is Beside in the fixed layout, for the gap on a side of a key.
 func (t *Tree) BesideWord(word int64, side entry.Side, below bool) (at Place, none bool) {
-	leaf, version, index, found := findWord(t, word, nil)
-	return t.beside(leaf, version, target{side: side}.below(index, found), below)
+	return t.beside(target{word: word, side: side}, below)
 }
 
-func (t *Tree) beside(leaf *page.Node, version page.Version, index int, below bool) (at Place, none bool) {
+func (t *Tree) beside(to target, below bool) (at Place, none bool) {
+	leaf, version, index := t.reach(to, nil)
+	if at = placeBeside(leaf, version, index, below); at.Found {
+		return at, false
+	}
+	if end := t.End(!below); end.Leaf == leaf && end.Version == version {
+		return at, t.Valid(leaf, version)
+	}
+	return t.besideAcross(to, below)
+}
+
+func placeBeside(leaf *page.Node, version page.Version, index int, below bool) Place {
 	if below {
 		index--
 	}
-	if uint(index) < uint(leaf.Count()) {
-		return Place{leaf, version, index, true}, false
+	return Place{leaf, version, index, uint(index) < uint(leaf.Count())}
+}
+
+// besideAcross descends again, and notes the way that leads on to the next leaf.
+func (t *Tree) besideAcross(to target, below bool) (at Place, none bool) {
+	var p path
+	leaf, version, index := t.reach(to, &p)
+	if at = placeBeside(leaf, version, index, below); at.Found {
+		return at, false
 	}
-	end := t.End(!below)
-	return Place{}, end.Leaf == leaf && end.Version == version && t.Valid(leaf, version)
+	step := 1
+	if below {
+		step = -1
+	}
+	if moved, _ := t.cross(&p, step); moved && t.Valid(leaf, version) { // or a key may have come between
+		next := &p.steps[0]
+		at = Place{next.node, next.version, int(next.index), next.node.Count() > 0}
+	}
+	return at, false
 }

@@ -173,14 +173,8 @@ func (w *Walker) reachEntries(goingOn bool) bool {
 
 // seek starts on the leaf that holds the start of the range.
 func (w *Walker) seek(goingOn bool) {
-	t, from, leaf, index := w.t, &w.from, w.leaf(), 0
-	if g := (entry.Gap{Key: from.key, Side: from.side}); t.layout.Kind == page.Fixed && g.Keyed() {
-		found := false
-		_, leaf.version, index, found = findWord(t, from.word, &w.path)
-		index = from.target().below(index, found)
-	} else {
-		_, leaf.version, index = t.seek(g, &w.path)
-	}
+	t, leaf, index := w.t, w.leaf(), 0
+	_, leaf.version, index = t.reach(w.from.target(), &w.path)
 	if w.placed, w.siblings = true, 0; goingOn {
 		w.survey() // while the leaf is still on its way
 	}
@@ -250,43 +244,16 @@ func (w *Walker) stepToSibling() {
 	w.parent().index += int32(w.step)
 	w.siblings, w.ahead = w.siblings-1, max(w.ahead-1, 0)
 	w.readAhead()
-	w.drop(1)
+	w.t.takeEdge(&w.path, 1)
 	w.arrive()
 }
 
-// crossLeaves moves to the next leaf, through the lowest ancestor that has one.
 func (w *Walker) crossLeaves() {
-	for level := 1; level <= w.path.top; level++ {
-		at := &w.path.steps[level]
-		next := int(at.index) + w.step
-		if uint(next) >= uint(at.node.Count()) {
-			if w.placed = w.t.Valid(at.node, at.version); !w.placed {
-				return
-			}
-			continue
-		}
-		for at.index = int32(next); level > 0; level-- {
-			child := w.drop(level)
-			child.index = int32(child.node.EndIndex(w.step < 0))
-		}
+	moved, none := w.t.cross(&w.path, w.step)
+	if w.placed, w.lastLeaf = none, none; moved {
 		w.survey()
 		w.arrive()
-		return
 	}
-	w.lastLeaf = true
-}
-
-// drop follows the edge that the path has at a level.
-func (w *Walker) drop(level int) *step {
-	at, child := &w.path.steps[level], &w.path.steps[level-1]
-	child.slot = at.node.Edge(int(at.index)).Child
-	child.node = w.t.node(child.slot)
-	yield()
-	if child.version = child.node.Version(); !at.node.Unchanged(at.version) {
-		child.version = page.Stale
-	}
-	yield()
-	return child
 }
 
 // arrive starts on the leaf after the one that Guard is for.

@@ -49,7 +49,7 @@ func NewCodecs[K, V any](s *Settings) (*Codecs[K, V], error) {
 func (c *Codecs[K, V]) Layout() page.Layout { return page.LayoutFor(c.Keys.Width, c.Values.Width) }
 
 func (c *Coder[T]) init(role string, given Named, compile func(reflect.Type) (*plan.Plan, error)) (err error) {
-	c.role, c.Width = role, -1
+	c.role, c.Width, c.immutable = role, -1, isImmutable(reflect.TypeFor[T]())
 	if given == nil {
 		if c.plan, err = compile(reflect.TypeFor[T]()); err != nil {
 			return err
@@ -82,4 +82,21 @@ func (c *Codecs[K, V]) decode(key, value []byte) (k K, v V, err error) {
 		v, err = c.Values.decode(value)
 	}
 	return k, v, err
+}
+
+// isImmutable reports whether t holds nothing but numbers, booleans and strings.
+func isImmutable(t reflect.Type) bool {
+	switch kind := t.Kind(); kind {
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if !isImmutable(field.Type) {
+				return false
+			}
+		}
+		return true
+	case reflect.Array:
+		return isImmutable(t.Elem())
+	default:
+		return kind <= reflect.Complex128 || kind == reflect.String
+	}
 }

@@ -19,13 +19,14 @@ type Coder[T any] struct {
 	Name  string // as files store it
 	Width int    // of every encoding, or -1
 
-	shape  plan.Shape
-	flat   bool       // see plan.Flat
-	flip   int64      // turns an integer key into its word
-	plan   *plan.Plan // nil if custom
-	image  *plan.Plan // whose bytes the encodings are, if that is known
-	custom codec.Codec[T]
-	role   string
+	shape     plan.Shape
+	flat      bool       // see plan.Flat
+	immutable bool       // no copy of a value can change another
+	flip      int64      // turns an integer key into its word
+	plan      *plan.Plan // nil if custom
+	image     *plan.Plan // whose bytes the encodings are, if that is known
+	custom    codec.Codec[T]
+	role      string
 }
 
 func (c *Coder[T]) isInteger() bool { return c.shape == plan.Unsigned || c.shape == plan.Signed }
@@ -120,10 +121,6 @@ func (c *Coder[T]) consume(src []byte) (v T, err error) {
 
 // isPlain reports whether the codec's values are text or flat.
 func (c *Coder[T]) isPlain() bool { return c.flat || c.isText() }
-
-// isImmutable reports whether the codec is plain, and two holders of one decoded
-// value cannot change each other's.
-func (c *Coder[T]) isImmutable() bool { return c.flat || c.shape == plan.String }
 
 // decodePlain sets v and returns true, if the codec is plain and src well formed.
 // It keeps src on the stack, and is safe though src is changing.

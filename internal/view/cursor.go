@@ -36,10 +36,13 @@ func (s Span[K, V]) Cursor() *Cursor[K, V] {
 	c := &Cursor[K, V]{span: s, walker: walker{open: page.Broken()}}
 	if s.m != nil && s.m.pack == nil && s.lo.side == entry.Start && s.hi.side == entry.End {
 		codecs := s.m.coders()
-		c.mayPark = codecs.Keys.isImmutable() && codecs.Values.isImmutable()
+		c.mayPark = codecs.Keys.mayPark() && codecs.Values.mayPark()
 	}
 	return c
 }
+
+// mayPark reports whether a decoded value can stand in for its encoding.
+func (c *Coder[T]) mayPark() bool { return c.isPlain() && c.immutable }
 
 // First moves to the span's least key.
 func (c *Cursor[K, V]) First() bool { return c.enter(c.span.lo.gap(), false, 1) }
@@ -194,7 +197,7 @@ func (c *Cursor[K, V]) Valid() bool {
 func (c *Cursor[K, V]) Key() K { return c.keyOr(func() K { return c.decodeKey() }) }
 
 func (c *Cursor[K, V]) keyOr(decode func() K) K {
-	if c.at < len(c.keys.ready) && c.open.Holds() {
+	if c.open.Holds() && c.at < len(c.keys.ready) {
 		return c.keys.ready[c.at]
 	}
 	return decode()
@@ -204,7 +207,7 @@ func (c *Cursor[K, V]) keyOr(decode func() K) K {
 func (c *Cursor[K, V]) Value() V { return c.valueOr(func() V { return c.decodeValue() }) }
 
 func (c *Cursor[K, V]) valueOr(decode func() V) V {
-	if c.at < len(c.values.ready) && c.open.Holds() {
+	if c.open.Holds() && c.at < len(c.values.ready) {
 		return c.values.ready[c.at]
 	}
 	return decode()
@@ -217,7 +220,7 @@ func (c *Cursor[K, V]) decodeKey() (k K) {
 		return c.keys.only[0]
 	}
 	h, coder, b := &c.keys, &c.span.m.codecs.Keys, c.batch
-	if h.wantsRun(coder, c.at, b.Len) {
+	if h.wantsRun(c.at, b.Len) {
 		h.hold(coder, h.run.decodeKeys(coder, b, 0, b.Len))
 	}
 	if coder.isInteger() && len(b.Words) > 0 {
@@ -234,18 +237,18 @@ func (c *Cursor[K, V]) decodeValue() (v V) {
 		return c.values.only[0]
 	}
 	h, coder, b := &c.values, &c.span.m.codecs.Values, c.batch
-	if h.wantsRun(coder, c.at, b.Len) {
+	if h.wantsRun(c.at, b.Len) {
 		h.hold(coder, h.run.decodeValues(coder, b, 0, b.Len))
 	}
 	return h.take(coder, c.at, b.Value(c.at))
 }
 
-func (h *half[T]) wantsRun(c *Coder[T], at, count int) bool {
-	return at == 0 && count > 1 && c.isPlain() && len(h.ready)+len(h.unique) == 0
+func (h *half[T]) wantsRun(at, count int) bool {
+	return at == 0 && count > 1 && len(h.ready)+len(h.unique) == 0
 }
 
 func (h *half[T]) hold(c *Coder[T], decoded []T) {
-	if c.isImmutable() {
+	if c.immutable {
 		h.ready = decoded
 	} else {
 		h.unique, h.handed = decoded, 0
@@ -279,6 +282,6 @@ func (c *Cursor[K, V]) Raw() (key, value []byte) {
 }
 
 func (h *half[T]) encodeOnly(c *Coder[T]) []byte {
-	h.run.encoded, _ = c.Append(h.run.encoded[:0], &h.only[0]) // what is immutable cannot fail
+	h.run.encoded, _ = c.Append(h.run.encoded[:0], &h.only[0]) // a plain codec cannot fail
 	return slices.Clip(h.run.encoded)
 }
