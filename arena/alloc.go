@@ -38,6 +38,7 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 	a.take(s)
 	if s%zoneSlots == 0 && (s >= smallStart/SlotSize || a.chunks() > 1) {
 		a.readyAhead(int(s / zoneSlots))
+		a.collectIfDue()
 	}
 	return s, nil
 }
@@ -77,6 +78,7 @@ func (a *Arena) Free(slots ...Slot) {
 	for _, s := range slots {
 		a.free(s)
 	}
+	a.pace.least = min(a.pace.least, a.used)
 	a.scheduleTrim()
 }
 

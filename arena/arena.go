@@ -42,6 +42,7 @@ type Arena struct {
 	floor     uint64 // the highest version word of any slot freed
 	roomy     chunkSet
 	trim      trimmer
+	pace      pacer
 	ready     readier
 	memory    *memory
 	attached  map[io.Closer]struct{}
