@@ -14,3 +14,6 @@ func Remove(c *Column, last, lane int, mask uint16) { remove(c, last, lane, mask
 
 // Prefetch starts loading that many 64-byte lines from p on. It never faults.
 func Prefetch(p unsafe.Pointer, lines int) { prefetch(p, lines) }
+
+// PrefetchBytes starts loading b.
+func PrefetchBytes(b []byte) { prefetch(unsafe.Pointer(unsafe.SliceData(b)), len(b)/64+2) }

@@ -62,6 +62,7 @@ func (t *Tree) restructure(w *write, p *path, i, j int) error {
 func (r *rebuild) run(w *write, i, j int) error {
 	leaf := r.path.steps[0]
 	r.frugal = false
+	r.prefetchSiblings()
 	err := r.prepare(w, i, j)
 	if err != nil && err != errRetry && r.shrinking { //nolint:errorlint // never wrapped
 		r.undo()

@@ -4,6 +4,7 @@ import (
 	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/wal"
 	"github.com/offheap-go/bbtree/page"
+	"github.com/offheap-go/bbtree/simd"
 )
 
 // These are short cuts for what most programs mostly do: a write within one leaf
@@ -40,6 +41,9 @@ func (t *Tree) putBytes(key, value []byte) (found, done bool) {
 		if order := t.follow(h, leaf, index, found); order != page.Even {
 			return found, t.putBytesAt(Place{leaf, version, index, found}, order, key, value)
 		}
+	}
+	if len(value) > 32 { // it is behind a pointer, and perhaps as far from the cache as its leaf
+		simd.PrefetchBytes(value)
 	}
 	leaf, version, index, found := findBytes(t, key, t.path())
 	return found, t.putBytesAt(Place{leaf, version, index, found}, page.Even, key, value)

@@ -4,6 +4,16 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
+// prefetchSiblings starts loading the leaf's neighbours, which are looked at once
+// the leaf has been drafted.
+func (r *rebuild) prefetchSiblings() {
+	if parent := &r.path.steps[1]; r.path.top > 1 {
+		for _, index := range [...]int32{parent.index - 1, parent.index + 1} {
+			r.t.node(parent.node.Edge(int(index)).Child).Prefetch()
+		}
+	}
+}
+
 // mergeSibling adds a neighbour's entries to a sparse draft.
 func (r *rebuild) mergeSibling(parent *page.Node) error {
 	index := r.from - 1
