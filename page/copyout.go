@@ -25,53 +25,53 @@ func (n *Node) CopyOut(table *arena.Table, b *entry.Batch, first, step, count in
 	}
 	reserve(&b.KeyEnds, count)
 	reserve(&b.ValueEnds, count)
-	for i := first; ; i += step {
-		left := count - b.Len
-		reserve(&b.Keys, left*(int(n.prefixLen)+SummaryBytes)+min((left-1)*MaxInlineKey, Size)+keyRoom)
-		reserve(&b.Values, min((left-1)*maxInlineEntry, Size)+valueRoom)
-		done := copyCells(n, b, i, step, left, keysOnly)
-		if i += done * step; done == left {
-			return Ref{}
+	for i := first; b.Len < count; i += step {
+		if i += step * copyCells(n, b, i, step, count-b.Len, keysOnly); b.Len == count {
+			break
 		}
 		value, spilled := n.slottedValue(i)
-		if spilled.Head != 0 && !keysOnly {
+		if keysOnly {
+			value = nil
+		} else if spilled.Head != 0 {
 			return spilled
 		}
-		if b.Keys = n.Key(table, i, b.Keys); !keysOnly {
-			b.Values = append(b.Values, value...)
-		}
-		if b.EndEntry(); b.Len == count {
-			return Ref{}
-		}
+		// It may have stopped for lack of room, so make some for more like this one.
+		left := count - b.Len
+		b.Keys = n.Key(table, i, slices.Grow(b.Keys, left*(int(n.prefixLen)+int(uint8(n.summaries[i&63])))+keySlack))
+		b.Values = append(slices.Grow(b.Values, left*len(value)+block), value...)
+		b.EndEntry()
 	}
+	return Ref{}
 }
 
+// reserve makes room for some entries, and for a few if a short walk goes on.
 func reserve[T any](s *[]T, room int) {
 	if cap(*s)-len(*s) < room {
-		*s = slices.Grow(*s, room)
+		*s = slices.Grow(*s, max(room, 16))
 	}
 }
 
 const (
 	// block is how many bytes are moved at once.
 	block = 32
-	// The most that copyCells writes for one entry, whatever a slot holds.
-	keyRoom, valueRoom = 2*math.MaxUint8 + 2*block, maxInlineEntry + block
+	// keySlack is the most that is scribbled on after a key. After a value, it is a block.
+	keySlack = SummaryBytes + 2*block
 )
 
 // copyCellsGo adds up to count entries of a slotted leaf to a batch that has room
 // for their ends, and returns how many it did. It stops at one that is spilled,
-// makes no sense, or might not fit.
+// makes no sense, or does not fit.
 func copyCellsGo(n *Node, b *entry.Batch, i, step, count int, keysOnly bool) (done int) {
 	offsets, prefix, keys, values := n.offsets(int(n.count)), n.Prefix(), b.Keys, b.Values
 	keyEnds, valueEnds := b.KeyEnds[b.Len:][:count], b.ValueEnds[b.Len:][:count]
-	for ; done < count && cap(keys)-len(keys) >= keyRoom && cap(values)-len(values) >= valueRoom; done++ {
+	for ; done < count; done++ {
 		summary, start, end := n.summaries[i&63], int(offsets[i&63]&OffsetMask), int(offsets[(i+1)&63])
 		valueAt := start + tailLen(summary)
 		if keysOnly {
 			end = valueAt
 		}
-		if uint8(summary) == SpilledKey || end > Size || uint(end-valueAt) > maxInlineEntry {
+		if uint8(summary) == SpilledKey || end > Size || end < valueAt ||
+			cap(keys)-len(keys) < len(prefix)+int(uint8(summary))+keySlack || cap(values)-len(values) < end-valueAt+block {
 			break
 		}
 		keys, values = n.appendKey(keys, prefix, summary, start), appendBlocks(values, n.address(valueAt), end-valueAt)
@@ -108,22 +108,15 @@ func (n *Node) appendKey(dst, prefix []byte, summary int64, start int) []byte {
 }
 
 // A KeySpace is room enough for AppendKey to be quick with most keys.
-type KeySpace [160]byte
+type KeySpace [192]byte
 
 // AppendKey is Key, but may scribble on the rest of dst's capacity.
 func (n *Node) AppendKey(table *arena.Table, dst []byte, i int) []byte {
 	summary, prefix := n.summaries[i&63], n.Prefix()
-	if n.Kind != Slotted || uint8(summary) == SpilledKey || cap(dst)-len(dst) < len(prefix)+int(uint8(summary))+SummaryBytes+block {
+	if n.Kind != Slotted || uint8(summary) == SpilledKey || cap(dst)-len(dst) < len(prefix)+int(uint8(summary))+keySlack {
 		return n.Key(table, i, dst)
 	}
 	return n.appendKey(dst, prefix, summary, int(n.offsets(int(n.count))[i&63]%Size))
-}
-
-// openSpan is span with the rest of the slot as capacity, for entry.AppendBlock
-// to read.
-func (n *Node) openSpan(from, to int) []byte {
-	end := min(uint(to), Size)
-	return n.Bytes()[min(uint(from), end):end]
 }
 
 // Prefetch starts loading what is likely to be the start of the chain: most are

@@ -40,17 +40,19 @@ TEXT ·copyCells(SB), NOSPLIT, $40-56
 	MOVQ    const_batchValueEnds(DX), R11
 	LEAQ    (R11)(BX*8), R11
 
+	MOVBLZX const_PrefixAt(AX), R12
 	MOVQ    const_batchKeys(DX), DI
 	MOVQ    DI, keys-8(SP)
 	MOVQ    (const_batchKeys+16)(DX), BX
-	LEAQ    -const_keyRoom(DI)(BX*1), BX
+	LEAQ    -const_keySlack(DI)(BX*1), BX
+	SUBQ    R12, BX
 	MOVQ    BX, lastKey-16(SP)
 	ADDQ    (const_batchKeys+8)(DX), DI
 
 	MOVQ    const_batchValues(DX), R8
 	MOVQ    R8, values-24(SP)
 	MOVQ    (const_batchValues+16)(DX), BX
-	LEAQ    -const_valueRoom(R8)(BX*1), BX
+	LEAQ    -const_block(R8)(BX*1), BX
 	MOVQ    BX, lastValue-32(SP)
 	ADDQ    (const_batchValues+8)(DX), R8
 
@@ -61,7 +63,6 @@ TEXT ·copyCells(SB), NOSPLIT, $40-56
 	MOVQ    BX, prefix-40(SP)
 	MOVOU   (BX), X2
 	MOVOU   16(BX), X3
-	MOVBLZX const_PrefixAt(AX), R12
 	TESTQ   R9, R9
 	JZ      done
 
@@ -83,13 +84,14 @@ entry:
 	CMPL    R14, $const_Size
 	JA      done
 	SUBL    BX, R14
-	CMPL    R14, $const_maxInlineEntry
-	JA      done
+	JCS     done
 	CMPL    DX, $const_SpilledKey
 	JE      done
-	CMPQ    DI, lastKey-16(SP)
+	LEAQ    (DI)(DX*1), BX
+	CMPQ    BX, lastKey-16(SP)
 	JG      done
-	CMPQ    R8, lastValue-32(SP)
+	LEAQ    (R8)(R14*1), BX
+	CMPQ    BX, lastValue-32(SP)
 	JG      done
 
 	MOVOU   X2, (DI)

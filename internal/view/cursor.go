@@ -34,7 +34,7 @@ type half[T any] struct {
 // Cursor returns a cursor that has no position yet.
 func (s Span[K, V]) Cursor() *Cursor[K, V] {
 	c := &Cursor[K, V]{span: s, walker: walker{open: page.Broken()}}
-	if s.m != nil && s.m.pack == nil && s.lo.side == entry.Start && s.hi.side == entry.End {
+	if s.m != nil && s.lo.side == entry.Start && s.hi.side == entry.End {
 		codecs := s.m.coders()
 		c.mayPark = codecs.Keys.mayPark() && codecs.Values.mayPark()
 	}
@@ -66,9 +66,7 @@ func (c *Cursor[K, V]) seek(k K, side entry.Side, backward bool) bool {
 	if c.leave(); !c.open.Holds() {
 		m.watch(&c.walker)
 	}
-	t := m.engine()
-	at, none := m.beside(t, k, side, backward)
-	key, value, ok := m.entryAt(t, at)
+	key, value, ok, none := m.beside(k, side, backward)
 	if !ok {
 		return !none && c.walkFrom(k, side, backward, 1)
 	}

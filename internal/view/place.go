@@ -13,16 +13,33 @@ import (
 // These decode one entry from where a descent ended. They give up if the place is
 // out of date, and panic only on bytes that have been validated.
 
-// beside is tree.Beside for a side of k, whose codec cannot fail.
-func (m *Map[K, V]) beside(t *tree.Tree, k K, side entry.Side, below bool) (at tree.Place, none bool) {
+// beside returns the entry just above a side of k, or just below, or is sure that
+// there is none, or gives up. The keys' codec must be one that cannot fail.
+func (m *Map[K, V]) beside(k K, side entry.Side, below bool) (key K, value V, ok, none bool) {
+	var at tree.Place
+	t := m.engine()
 	if unsafe.Sizeof(k) <= 8 && m.direct {
-		return t.BesideWord(wordOf(&k, m.flip), side, below)
+		at, none = t.BesideWord(wordOf(&k, m.flip), side, below)
+		key, value, ok = m.entryAt(t, at)
+		return key, value, ok, none
 	}
 	var b buffer
-	key, _ := m.coders().Keys.encode(&k, &b)
-	at, none = t.Beside(entry.Gap{Key: key, Side: side}, below)
+	encoded, _ := m.coders().Keys.encode(&k, &b)
+	if g := (entry.Gap{Key: encoded, Side: side}); m.pack == nil {
+		at, none = t.Beside(g, below)
+		key, value, ok = m.entryAt(t, at)
+	} else {
+		lo, hi := g, entry.Gap{Side: entry.End}
+		if below {
+			lo, hi = entry.Gap{Side: entry.Start}, g
+		}
+		place, found := m.pack.First(&lo, &hi, below)
+		if none = !found; found {
+			key, value, ok = m.packedEntry(place, encoded)
+		}
+	}
 	b.release()
-	return at, none
+	return key, value, ok, none
 }
 
 // entryAt returns the entry at a place, or false if there is none or it gives up.

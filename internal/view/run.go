@@ -37,7 +37,8 @@ func (s *strip) cut(all []byte, ends []int, first, count int) {
 // room returns count items, whatever they hold.
 func (r *run[T]) room(count int) []T {
 	if len(r.items) < count {
-		r.items = make([]T, max(count, min(2*len(r.items), longestBatch)))
+		const smallest = 256 // bytes; less would only be outgrown
+		r.items = make([]T, max(count, smallest/int(1+unsafe.Sizeof(r.items[0])), min(2*len(r.items), longestBatch)))
 	}
 	return r.items[:count]
 }

@@ -16,7 +16,7 @@ type walker struct {
 	open  page.Guard // holds while the map is sure not to have been closed
 
 	tree   tree.Walker
-	pack   packfile.Walker
+	pack   *packfile.Walker // made when it is first needed
 	packed bool
 	asked  int // for the last batch
 }
@@ -41,6 +41,9 @@ func (w *walker) start(t *tree.Tree, f *packfile.File, lo, hi entry.Gap, backwar
 
 func (w *walker) choose(f *packfile.File) {
 	if w.packed = f != nil; w.packed {
+		if w.pack == nil {
+			w.pack = new(packfile.Walker)
+		}
 		w.batch, w.guard = &w.pack.Batch, f.Guard()
 	} else {
 		w.batch = &w.tree.Batch
