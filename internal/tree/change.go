@@ -127,6 +127,9 @@ func (t *Tree) logged(value []byte, write func(wal.Ticket) (wal.Position, error)
 func (t *Tree) spillAndWrite(w *write, ticket wal.Ticket) (end wal.Position, err error) {
 	t.spilling.RLock()
 	defer t.spilling.RUnlock()
+	if !t.shared {
+		t.spilled = true
+	}
 	e := &w.entry
 	e.KeyRef, e.ValueRef, err = page.Ref{}, page.Ref{}, t.Err()
 	pastLimit := t.mayBorrow(w)

@@ -15,9 +15,10 @@ type history struct {
 	older     *Tree
 	newer     *Tree
 	idle      atomic.Pointer[Lease]
-	snapshots atomic.Int64
+	snapshots atomic.Int32
 	releasing atomic.Int32 // snapshots that are closing, and freeing their slots
 	retired   slotList     // while it was the newest
+	spilled   bool         // a tree with one writer has had chains, or its relatives have
 	inherited *estate      // from newer ones that have closed
 }
 
