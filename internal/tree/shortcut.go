@@ -18,6 +18,8 @@ import (
 // shortCut tries a change that has no condition.
 func (t *Tree) shortCut(c *Change) (found, done bool) {
 	switch {
+	case t.frozen.Load() != 0 && t.isFrozen(t.node(t.Root())): // and so is every leaf
+		return false, false
 	case t.layout.Kind == page.Fixed && c.Remove:
 		return t.DeleteWord(entry.Word(c.Key))
 	case c.Remove:
