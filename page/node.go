@@ -22,7 +22,8 @@
 // its child may hold. The first separator is not stored and stands below all.
 //
 // Readers race with writers and validate afterwards, so whatever a slot holds,
-// no reading method leaves it, panics or fails to end.
+// no reading method panics, fails to end, or reads more than a slot's worth past
+// it, which the arena allows.
 package page
 
 import (
