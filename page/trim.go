@@ -37,17 +37,3 @@ func (n *Node) trimWords(i, j int) {
 		}
 	}
 }
-
-// HasChains reports whether any entry owns a chain, faster than Chains finds none.
-func (n *Node) HasChains() bool {
-	if n.Kind != Slotted {
-		return false
-	}
-	var lengths, flags uint
-	offsets := n.offsets(n.Count())
-	for i, summary := range n.summaries[:n.Count()] {
-		lengths |= uint(uint8(summary)) + 1
-		flags |= uint(offsets[(i+1)&63])
-	}
-	return lengths > SpilledKey || flags&spilledValue != 0
-}

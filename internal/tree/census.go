@@ -2,7 +2,6 @@ package tree
 
 import (
 	"github.com/offheap-go/bbtree/arena"
-	"github.com/offheap-go/bbtree/page"
 )
 
 // Edges count entries and not slots, so a cut cannot know how many slots it gives
@@ -49,7 +48,7 @@ func (t *Tree) slotsUnder(slot arena.Slot) int64 {
 		return 0
 	}
 	n, slots := t.node(slot), int64(1)
-	if n.Kind == page.Fixed && n.Level == 1 { // its leaves have no chains
+	if n.Level == 1 && !t.spilled {
 		return slots + int64(n.Count())
 	}
 	for ref := range n.Chains(0, n.Count()) {

@@ -29,6 +29,7 @@ func (t *Tree) fillNew(a *arena.Arena, limit int64, fill func(*Tree) error) (*Tr
 	if err != nil {
 		return nil, err
 	}
+	made.spilled = t.spilled
 	if err := fill(made); err != nil {
 		return nil, errors.Join(err, made.Close())
 	}

@@ -16,6 +16,7 @@ func (t *Tree) Absorb(other *Tree) error {
 	if err := cmp.Or(t.Err(), other.Err()); err != nil || other.length == 0 {
 		return err
 	}
+	t.spilled = t.spilled || other.spilled
 	var err error
 	switch side, apart := t.sideOf(other); {
 	case !apart && other.length < t.length/fewOverlapping:

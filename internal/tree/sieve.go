@@ -23,10 +23,12 @@ func (s *Sieve) Remove(w *Walker, i int) error {
 		return err
 	}
 	turnsSparse := s.sparse != n && !t.keepsEnough(n, index, index+1)
+	if t.spilled {
+		t.retireChains(n, index, index+1)
+	}
 	if n.Kind == page.Fixed {
 		n.RemoveWord(index)
 	} else {
-		t.retireChains(n, index, index+1)
 		n.Remove(index, index+1)
 	}
 	leaf.version = n.Publish(leaf.version)

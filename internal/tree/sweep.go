@@ -9,9 +9,10 @@ import (
 
 // A broom frees many slots, with one visit to the arena for each panful.
 type broom struct {
-	t     *Tree
-	count int
-	pan   [64]arena.Slot
+	t       *Tree
+	spilled bool // t's, which its writer may set meanwhile
+	count   int
+	pan     [64]arena.Slot
 }
 
 // add frees a node or a whole chain, by the time that the broom is emptied.
@@ -30,7 +31,7 @@ func (b *broom) add(slot arena.Slot, n *page.Node) {
 // addSubtree frees everything from a slot down, which nobody sees.
 func (b *broom) addSubtree(slot arena.Slot) {
 	n := b.t.node(slot)
-	if n.HasChains() {
+	if b.spilled {
 		b.t.retireChains(n, 0, n.Count())
 	}
 	for i := 0; n.Level > 0 && i < n.Count(); i++ {
@@ -61,15 +62,15 @@ func (t *Tree) sweep(subtrees []arena.Slot, entries int64) {
 			t.dropSubtree(root)
 		}
 	case entries < manyEntries || t.arena != arena.Shared():
-		t.freeSubtrees(subtrees)
+		t.freeSubtrees(subtrees, t.spilled)
 	default:
-		own := slices.Clone(subtrees)
-		t.sweeping.Go(func() { t.freeSubtrees(own) })
+		own, spilled := slices.Clone(subtrees), t.spilled
+		t.sweeping.Go(func() { t.freeSubtrees(own, spilled) })
 	}
 }
 
-func (t *Tree) freeSubtrees(roots []arena.Slot) {
-	b := broom{t: t}
+func (t *Tree) freeSubtrees(roots []arena.Slot, spilled bool) {
+	b := broom{t: t, spilled: spilled}
 	for _, root := range roots {
 		b.addSubtree(root)
 	}

@@ -65,9 +65,11 @@ func (t *Tree) prune(subtrees []arena.Slot, n *page.Node, i, j int) []arena.Slot
 	for child := i; n.Level > 0 && child < j; child++ {
 		subtrees = append(subtrees, n.Edge(child).Child)
 	}
-	if n.Level > 0 && i == 0 {
+	switch {
+	case !t.spilled:
+	case n.Level > 0 && i == 0:
 		t.retireChains(n, 1, j+1)
-	} else {
+	default:
 		t.retireChains(n, i, j)
 	}
 	n.Trim(i, j)
