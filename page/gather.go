@@ -26,8 +26,8 @@ func (b *Braid) appendWords(words []int64) []int64 {
 // pickRoom is the most that copying an inline entry writes.
 const pickRoom = SummaryBytes + maxInlineEntry + wideBlock
 
-// putHead writes what a slotted pick's prefix and summary have of its key. It returns
-// where the pick's cell goes, and how long the key is.
+// putHead writes what the prefix and a summary have of a slotted key. It returns
+// where the entry's cell goes, and how long the key is.
 func (s *Strand) putHead(dst *[pickRoom]byte, summary int64) (cellAt, keyLen int) {
 	prefixLen := int(uint8(len(s.prefix)))
 	*(*[block]byte)(dst[:]) = *(*[block]byte)(unsafe.Pointer(unsafe.SliceData(s.prefix)))

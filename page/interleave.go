@@ -6,74 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"unsafe"
-
-	"github.com/offheap-go/bbtree/arena"
 )
-
-// Two leaves that nobody is writing are merged in place: their keys are compared
-// where they lie, and only those that are picked are ever copied.
-
-// A Selection says which keys a merge picks.
-type Selection uint8
-
-// The selections, which combine.
-const (
-	InBoth Selection = 1 << iota
-	InFirstOnly
-	InSecondOnly
-)
-
-// Alone reports whether the keys that only the strand of that number has are selected.
-func (s Selection) Alone(number int) bool { return s&(InFirstOnly<<(number&1)) != 0 }
-
-// picks returns 1 if the lesser of two keys is selected. One of below and above is
-// 1 if the first strand's key is that, against the second's.
-func (s Selection) picks(below, above int) int { return int(s) >> ((below + 2*above) & 3) & 1 }
-
-// A Pick names an entry of a strand: twice its index, plus the strand's number.
-type Pick uint8
-
-// A Strand is what a merge has left of a leaf.
-type Strand struct {
-	Table   *arena.Table
-	Leaf    *Node
-	At, End int
-
-	prefix  []byte      // of a slotted leaf
-	offsets *[64]uint16 // likewise
-	words   [128]int64  // a fixed leaf's keys, in order
-}
-
-// Enter starts on a leaf at one of its entries.
-func (s *Strand) Enter(leaf *Node, at int) {
-	if s.Leaf, s.At, s.End = leaf, at, leaf.Count(); leaf.Kind == Fixed {
-		keys, mask := leaf.keys(), leaf.placeMask()
-		for i, summary := range leaf.fixed().summaries[:s.End] {
-			s.words[i] = keys[summary&mask]
-		}
-	} else {
-		s.prefix, s.offsets = leaf.Prefix(), leaf.offsets(s.End)
-	}
-}
-
-// A Braid is the two strands of a merge, and the entries last picked from them.
-type Braid struct {
-	Strands [2]Strand
-	Picked  int
-	Picks   [256]Pick
-
-	spilled [2][]byte
-}
-
-// Take picks up to most of a strand's next entries.
-func (b *Braid) Take(number, most int) {
-	s := &b.Strands[number]
-	b.Picked = min(most, s.End-s.At)
-	for k := range b.Picked {
-		b.Picks[uint8(k)] = Pick(2*(s.At+k) + number)
-	}
-	s.At += b.Picked
-}
 
 // Interleave merges the strands, neither of which is used up, until one is or has
 // given most entries. Of two with one key, it picks the second strand's.
@@ -86,7 +19,8 @@ func (b *Braid) Interleave(selection Selection, most int) {
 	if len(long) < len(short) {
 		wide, short, long = 1, long, short
 	}
-	if shared := mismatch(unsafe.Pointer(unsafe.SliceData(short)), unsafe.Pointer(unsafe.SliceData(long)), len(short)); shared == len(short) {
+	shared := mismatch(unsafe.Pointer(unsafe.SliceData(short)), unsafe.Pointer(unsafe.SliceData(long)), len(short))
+	if shared == len(short) {
 		b.interleaveCells(selection, most, wide, long[shared:])
 	} else if lower := wide ^ oneIf(short[shared] > long[shared]); selection.Alone(lower) {
 		b.Take(lower, most)
@@ -129,6 +63,7 @@ func (b *Braid) interleaveCells(selection Selection, most, wide int, extra []byt
 		selection = selection&InBoth | selection&InFirstOnly<<1 | selection&InSecondOnly>>1
 	}
 	skip := len(extra)
+	skipInTail := int(tailLens[uint8(skip)])
 	extraMask := leading[uint8(skip)]
 	extraHead := y.wordAt(int(yCells[0]&OffsetMask)-skip) & extraMask // the prefix ends where the cells start
 	for i < iEnd && j < jEnd {
@@ -139,15 +74,15 @@ func (b *Braid) interleaveCells(selection Selection, most, wide int, extra []byt
 		switch {
 		case uint8(xHigh) == SpilledKey || yLen == SpilledKey:
 			below, above = b.compareWhole(wide, i, j)
-		case xHigh&extraMask != extraHead:
+		case xHigh&extraMask != extraHead: // here and next, x's key lacks y's prefix
 			below = oneIf(xHigh < extraHead)
 			above = 1 - below
-		case xLen < 0 || skip > SummaryBytes && !bytes.Equal(x.span(xAt, xAt+skip-SummaryBytes), extra[SummaryBytes:]):
+		case xLen < 0 || skipInTail > 0 && !bytes.Equal(x.span(xAt, xAt+skipInTail), extra[SummaryBytes:]):
 			below = oneIf(xLen+skip <= SummaryBytes || bytes.Compare(x.tail(i), extra[SummaryBytes:]) < 0)
 			above = 1 - below
 		default:
-			if skip > 0 {
-				xHigh = xHigh&^0xff<<uint(8*skip) | x.wordAt(xAt+int(tailLens[uint8(skip)]))>>(8*(SummaryBytes+int(tailLens[uint8(skip)])-skip)&63)
+			if skip > 0 { // x's summary, as it would be under y's prefix
+				xHigh = xHigh&^0xff<<uint(8*skip) | x.wordAt(xAt+skipInTail)>>(8*(SummaryBytes+skipInTail-skip)&63)
 				xHigh &= leading[uint8(xLen)]
 			}
 			xLow, yLow := x.lowWord(xAt+skip, xLen), y.lowWord(yAt, yLen)
@@ -155,10 +90,10 @@ func (b *Braid) interleaveCells(selection Selection, most, wide int, extra []byt
 			high, borrow := bits.Sub64(xHigh&^0xff, yHigh&^0xff, borrow)
 			below, above = int(borrow), oneIf(low|high != 0)-int(borrow)
 			if low|high|uint64(uint8(xLow)^tied) == 0 {
-				xRest, yRest, size := x.address(xAt+skip+SummaryBytes), y.address(yAt+SummaryBytes), min(xLen, yLen)-2*SummaryBytes
+				xAt, yAt, xLen, yLen = xAt+skip+SummaryBytes, yAt+SummaryBytes, xLen-2*SummaryBytes, yLen-2*SummaryBytes
 				// Most keys that tie so far are equal, and the next step need not wait to know.
-				if below, above = 0, 0; xLen != yLen || mismatch(xRest, yRest, size) < size {
-					below = oneIf(bytes.Compare(unsafe.Slice((*byte)(xRest), xLen-2*SummaryBytes), unsafe.Slice((*byte)(yRest), yLen-2*SummaryBytes)) < 0)
+				if below, above = 0, 0; xLen != yLen || mismatch(x.address(xAt), y.address(yAt), xLen) < xLen {
+					below = oneIf(bytes.Compare(x.span(xAt, xAt+xLen), y.span(yAt, yAt+yLen)) < 0)
 					above = 1 - below
 				}
 			}
@@ -205,11 +140,6 @@ func (b *Braid) compareWhole(number, i, j int) (below, above int) {
 	b.spilled[0], b.spilled[1] = x.Leaf.Key(x.Table, i, b.spilled[0][:0]), y.Leaf.Key(y.Table, j, b.spilled[1][:0])
 	order := bytes.Compare(b.spilled[0], b.spilled[1])
 	return oneIf(order < 0), oneIf(order > 0)
-}
-
-// mismatchGo is SharedLen for bytes that lie in slots.
-func mismatchGo(a, b unsafe.Pointer, size int) (index int) {
-	return SharedLen(unsafe.Slice((*byte)(a), size), unsafe.Slice((*byte)(b), size))
 }
 
 func oneIf(condition bool) int {

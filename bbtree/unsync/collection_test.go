@@ -328,3 +328,33 @@ func TestThinningByRangesKeepsTheTreeCompact(t *testing.T) {
 		}
 	}
 }
+
+func TestCutsFreeTheChainsOfKeysValuesAndSeparators(t *testing.T) {
+	const count = 6000
+	key := func(i int) string { return fmt.Sprintf("%0300d", i) }
+	a, random := arena.New(), rand.New(rand.NewPCG(1, 2))
+	defer a.Close()
+	whole := unsync.New[string, []byte](bbtree.WithArena(a))
+	for _, i := range random.Perm(count) {
+		whole.Set(key(i), make([]byte, i%5*20))
+	}
+	before := a.Stats().UsedBytes
+	for range 40 {
+		lower := unsync.New[string, []byte](bbtree.WithArena(a)) // it gets chains only by joining
+		lower.Append(whole.Clone())
+		at, from := random.IntN(count), random.IntN(count)
+		upper, to := lower.SplitOff(key(at)), from+random.IntN(count-from)
+		for _, m := range []*unsync.Map[string, []byte]{lower, upper} {
+			m.DeleteRange(m.Range(key(from), key(to)))
+			if err := m.Check(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		left, linked := lower.Len()+upper.Len(), lower.Stats().UsedBytes+upper.Stats().UsedBytes
+		if taken := a.Stats().UsedBytes - before; left != count-(to-from) || linked != taken {
+			t.Fatalf("cut at %d, less %d to %d: %d entries link %d bytes of %d", at, from, to, left, linked, taken)
+		}
+		lower.Close()
+		upper.Close()
+	}
+}

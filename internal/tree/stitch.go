@@ -32,11 +32,10 @@ type fence struct {
 }
 
 // A stitch makes one tree of a left flank and a right flank, either of which
-// may be empty, and so does every join, and any cut that trimming cannot.
-// It climbs the seam between them:
-// at each level it drafts the two shares, with the nodes that it last wrote in
-// the middle, and writes that to fresh slots. Until it is committed, it has
-// changed nothing.
+// may be empty. It does every join, and any cut that trimming cannot. It climbs the
+// seam between them: at each level it drafts the two shares, with the nodes that it
+// last wrote in the middle, and writes that to fresh slots. Until it is committed,
+// it has changed nothing.
 type stitch struct {
 	rebuild
 	left, right flank
