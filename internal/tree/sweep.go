@@ -48,8 +48,8 @@ func (b *broom) empty() {
 	}
 }
 
-// manyEntries take far longer to free than a goroutine takes to start.
-const manyEntries = 1 << 13
+// manyEntries take longer to free than waking a thread for it does.
+const manyEntries = 1 << 15
 
 // sweep retires subtrees of a tree with one writer, which held about so many
 // entries. It leaves a great many to another goroutine, unless the arena is the
