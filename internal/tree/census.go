@@ -13,7 +13,7 @@ import (
 // or is still freeing some, so that they may move to another tree.
 func (t *Tree) ownsAlone() bool {
 	t.endIdle()
-	return t.frozen.Load() == 0 && t.releasing.Load() == 0
+	return t.snapshots.Load() == 0
 }
 
 // shareSlots divides the slots of the two halves of a cut as their entries are.

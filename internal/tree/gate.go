@@ -14,6 +14,7 @@ import (
 type gate struct {
 	stripes atomic.Pointer[[stripeCount]stripe] // made when two writers first meet
 	shut    atomic.Bool
+	remains atomic.Int32  // former roots whose nodes are not all obsolete yet
 	keeper  yieldingMutex // held from Pause to Resume
 	home    atomic.Int64
 }

@@ -15,10 +15,8 @@ type history struct {
 	older     *Tree
 	newer     *Tree
 	idle      atomic.Pointer[Lease]
-	snapshots atomic.Int32
-	releasing atomic.Int32 // snapshots that are closing, and freeing their slots
+	snapshots atomic.Int32 // open, or still freeing their slots
 	retired   slotList     // while it was the newest
-	spilled   bool         // a tree with one writer has had chains, or its relatives have
 	inherited *estate      // from newer ones that have closed
 }
 
@@ -96,24 +94,26 @@ func (t *Tree) keepForSnapshots(slot arena.Slot, n *page.Node) {
 
 // release closes snapshot s, and frees the slots that no other sees.
 func (t *Tree) release(s *Tree) {
-	t.releasing.Add(1)
-	unseen, b := t.unlink(s), broom{t: t}
+	unseen, wasOpen := t.unlink(s)
+	if !wasOpen {
+		return
+	}
+	b := broom{t: t}
 	for slot, n := range unseen.drain(t.table) {
 		b.add(slot, n)
 	}
 	b.empty()
-	t.releasing.Add(-1)
+	t.snapshots.Add(-1)
 }
 
-func (t *Tree) unlink(s *Tree) (unseen slotList) {
+func (t *Tree) unlink(s *Tree) (unseen slotList, wasOpen bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if s.Err() != nil {
-		return 0
+		return 0, false
 	}
 	atomic.StoreUint64(&s.closed, 1)
 	atomic.AddUint64(&s.writes, 1)
-	t.snapshots.Add(-1)
 	s.newer.older = s.older
 	if s.older != nil {
 		s.older.newer = s.newer
@@ -125,7 +125,7 @@ func (t *Tree) unlink(s *Tree) (unseen slotList) {
 	} else {
 		t.frozen.Store(t.older.Generation())
 	}
-	return unseen
+	return unseen, true
 }
 
 func (t *Tree) newestSnapshot() *Tree {

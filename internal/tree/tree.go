@@ -47,28 +47,28 @@ const (
 type Tree struct {
 	// What every operation reads comes first, and what writers keep changing
 	// last, on another cache line.
-	closed    uint64 // atomic; first, to be aligned on 32-bit machines
-	writes    uint64 // with one writer, how many it has made; aligned likewise
-	table     *arena.Table
-	root      atomic.Uint32 // 0 until the first write, and after Clear or Close
-	kernels   simd.Kernels
-	layout    page.Layout
-	last      atomic.Uint64 // a hint, or 0
-	role      role
-	shared    bool
-	counted   bool
-	pairs     bool          // see HasPairs
-	estimated atomic.Bool   // used is, until countSlots
-	frozen    atomic.Uint64 // the newest snapshot's generation, or 0
-	trail     *trail        // a counted tree's, once it has a branch
-	log       *wal.Log
+	closed  uint64 // atomic; first, to be aligned on 32-bit machines
+	writes  uint64 // with one writer, how many it has made; aligned likewise
+	table   *arena.Table
+	root    atomic.Uint32 // 0 until the first write, and after Clear or Close
+	kernels simd.Kernels
+	layout  page.Layout
+	last    atomic.Uint64 // a hint, or 0
+	role    role
+	shared  bool
+	counted bool
+	pairs   bool          // see HasPairs
+	spilled bool          // with one writer: it has had chains, or a tree whose nodes it got has
+	frozen  atomic.Uint64 // the newest snapshot's generation, or 0
+	trail   *trail        // a counted tree's, once it has a branch
+	log     *wal.Log
 
 	origin *Tree // whose slots these are; the tree itself, if original
 	arena  *arena.Arena
 	limit  int64
 	id     wal.MapID
 
-	remains atomic.Int32 // former roots whose nodes are not all obsolete yet
+	estimated atomic.Bool // used is, until countSlots
 
 	history
 	spilling sync.RWMutex // read-held while chains exist that are not yet linked
