@@ -20,9 +20,10 @@ const (
 	// minInterval, or as long as the unsaved bytes take at trickleRate.
 	minInterval = 5 * time.Second
 	trickleRate = 32 << 20 // bytes a second
-	// A store that has had no write for idleTicks gets one at once.
+	// A store that has had no write for as long is idle, and gets one at once. After
+	// a shorter pause it would rewrite, and fault in again, all that each burst touches.
 	tick      = time.Second
-	idleTicks = 2
+	idleTicks = int(minInterval / tick)
 	// Less than this is not worth a checkpoint for memory's sake.
 	minUnsaved = 4 << 20
 )
@@ -67,8 +68,7 @@ func (s *Store) syncLoop() {
 func (s *Store) checkpointLoop() {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	var quiet int
-	var lastEnd wal.Position
+	var a activity
 	for {
 		due := func() bool { return s.overdue(1) }
 		select {
@@ -76,22 +76,42 @@ func (s *Store) checkpointLoop() {
 			return
 		case <-s.workers.wake:
 		case <-ticker.C:
-			if end := s.log.Cut().At; end != lastEnd {
-				lastEnd, quiet = end, 0
-			} else {
-				quiet++
-			}
-			due = func() bool { return s.worthSaving(quiet == idleTicks) }
+			a.tick(s.log.Cut().At)
+			due = func() bool { return s.worthSaving(a.fellIdle()) }
 		}
-		if done, _ := s.checkpointIf(due); done || quiet == idleTicks {
+		if saved, _ := s.checkpointIf(due); a.handsBack(saved) {
 			s.saving.Lock()
 			s.handBack()
 			s.saving.Unlock()
 		}
-		if quiet == idleTicks {
+		if a.fellIdle() {
 			s.image.Trim()
 		}
 	}
+}
+
+// An activity follows the writers from tick to tick.
+type activity struct {
+	end   wal.Position // of the log, at the last tick
+	quiet int          // ticks without a write
+	owed  bool         // a checkpoint's pages have not been handed back
+}
+
+func (a *activity) tick(end wal.Position) {
+	if a.quiet++; end != a.end {
+		a.end, a.quiet = end, 0
+	}
+}
+
+func (a *activity) fellIdle() bool { return a.quiet == idleTicks }
+
+// handsBack reports whether saved pages should go back to the file now. In a pause
+// it waits, since only writes show which pages are still in use.
+func (a *activity) handsBack(saved bool) bool {
+	a.owed = a.owed || saved
+	now := a.fellIdle() || a.owed && (a.quiet == 0 || a.quiet > idleTicks)
+	a.owed = a.owed && !now
+	return now
 }
 
 // overdue reports whether the log is at least so many times as long as it may
