@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math/bits"
+	"time"
 
 	"github.com/offheap-go/bbtree/internal/osmem"
 )
@@ -38,9 +39,11 @@ func (m *Image) HandBack(slots Slot, exclusive func(func()) bool) error {
 		if err := h.blankFreeSlots(); err != nil {
 			return err
 		}
+		start := time.Now()
 		if !exclusive(h.release) {
 			break
 		}
+		standAside(start)
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ type trimmer struct {
 // scheduleTrim has the arena trimmed soon, if its use has fallen by a fifth.
 func (a *Arena) scheduleTrim() {
 	if a.trim.timer == nil && a.trim.peak-a.used >= max(trimSlots, a.used/4) {
-		a.trim.timer = time.AfterFunc(trimDelay, a.Trim)
+		a.trim.timer = time.AfterFunc(trimDelay, func() { a.trimAll(standAside) })
 	}
 }
 
@@ -41,7 +41,18 @@ func (t *trimmer) cancel() {
 
 // Trim returns free pages to the system now, if there are enough to be worth
 // it. Otherwise it makes no system call.
-func (a *Arena) Trim() {
+func (a *Arena) Trim() { a.trimAll(func(time.Time) {}) }
+
+// standAside follows a step of background work that has held writers up since
+// start. It leaves them most of the time, so that few writes meet a step.
+func standAside(start time.Time) {
+	const negligible, share, longest = 20 * time.Microsecond, 4, 2 * time.Millisecond
+	if held := time.Since(start); held > negligible {
+		time.Sleep(min(share*held, longest))
+	}
+}
+
+func (a *Arena) trimAll(afterZone func(start time.Time)) {
 	a.mu.Lock()
 	a.trim.cancel()
 	zones := 0
@@ -51,7 +62,9 @@ func (a *Arena) Trim() {
 	}
 	a.mu.Unlock()
 	for z := range zones {
+		start := time.Now()
 		a.trimZone(z)
+		afterZone(start)
 	}
 }
 
