@@ -10,7 +10,7 @@ import (
 // A Spot is where a key was read, so that writing it takes no second descent.
 type Spot struct {
 	Place
-	writes uint64 // with one writer, the path to it holds until the next
+	writes uint64 // the tree's, when it was read
 }
 
 // GetForWrite is Get, but returns ErrClosed instead of panicking, and fills in a spot.
@@ -30,10 +30,16 @@ func (t *Tree) getOrErr(key, dst []byte) (value []byte, found bool, err error) {
 	return value, found, nil
 }
 
+// stillAt reports whether a spot may be tried. With one writer no latch will tell
+// that it is stale, and a write that did nothing may have left its path in the trail.
+func (t *Tree) stillAt(s *Spot) bool {
+	return s.writes == atomic.LoadUint64(&t.writes) && (t.trail == nil || t.trail.steps[0].node == s.Leaf)
+}
+
 // ApplyAt is Apply for a change whose condition was read at a spot.
 func (t *Tree) ApplyAt(s *Spot, c *Change) (applied bool, err error) {
 	switch {
-	case s.writes != atomic.LoadUint64(&t.writes):
+	case !t.stillAt(s):
 	case c.Remove:
 		_, applied = t.removeAt(s.Place)
 		applied = applied && s.Found
