@@ -57,11 +57,12 @@ func (n *Node) Publish(v Version) Version {
 func (n *Node) MarkObsolete() { storeRelease(&n.version, n.version&^stateMask|obsolete) }
 
 // Claim starts a new life for a slot, above floor, the highest version that it
-// may have had.
+// may have had. It is of no kind until it is written, so that freeing it follows no
+// link of its last life.
 func (n *Node) Claim(floor, birth uint64, owner uint32) {
 	storeRelease(&n.version, floor&^stateMask+OneChange+live)
 	fenceAfterLatch(&n.version)
-	n.Birth, n.Link, n.Owner = birth, 0, owner
+	n.Birth, n.Link, n.Owner, n.Kind = birth, 0, owner, 0
 }
 
 // A Guard is a word and the value that it keeps while some reading stays true.
