@@ -138,7 +138,7 @@ func (n *Node) Used() int {
 	if n.Kind == Fixed {
 		return n.Layout().fixedUsed(n.Count())
 	}
-	count := n.Count()
+	count := min(int(n.count), Lanes) // not Count: by now the slot may be of another kind
 	return int(n.offsets(count)[count] & OffsetMask)
 }
 
