@@ -32,11 +32,8 @@ func refFrom(b []byte) Ref {
 	return Ref{arena.Slot(binary.LittleEndian.Uint32(b)), binary.LittleEndian.Uint32(b[4:])}
 }
 
-// put stores r at the start of b and returns the rest.
-func (r Ref) put(b []byte) []byte {
-	binary.LittleEndian.PutUint64(b, uint64(r.Head)|uint64(r.Len)<<32)
-	return b[refSize:]
-}
+// put stores r at the start of b.
+func (r Ref) put(b []byte) { binary.LittleEndian.PutUint64(b, uint64(r.Head)|uint64(r.Len)<<32) }
 
 // asKey bounds what a torn Ref can make a reader copy before it validates.
 func (r Ref) asKey() Ref { return Ref{r.Head, min(r.Len, entry.MaxKey)} }

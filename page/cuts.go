@@ -90,3 +90,25 @@ func (d *Draft) shortestNear(middle int) int {
 	}
 	return best % (1 << field)
 }
+
+// FirstCut returns 0 if a draft of leaves fits one node, and else how many of its
+// first entries do. It is Longest, for a draft that is asked whenever it has grown.
+func (d *Draft) FirstCut() (count int) {
+	count = min(d.Len(), d.layout.capacity())
+	if d.layout.Kind == Slotted && slottedOverhead+EntryOverhead*count+len(d.bytes) > Size {
+		most, prefixLen := count, len(d.prefix(0, count))
+		for used := d.used(0, count, prefixLen); used > Size; count-- {
+			used -= d.items[count-1].size(prefixLen)
+		}
+		// Without the entries that went, the prefix may be longer.
+		for ; count+1 < most; count++ {
+			if longer := len(d.prefix(0, count+1)); longer == prefixLen || d.used(0, count+1, longer) > Size {
+				break
+			}
+		}
+		for d.used(0, count, len(d.prefix(0, count))) > Size { // but it takes space too
+			count--
+		}
+	}
+	return count % max(d.Len(), 1)
+}

@@ -153,6 +153,18 @@ func (d *Draft) Delete(i, j int) {
 	}
 }
 
+// Shift drops the first entries of a draft that was filled in order and has more,
+// and frees their space.
+func (d *Draft) Shift(count int) {
+	if d.Delete(0, count); d.layout.Kind == Slotted {
+		dropped := d.items[0].at
+		d.bytes = d.bytes[:copy(d.bytes, d.bytes[dropped:])]
+		for i := range d.items {
+			d.items[i].at -= dropped
+		}
+	}
+}
+
 // SetKey gives entry i of a draft of branches the key of separator.
 func (d *Draft) SetKey(i int, separator *Entry) {
 	edge := d.Edge(i)

@@ -117,37 +117,3 @@ func (d *Draft) loadSpilled(s *Strand, i int, copyChain ChainCopier) (err error)
 	d.Insert(d.Len(), &e)
 	return err
 }
-
-// Overflow returns 0 if a draft of leaves fits one node, and else how many of its
-// first entries do. It is Longest, for a draft that is asked whenever it has grown.
-func (d *Draft) Overflow() (count int) {
-	count = min(d.Len(), d.layout.capacity())
-	if d.layout.Kind == Slotted && slottedOverhead+EntryOverhead*count+len(d.bytes) > Size {
-		most, prefixLen := count, len(d.prefix(0, count))
-		for used := d.used(0, count, prefixLen); used > Size; count-- {
-			used -= d.items[count-1].size(prefixLen)
-		}
-		// Without the entries that went, the prefix may be longer.
-		for ; count+1 < most; count++ {
-			if longer := len(d.prefix(0, count+1)); longer == prefixLen || d.used(0, count+1, longer) > Size {
-				break
-			}
-		}
-		for d.used(0, count, len(d.prefix(0, count))) > Size { // but it takes space too
-			count--
-		}
-	}
-	return count % max(d.Len(), 1)
-}
-
-// Shift drops the first entries of a draft that was filled in order and has more,
-// and frees their space.
-func (d *Draft) Shift(count int) {
-	if d.Delete(0, count); d.layout.Kind == Slotted {
-		dropped := d.items[0].at
-		d.bytes = d.bytes[:copy(d.bytes, d.bytes[dropped:])]
-		for i := range d.items {
-			d.items[i].at -= dropped
-		}
-	}
-}

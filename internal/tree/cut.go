@@ -120,20 +120,20 @@ func (t *Tree) moveAbove(p *seam, rest *Tree) error {
 
 // stitchApart is trimApart for any seam.
 func (t *Tree) stitchApart(p *seam, rest *Tree) error {
-	lower, upper := t.newStitch(true), rest.newStitch(false)
-	defer lower.release()
-	defer upper.release()
-	lower.left.below(p)
-	upper.right.above(p)
-	if err := upper.build(); err != nil {
+	staying, leaving := t.newStitch(true), rest.newStitch(false)
+	defer staying.release()
+	defer leaving.release()
+	staying.left.below(p)
+	leaving.right.above(p)
+	if err := leaving.build(); err != nil {
 		return err
 	}
-	if err := lower.build(); err != nil {
+	if err := staying.build(); err != nil {
 		return err
 	}
 	kept := p.rank()
-	upper.commit(t.length - kept)
-	lower.commit(kept)
+	leaving.commit(t.length - kept)
+	staying.commit(kept)
 	t.retireSeam(p)
 	return nil
 }

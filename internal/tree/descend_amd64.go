@@ -64,6 +64,6 @@ var (
 	_ = []func(*Tree, []Lane){findWords, findManyGo}
 	_ = []func(*Tree, int64) (uint64, bool, bool){getPair, getPairGo}
 	_ = []func(*Tree, int64, uint64) bool{putPair, putPairGo}
-	_ = []func(*Tree, int64) (bool, bool){deletePair, deleteWordGo}
+	_ = []func(*Tree, int64) (bool, bool){deletePair, deletePairGo}
 	_ = []func(*Tree, bool) (int64, uint64, bool){popPair, popPairGo}
 )

@@ -7624,7 +7624,7 @@ avx2_write_tie:
 	JMP          avx2_write_ranked
 
 avx2_absent:
-	JMP ·deleteWordGo+0(SB)
+	JMP ·deletePairGo+0(SB)
 
 // func popPair(t uintptr, last bool) (word int64, value uint64, done bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2

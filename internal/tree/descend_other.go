@@ -16,7 +16,7 @@ func getPair(t *Tree, word int64) (value uint64, found, valid bool) { return get
 
 func putPair(t *Tree, word int64, value uint64) bool { return putPairGo(t, word, value) }
 
-func deletePair(t *Tree, word int64) (existed, done bool) { return deleteWordGo(t, word) }
+func deletePair(t *Tree, word int64) (existed, done bool) { return deletePairGo(t, word) }
 
 func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
 	return findBytesGo(t, key, p)

@@ -20,8 +20,8 @@ func getPairGo(t *Tree, word int64) (value uint64, found, valid bool) {
 	return value, found, t.Valid(leaf, version)
 }
 
-// HasPairs reports whether PutPair, DeletePair and PopPair may be used. They are for a tree
-// with one writer.
+// HasPairs reports whether PutPair, DeletePair and PopPair may be used. They are
+// for a tree with one writer.
 func (t *Tree) HasPairs() bool { return t.pairs }
 
 // PutPair is PutWord.
@@ -47,4 +47,4 @@ func putPairGo(t *Tree, word int64, value uint64) (done bool) {
 	return t.PutWord(word, binary.LittleEndian.AppendUint64(encoded[:0], value))
 }
 
-func deleteWordGo(t *Tree, word int64) (existed, done bool) { return t.DeleteWord(word) }
+func deletePairGo(t *Tree, word int64) (existed, done bool) { return t.DeleteWord(word) }

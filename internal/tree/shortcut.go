@@ -8,9 +8,9 @@ import (
 )
 
 // These are short cuts for what most programs mostly do: a write within one leaf
-// that no snapshot sees, with no chain involved. Each returns false, with nothing
-// changed, if the write takes more. The latch validates the descent, which so need
-// not wait for the gate.
+// that no snapshot sees, and that builds no chain. Each returns false, with nothing
+// changed, if the write takes more. The latch validates the descent, so that can come
+// before the gate.
 //
 // The fewer instructions a call takes, the more of the next one's cache misses
 // overlap its own. That is why each layout has its own.

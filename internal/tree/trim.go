@@ -32,20 +32,20 @@ func (t *Tree) trimBetween(from, to *seam, subtrees []arena.Slot) (_ []arena.Slo
 	if t.endIdle(); t.isFrozen(from.steps[0].node) || t.isFrozen(to.steps[0].node) || from.steps[0].slot == to.steps[0].slot {
 		return subtrees, false
 	}
-	fork := 0
-	for ; from.steps[fork].slot != to.steps[fork].slot; fork++ {
-		lowerAllowed, lowerSparse := t.stump(from, lower, fork)
-		upperAllowed, upperSparse := t.stump(to, upper, fork)
+	parting := 0 // the level at which the seams part
+	for ; from.steps[parting].slot != to.steps[parting].slot; parting++ {
+		lowerAllowed, lowerSparse := t.stump(from, lower, parting)
+		upperAllowed, upperSparse := t.stump(to, upper, parting)
 		if !lowerAllowed || !upperAllowed || lowerSparse && upperSparse {
 			return subtrees, false
 		}
 	}
-	n, i, j := from.steps[fork].node, from.border(lower, fork), to.border(upper, fork)
-	if n.Count()-(j-i) < 2 || fork < from.top && n.SparseWithout(i, j) {
+	n, i, j := from.steps[parting].node, from.border(lower, parting), to.border(upper, parting)
+	if n.Count()-(j-i) < 2 || parting < from.top && n.SparseWithout(i, j) {
 		return subtrees, false
 	}
 	for s, p := range [...]*seam{lower: from, upper: to} {
-		for level := range fork {
+		for level := range parting {
 			if kept := p.entries[level][s]; kept > 0 {
 				parent := &p.steps[level+1]
 				parent.node.EdgeInPlace(int(parent.index)).Entries = kept
@@ -55,7 +55,7 @@ func (t *Tree) trimBetween(from, to *seam, subtrees []arena.Slot) (_ []arena.Slo
 		}
 	}
 	removed := to.rank() - from.rank()
-	t.recount(&from.path, fork+1, -int(removed))
+	t.recount(&from.path, parting+1, -int(removed))
 	t.swapRoot(t.Root(), t.length-removed)
 	return t.prune(subtrees, n, i, j), true
 }

@@ -40,3 +40,12 @@ func (b *buffer) release() {
 		spacePool.Put(b.pooled)
 	}
 }
+
+// takeSpare takes over another buffer's pooled space, if it has any, and uses the
+// spare place of it.
+func (b *buffer) takeSpare(other *buffer) {
+	if s := other.pooled; s != nil {
+		s.main, s.spare = s.spare, s.main
+		b.pooled, other.pooled = s, nil
+	}
+}

@@ -61,7 +61,7 @@ func (m *Map[K, V]) DeleteFunc(f func(K, V) bool) (removed int, err error) {
 			if !f(k, v) {
 				break
 			}
-			result, err := m.apply(t, tree.Change{Key: key, When: tree.IfEqual, Expect: value}, nil)
+			result, err := t.Apply(&tree.Change{Key: key, Remove: true, When: tree.IfEqual, Expect: value})
 			if removed -= result.Added; err == nil && !result.Applied {
 				value, present, err = m.readForWrite(t, key, &b, new(tree.Spot))
 			}

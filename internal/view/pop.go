@@ -32,7 +32,7 @@ func (m *Map[K, V]) Pop(last bool, face Face) (k K, v V, ok bool, err error) {
 	return k, v, ok, err
 }
 
-// popInPlace may give up.
+// popInPlace edits the leaf at the end, or gives up with nothing changed.
 func (m *Map[K, V]) popInPlace(last bool) (_ K, _ V, ok bool, err error) {
 	defer func() {
 		if !ok {
@@ -68,14 +68,14 @@ func (m *Map[K, V]) popByWalk(last bool) (_ K, _ V, ok bool, err error) {
 		if w.fill(0, 1); w.batch.Len == 0 {
 			break
 		}
-		c := tree.Change{Key: w.batch.Key(0), When: tree.IfFirst, Expect: w.batch.Value(0)}
+		c := tree.Change{Key: w.batch.Key(0), Remove: true, When: tree.IfFirst, Expect: w.batch.Value(0)}
 		if last {
 			c.When = tree.IfLast
 		}
 		k, v, err := m.codecs.decode(c.Key, c.Expect)
 		var result tree.Result
 		if err == nil {
-			result, err = m.apply(t, c, nil)
+			result, err = t.Apply(&c)
 		}
 		if result.Applied {
 			return k, v, true, err

@@ -79,26 +79,3 @@ func (m *Map[K, V]) write(k *K, v *V, face Face) (existed bool, err error) {
 	}
 	return result.Found && result.Applied, err
 }
-
-// takeSpare takes over another buffer's pooled space, if it has any, and uses the
-// spare place of it.
-func (b *buffer) takeSpare(other *buffer) {
-	if s := other.pooled; s != nil {
-		s.main, s.spare = s.spare, s.main
-		b.pooled, other.pooled = s, nil
-	}
-}
-
-// apply completes a change with the value at v, or makes it a removal if v is nil.
-func (m *Map[K, V]) apply(t *tree.Tree, c tree.Change, v *V) (result tree.Result, err error) {
-	var b buffer
-	if c.Remove = v == nil; !c.Remove {
-		if c.Value, err = m.codecs.Values.encode(v, &b); err != nil {
-			return result, err
-		}
-	}
-	result, err = t.Apply(&c)
-	b.release()
-	runtime.KeepAlive(m)
-	return result, err
-}

@@ -54,7 +54,7 @@ func descent() {
 	variants(kernels(), "putPairGo", variant.putPair)
 
 	TEXT("deletePair", NOSPLIT, "func(t uintptr, word int64) (existed, done bool)")
-	variants(kernels(), "deleteWordGo", variant.deletePair)
+	variants(kernels(), "deletePairGo", variant.deletePair)
 
 	TEXT("popPair", NOSPLIT, "func(t uintptr, last bool) (word int64, value uint64, done bool)")
 	variants(kernels(), "popPairGo", variant.popPair)
