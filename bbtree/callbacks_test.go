@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/offheap-go/bbtree/bbtree"
+	"github.com/offheap-go/bbtree/bbtree/unsync"
 )
 
 // hooked is a codec of numbers that first calls its hook, which may fail or panic.
@@ -177,6 +178,24 @@ func TestUserCodeMayCallAnyMethod(t *testing.T) {
 	run(decoding)
 	expect(t, "Len", m.Len(), 97)
 	checkAndClose(t, m)
+}
+
+func TestUnsyncPopSeesWhatItsCodecWrote(t *testing.T) {
+	c := hooked{new(pass), new(pass)}
+	m := unsync.New[int, int](bbtree.WithValues[int](c))
+	for k := range 100 {
+		m.Set(k+1, k+1)
+	}
+	*c.onDecode = func() error {
+		*c.onDecode = pass
+		m.Set(0, 0)
+		return nil
+	}
+	var popped []int
+	for k, _, ok := m.PopMin(); ok; k, _, ok = m.PopMin() {
+		popped = append(popped, k)
+	}
+	expectAll(t, "popped keys", popped, countTo(101)...)
 }
 
 func TestUserCodeMayCloseTheMap(t *testing.T) {

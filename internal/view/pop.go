@@ -40,8 +40,8 @@ func (m *Map[K, V]) popInPlace(last bool) (_ K, _ V, ok bool, err error) {
 		}
 	}()
 	t := m.engine()
-	at := t.End(last)
-	if k, v, ok := m.entryAt(t, at); ok && t.RemoveEnd(at, last) {
+	at, unwritten := t.End(last), t.WhileUnwritten() // a codec may write, and with one writer no latch tells
+	if k, v, ok := m.entryAt(t, at); ok && unwritten.Holds() && t.RemoveEnd(at, last) {
 		runtime.KeepAlive(m)
 		return k, v, true, nil
 	}
