@@ -119,7 +119,7 @@ func (t *Tree) Arena() *arena.Arena { return t.arena }
 // Root returns the root's slot, or 0.
 func (t *Tree) Root() arena.Slot { return arena.Slot(t.root.Load()) }
 
-// Counted reports whether Rank and StartAt can be used.
+// Counted reports whether Rank and At can be used.
 func (t *Tree) Counted() bool { return t.counted }
 
 func (t *Tree) node(slot arena.Slot) *page.Node { return page.At(t.table, slot) }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"iter"
+	"runtime"
 
 	"github.com/offheap-go/bbtree/internal/tree"
 )
@@ -18,6 +19,7 @@ func (m *Map[K, V]) Sift(f func(K, V) bool) (removed int) { return m.sift(m.Span
 
 // sift is Extract, with a yield that may be nil.
 func (m *Map[K, V]) sift(s Span[K, V], f, yield func(K, V) bool) (removed int) {
+	defer runtime.KeepAlive(m)
 	var sieve tree.Sieve
 	for l := s.loop(false, keyPart|valuePart); l != nil; {
 		keys, values, guard, used := l.keys, l.values[:len(l.keys)], &l.tree.Guard, 0

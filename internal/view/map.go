@@ -133,6 +133,7 @@ func (m *Map[K, V]) mustBeOpen() {
 		m.pack.Len()
 	}
 	m.engine().MustBeOpen()
+	runtime.KeepAlive(m)
 }
 
 // Snapshot returns a read-only map of m's present entries.
