@@ -34,7 +34,7 @@ func (c *Coder[T]) isInteger() bool { return c.shape == plan.Unsigned || c.shape
 func (c *Coder[T]) isText() bool { return c.shape == plan.String || c.shape == plan.Bytes }
 
 // liesInPlace reports whether a value can be loaded from its encoding in a fixed
-// leaf. Any padding at its end then holds whatever follows there.
+// leaf, by loadValue.
 func (c *Coder[T]) liesInPlace() bool {
 	return c.shape == plan.Memory || mayBePadded[T]() && c.plan != nil && c.plan.Padded && !page.IsWide(c.Width)
 }

@@ -58,7 +58,7 @@ func (s Span[K, V]) entries(backward bool, wants parts) iter.Seq2[K, V] {
 						stride = l.stride
 					}
 					word, value := columns.Pair(i, unsafe.Sizeof(v), stride)
-					if v = load[V](value); !guard.Holds() || !open.Holds() {
+					if v = loadValue[V](value, stride); !guard.Holds() || !open.Holds() {
 						break
 					}
 					l.last, k = word, keyOf[K](word, l.flip)

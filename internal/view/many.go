@@ -92,7 +92,7 @@ func (m *Map[K, V]) GetMany(keys []K, values []V, found []bool) {
 			}
 			var v V
 			if found[i] = lane.Found; lane.Found {
-				v = load[V](lane.Leaf.ValueAt(lane.Index, m.stride()))
+				v = loadValue[V](lane.Leaf.ValueAt(lane.Index, m.stride()), m.stride())
 			}
 			if !t.Valid(lane.Leaf, lane.Version) {
 				v, found[i] = m.Get(keys[i])

@@ -15,7 +15,7 @@ const signBit = math.MinInt64
 // memoryOf returns the bytes of a value of shape Memory.
 func memoryOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
 
-// mayBePadded is false of every number.
+// mayBePadded is a constant, and false of numbers that are aligned to their size.
 func mayBePadded[T any]() bool { return unsafe.Sizeof(*new(T)) > unsafe.Alignof(*new(T)) }
 
 func isAligned[T any](b []byte) bool {
@@ -104,3 +104,24 @@ func loadFrom[T any](b []byte) (v T) {
 
 // load reads a value of shape Memory from a slot.
 func load[T any](p unsafe.Pointer) T { return *(*T)(p) }
+
+// loadValue reads a direct map's value, of that width, from a slot. What follows it
+// there is another entry's, and must not become its padding.
+func loadValue[T any](p unsafe.Pointer, width uintptr) T {
+	if width < unsafe.Sizeof(*new(T)) {
+		return loadPadded[T](p, width)
+	}
+	return *(*T)(p)
+}
+
+// loadPadded clears the padding, which is at most eight bytes. It may read eight.
+func loadPadded[T any](p unsafe.Pointer, width uintptr) T {
+	if unsafe.Sizeof(*new(T)) <= 8 {
+		word := *(*uint64)(p) & (1<<(8*width&63) - 1)
+		return *(*T)(unsafe.Pointer(&word))
+	}
+	// The last word is read from the slot: reading it back from v would stall.
+	v, last := *(*T)(p), unsafe.Sizeof(*new(T))-8
+	*(*uint64)(unsafe.Add(unsafe.Pointer(&v), last)) = *(*uint64)(unsafe.Add(p, last)) & (1<<(8*(width-last)&63) - 1)
+	return v
+}

@@ -51,7 +51,7 @@ func (m *Map[K, V]) entryAt(t *tree.Tree, at tree.Place) (k K, v V, ok bool) {
 		return m.decodeAt(t, at)
 	}
 	word, value := at.Leaf.Columns().Pair(at.Index, unsafe.Sizeof(v), m.stride())
-	k, v = keyOf[K](word, m.flip), load[V](value)
+	k, v = keyOf[K](word, m.flip), loadValue[V](value, m.stride())
 	ok = t.Valid(at.Leaf, at.Version)
 	runtime.KeepAlive(m)
 	return k, v, ok

@@ -31,7 +31,7 @@ func (m *Map[K, V]) Get(k K) (V, bool) {
 		t := m.tree.Load()
 		leaf, version, index, found := t.FindWord(wordOf(&k, m.flip))
 		if found {
-			v = load[V](leaf.ValueAt(index, m.stride()))
+			v = loadValue[V](leaf.ValueAt(index, m.stride()), m.stride())
 		}
 		if t.Valid(leaf, version) {
 			runtime.KeepAlive(m)
