@@ -29,6 +29,7 @@ func (m *Map[K, V]) At(index int) (k K, v V, ok bool) {
 		return k, v, true
 	}
 	t.MustBeOpen() // nothing else may change it during a read
+	runtime.KeepAlive(m)
 	return k, v, false
 }
 
