@@ -68,8 +68,14 @@ func (w *Walker) Start(t *Tree, lo, hi entry.Gap, backward, keysOnly bool) {
 	w.Reset()
 }
 
-// Stop lets go of the tree.
-func (w *Walker) Stop() { w.t, w.Guard, w.Given = nil, page.Guard{}, nil }
+// Stop lets go of the tree, and of its nodes. Their addresses may be unmapped and
+// become Go's heap, and the collector would then take them for bad pointers.
+func (w *Walker) Stop() {
+	w.t, w.Guard, w.Given = nil, page.Guard{}, nil
+	for level := 0; level < len(w.path.steps) && w.path.steps[level].node != nil; level++ {
+		w.path.steps[level].node = nil
+	}
+}
 
 // Fill replaces the batch, of which the first used entries have been used, with
 // up to most that follow them. An empty batch ends the walk.

@@ -144,7 +144,7 @@ func (m *Map[K, V]) newLoop(wants parts) *loop[K, V] {
 		l.most = min(1+runBytes/int(1+unsafe.Sizeof(l.keys[0])+unsafe.Sizeof(l.values[0])), longestBatch)
 	}
 	l.m, l.wants, l.at, l.ahead = m, wants, 0, 1
-	l.columns, l.first, l.step = page.Columns{}, 0, 1
+	l.first, l.step = 0, 1
 	return l
 }
 
@@ -179,7 +179,7 @@ func (l *loop[K, V]) borrowRun(usedUp bool) *loop[K, V] {
 
 func (l *loop[K, V]) release() {
 	pool := &l.m.coders().loops
-	l.m = nil
+	l.m, l.columns = nil, page.Columns{}
 	l.stop()
 	pool.Put(l)
 }

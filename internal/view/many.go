@@ -32,6 +32,7 @@ func (m *Map[K, V]) inConvoys(keys []K, f func(first, count int, lanes []tree.La
 		t.FindMany(lanes)
 		more = f(first, len(run), lanes)
 	}
+	clear(c.lanes[:min(len(keys), tree.MaxLanes)]) // they point into the tree, and at the caller's keys
 	convoys.Put(c)
 	runtime.KeepAlive(m)
 }
