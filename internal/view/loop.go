@@ -7,7 +7,7 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
-// A loop decodes a walk a run at a time, so that the function that yields is
+// A loop takes a walk a run at a time, so that the function that yields is
 // small enough to be inlined, and the body of the user's loop into it.
 type loop[K, V any] struct {
 	walker
@@ -148,8 +148,8 @@ func (m *Map[K, V]) newLoop(wants parts) *loop[K, V] {
 	return l
 }
 
-// next returns the loop at the run that follows an entry of this one, or nil. That
-// entry is the first that has not been used.
+// next returns the loop at its next run, or nil. It is given the first entry of
+// this run that has not been used.
 func (l *loop[K, V]) next(unused int) *loop[K, V] {
 	if !l.open.Holds() {
 		l.m.watch(&l.walker)

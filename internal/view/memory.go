@@ -102,7 +102,7 @@ func loadFrom[T any](b []byte) (v T) {
 	return v
 }
 
-// load reads a value of shape Memory from a slot.
+// load reads a value that is all there, at p.
 func load[T any](p unsafe.Pointer) T { return *(*T)(p) }
 
 // loadValue reads a direct map's value, of that width, from a slot. What follows it

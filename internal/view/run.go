@@ -10,8 +10,8 @@ import (
 )
 
 // A run is the space in which a batch's keys, or its values, are decoded together.
-// What it returns lasts until it is used again or the batch changes. That ends
-// before an encoding that is malformed, and it panics if the first one is.
+// What it decodes lasts until it is used again or the batch changes. It stops
+// before an encoding that is malformed, and panics if the first one is.
 type run[T any] struct {
 	items   []T
 	encoded []byte
