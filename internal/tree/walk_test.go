@@ -26,3 +26,14 @@ func TestStoppedWalkerKeepsNoAddress(t *testing.T) {
 		}
 	}
 }
+
+// A Clear may come between a walk's finding a root and its descent.
+func TestSeekInATreeThatHasLostItsRoot(t *testing.T) {
+	for _, layout := range []page.Layout{page.LayoutFor(8, 8), slotted} {
+		var w Walker
+		w.Start(newTree(t, layout, true), entry.Gap{Key: be64(1), Side: entry.Before}, entry.Gap{Side: entry.End}, false, false)
+		if w.seek(true); w.lo < w.hi || w.valid() {
+			t.Errorf("%v: the walk has entries %d to %d, and is valid: %v", layout, w.lo, w.hi, w.valid())
+		}
+	}
+}
