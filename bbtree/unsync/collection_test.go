@@ -335,6 +335,7 @@ func TestCutsFreeTheChainsOfKeysValuesAndSeparators(t *testing.T) {
 	a, random := arena.New(), rand.New(rand.NewPCG(1, 2))
 	defer a.Close()
 	whole := unsync.New[string, []byte](bbtree.WithArena(a))
+	defer whole.Close()
 	for _, i := range random.Perm(count) {
 		whole.Set(key(i), make([]byte, i%5*20))
 	}
