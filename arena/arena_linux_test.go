@@ -160,3 +160,27 @@ func TestHandBackChangesNothingThatReadersSee(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyEmptyZonesAreUnmapped(t *testing.T) {
+	const slots, kept, emptied = 3 * zoneSlots, zoneSlots + 5, 2*zoneSlots + 5
+	path := filepath.Join(t.TempDir(), "image")
+	if err := os.WriteFile(path, bytes.Repeat([]byte{1}, slots*SlotSize), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := disk.Open(path, os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	m, err := OpenImage(file, slots, 1, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer m.Close()
+	m.Claim(kept)
+	m.Claim(emptied)
+	m.Free(emptied)
+	if m.UnmapEmpty(); m.table.version(kept) == 0 || m.table.version(emptied) != 0 {
+		t.Errorf("a slot in use reads %#x, and one of an empty zone %#x", m.table.version(kept), m.table.version(emptied))
+	}
+}

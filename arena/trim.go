@@ -68,6 +68,21 @@ func (a *Arena) trimAll(afterZone func(start time.Time)) {
 	}
 }
 
+// UnmapEmpty makes the zones of the file that hold nothing any more anonymous. Used
+// again as they are, they would never get huge pages.
+func (m *Image) UnmapEmpty() {
+	for number := range m.chunks() * chunkZones {
+		start := time.Now()
+		m.mu.Lock()
+		if z, memory := m.zone(number); z.mapsFile && z.used == 0 {
+			z.peak = 0
+			z.release(memory)
+		}
+		m.mu.Unlock()
+		standAside(start)
+	}
+}
+
 // trimZone takes the lock for one zone only, so that writers never wait long.
 func (a *Arena) trimZone(number int) {
 	a.mu.Lock()

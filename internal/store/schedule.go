@@ -79,7 +79,11 @@ func (s *Store) checkpointLoop() {
 			a.tick(s.log.Cut().At)
 			due = func() bool { return s.worthSaving(a.fellIdle()) }
 		}
-		if saved, _ := s.checkpointIf(due); a.handsBack(saved) {
+		saved, _ := s.checkpointIf(due)
+		if saved {
+			s.image.UnmapEmpty()
+		}
+		if a.handsBack(saved) {
 			s.saving.Lock()
 			s.handBack()
 			s.saving.Unlock()
