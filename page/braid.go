@@ -48,6 +48,9 @@ func (s *Strand) Enter(leaf *Node, at int) {
 	}
 }
 
+// Leave forgets the strand's arena and every address in it.
+func (s *Strand) Leave() { s.Table, s.Leaf, s.prefix, s.offsets = nil, nil, nil, nil }
+
 // A Braid is the two strands of a merge, and the entries last picked from them.
 type Braid struct {
 	Strands [2]Strand

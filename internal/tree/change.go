@@ -163,7 +163,7 @@ func (t *Tree) write(w *write, ticket wal.Ticket) (wal.Position, error) {
 	p := t.path()
 	if p == nil {
 		p = paths.Get().(*path)
-		defer paths.Put(p)
+		defer p.release()
 	}
 	err := t.attempt(w, p)
 	for tries := 0; err == errRetry; tries++ { //nolint:errorlint // never wrapped

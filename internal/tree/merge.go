@@ -43,8 +43,10 @@ func NewMerger() *Merger { return mergers.Get().(*Merger) }
 // Release lets go of the trees and of the merger.
 func (m *Merger) Release() {
 	for number := range m.trees {
-		m.trees[number], m.braid.Strands[number].Table = nil, nil
+		m.trees[number], m.paths[number] = nil, path{} // see path.release
+		m.braid.Strands[number].Leave()
 	}
+	clear(m.lanes[:])
 	mergers.Put(m)
 }
 

@@ -12,6 +12,13 @@ var (
 	rebuilds = sync.Pool{New: func() any { return new(rebuild) }}
 )
 
+// release pools a path. Whatever is pooled must forget its nodes: their arena may be
+// unmapped meanwhile, and the collector checks an address that the heap takes over.
+func (p *path) release() {
+	*p = path{}
+	paths.Put(p)
+}
+
 // A rebuild is a write that does not fit its leaf: a split, a merge, a move
 // between siblings or a change of prefix. It climbs the path with a draft of
 // what each node should hold. Where that is not one healthy node, it writes the
@@ -55,6 +62,7 @@ func (t *Tree) restructure(w *write, p *path, i, j int) error {
 	r.t, r.path, r.shrinking = t, p, w.Remove
 	err := r.run(w, i, j)
 	r.t, r.path = nil, nil
+	clear(r.held[:cap(r.held)])
 	rebuilds.Put(r)
 	return err
 }

@@ -27,6 +27,10 @@ func NewSet[K any, Option ~func(*Settings)](caller string, options []Option) *Se
 // Add adds k, and reports whether it was absent.
 func Add[K any](s *Set[K], k K) bool {
 	t := s.Unsync().tree.Load()
+	if !s.direct {
+		existed, _ := s.write(&k, new(struct{}), Panics)
+		return !existed
+	}
 	before := t.LenUnshared()
 	Must(s.Set(k, struct{}{}, Returns))
 	return t.LenUnshared() > before
