@@ -63,7 +63,9 @@ func (s *Store) finish(listings []Listing) error {
 	if s.failure != nil {
 		return s.failure
 	}
-	if !s.committed.Clean() {
+	// Even in a clean file, a write that the log refused may have copied nodes. Until
+	// the copies are committed, compaction must not be given the originals' slots.
+	if !s.committed.Clean() || s.wrote && s.image.Unsaved() > 0 {
 		if err := s.commit(listings, Commit{LastMap: s.lastMap}); err != nil {
 			return err
 		}

@@ -161,6 +161,48 @@ func TestSyncThatFailsDuringCloseIsReported(t *testing.T) {
 	}
 }
 
+// A write that the log then refuses may have copied nodes of a file that is still clean.
+func TestCloseSparesTheNodesThatARefusedWriteCopied(t *testing.T) {
+	dir, crashed, scratch := t.TempDir(), must(filepath.EvalSymlinks(t.TempDir())), t.TempDir()
+	for _, first := range []uint64{0, 2500} {
+		s := must(Open(filepath.Join(dir, fileName), Options{}))
+		m := must(s.OpenMap("m", wordsType, false))
+		for k := first; k < 5000; k++ {
+			check(t, put(m, word(k), word(first)))
+		}
+		check(t, must(disksim.Read(dir)).Write(crashed))
+		check(t, s.Close())
+	}
+	s := must(Open(filepath.Join(crashed, fileName), Options{})) // recovery leaves holes to compact
+	m, want := must(s.OpenMap("m", wordsType, false)), contentOf(s).fingerprint()
+
+	var second sync.WaitGroup
+	var once sync.Once
+	stop := disk.Intercept(crashed, func(disk.Op, string, func() error) error {
+		once.Do(func() { // while the first writer is creating the log
+			second.Go(func() { _ = put(m, word(0), word(1)) })
+			for s.image.Unsaved() == 0 {
+				runtime.Gosched()
+			}
+		})
+		return syscall.ENOSPC
+	})
+	if err := put(m, word(0), word(1)); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("got %v, want ENOSPC", err)
+	}
+	second.Wait()
+	stop()
+
+	defer disk.Intercept(crashed, func(op disk.Op, _ string, do func() error) error {
+		check(t, must(disksim.Read(crashed)).Write(scratch))
+		if got, err := fingerprintAt(filepath.Join(scratch, fileName), Options{ReadOnly: true}); err != nil || got != want {
+			t.Errorf("a kill before a %s of Close loses data: %v", op, err)
+		}
+		return do()
+	})()
+	check(t, s.Close())
+}
+
 func failOnce(t *testing.T, seed uint64, steps, target int, cause error, lasting bool) (reached bool) {
 	dir := t.TempDir()
 	defer os.RemoveAll(dir)
