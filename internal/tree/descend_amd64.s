@@ -149,65 +149,90 @@ TEXT ·findWord(SB), NOSPLIT, $0-49
 	MOVQ    p+16(FP), AX
 	CMPQ    AX, $0x00
 	JNE     avx512_alone_traced_start
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
+	MOVQ    t+0(FP), CX
+	MOVL    Tree_root+0(CX), AX
 	TESTL   AX, AX
 	JZ      avx512_alone_lost
-	MOVQ    t+0(FP), CX
 	MOVQ    Tree_table+0(CX), DX
 	MOVL    8(DX), CX
 	MOVQ    (DX), BX
 	CMPL    AX, CX
 	JAE     avx512_alone_lost
-	MOVL    AX, DX
-	SHRL    $0x0e, DX
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
+	PEXTL   constffffc000<>+0(SB), AX, DX
+	PDEPL   constfffc00<>+0(SB), AX, AX
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
 	MOVQ    word+8(FP), DI
-	TESTL   SI, SI
-	JZ      avx512_alone_leaf
-	XORL    R8, R8
 	CMPL    SI, $0x01
-	SETHI   R8
+	JLS     avx512_alone_short
 
-avx512_alone_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+avx512_alone_high:
+	MOVBQZX      26(AX), R8
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
-	JEQ          avx512_alone_branch_tie
+	KMOVQ        K1, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         46(AX)(R9*2), DX
+	JEQ          avx512_alone_highbranch_tie
 
-avx512_alone_branch_ranked:
-	MOVL       584(AX)(R10*8), AX
+avx512_alone_highbranch_ranked:
+	MOVL         584(AX)(R9*8), AX
+	CMPL         AX, CX
+	JAE          avx512_alone_lost
+	PEXTL        constffffc000<>+0(SB), AX, DX
+	PDEPL        constfffc00<>+0(SB), AX, AX
+	ADDQ         (BX)(DX*8), AX
+	DECL         SI
+	CMPL         SI, $0x01
+	JHI          avx512_alone_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R8
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         46(AX)(R9*2), DX
+	JEQ          avx512_alone_lowbranch_tie
+
+avx512_alone_lowbranch_ranked:
+	MOVL       584(AX)(R9*8), AX
 	CMPL       AX, CX
 	JAE        avx512_alone_lost
-	MOVL       AX, DX
-	SHRL       $0x0e, DX
-	RORXL      $0x16, AX, AX
-	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(DX*8), AX
+	PEXTL      constffffc000<>+0(SB), AX, CX
+	PDEPL      constfffc00<>+0(SB), AX, AX
+	ADDQ       (BX)(CX*8), AX
 	DECL       SI
-	CMPL       SI, R8
-	JHI        avx512_alone_branch
-	TESTL      R8, R8
-	JZ         avx512_alone_leaf
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -215,27 +240,17 @@ avx512_alone_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx512_alone_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx512_alone_leaf:
 	CMPB         27(AX), $0x7f
 	JEQ          avx512_alone_search_wide
 	MOVBQZX      26(AX), CX
-	XORL         BX, BX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -285,12 +300,12 @@ avx512_alone_no_path:
 	VZEROUPPER
 	RET
 
-avx512_alone_branch_tie:
+avx512_alone_highbranch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -308,10 +323,67 @@ avx512_alone_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R9, DX, DX
+	BZHIQ        R8, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R10
-	JMP          avx512_alone_branch_ranked
+	MOVQ         DX, R9
+	JMP          avx512_alone_highbranch_ranked
+
+avx512_alone_lowbranch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R8, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R9
+	JMP          avx512_alone_lowbranch_ranked
+
+avx512_alone_short:
+	JCS          avx512_alone_leaf
+	MOVBQZX      26(AX), R8
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         46(AX)(R9*2), DX
+	JEQ          avx512_alone_onlybranch_tie
+
+avx512_alone_onlybranch_ranked:
+	MOVL  584(AX)(R9*8), AX
+	CMPL  AX, CX
+	JAE   avx512_alone_lost
+	PEXTL constffffc000<>+0(SB), AX, CX
+	PDEPL constfffc00<>+0(SB), AX, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	JMP   avx512_alone_leaf
 
 avx512_alone_narrow_tie:
 	INCQ         DX
@@ -359,14 +431,12 @@ avx512_alone_narrow_tie:
 
 avx512_alone_search_wide:
 	MOVBQZX      26(AX), CX
-	XORL         BX, BX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000001ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
 	SHLL         $0x07, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -397,6 +467,34 @@ avx512_alone_wide_settled:
 	SETEQ CL
 	ANDB  BL, CL
 	JMP   avx512_alone_search_done
+
+avx512_alone_onlybranch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R8, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R9
+	JMP          avx512_alone_onlybranch_ranked
 
 avx512_alone_wide_tie:
 	INCQ         DX
@@ -473,16 +571,13 @@ avx512_alone_traced_start:
 	MOVL    Tree_root+0(AX), DI
 	TESTL   DI, DI
 	JZ      avx512_alone_traced_lost
-	MOVQ    t+0(FP), AX
 	MOVQ    Tree_table+0(AX), AX
 	MOVL    8(AX), CX
 	MOVQ    (AX), BX
 	CMPL    DI, CX
 	JAE     avx512_alone_traced_lost
-	MOVL    DI, DX
-	SHRL    $0x0e, DX
-	RORXL   $0x16, DI, AX
-	ANDL    $0x00fffc00, AX
+	PEXTL   constffffc000<>+0(SB), DI, DX
+	PDEPL   constfffc00<>+0(SB), DI, AX
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
@@ -499,62 +594,104 @@ avx512_alone_traced_start:
 	MOVQ    SI, path_top+0(R8)
 
 avx512_alone_traced_root_recorded:
-	MOVQ  word+8(FP), DI
-	TESTL SI, SI
-	JZ    avx512_alone_traced_leaf
-	XORL  R8, R8
-	CMPL  SI, $0x01
-	SETHI R8
+	MOVQ word+8(FP), DI
+	CMPL SI, $0x01
+	JLS  avx512_alone_traced_short
 
-avx512_alone_traced_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+avx512_alone_traced_high:
+	MOVBQZX      26(AX), R8
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
-	JEQ          avx512_alone_traced_branch_tie
+	KMOVQ        K1, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         46(AX)(R9*2), DX
+	JEQ          avx512_alone_traced_highbranch_tie
 
-avx512_alone_traced_branch_ranked:
-	MOVL  584(AX)(R10*8), R9
-	CMPL  R9, CX
+avx512_alone_traced_highbranch_ranked:
+	MOVL  584(AX)(R9*8), R8
+	CMPL  R8, CX
 	JAE   avx512_alone_traced_lost
-	MOVL  R9, DX
-	SHRL  $0x0e, DX
-	RORXL $0x16, R9, AX
-	ANDL  $0x00fffc00, AX
+	PEXTL constffffc000<>+0(SB), R8, DX
+	PDEPL constfffc00<>+0(SB), R8, AX
 	ADDQ  (BX)(DX*8), AX
 	DECL  SI
 	MOVQ  p+16(FP), DX
 	TESTQ DX, DX
-	JZ    avx512_alone_traced_child_recorded
-	LEAQ  (SI)(SI*2), R11
-	LEAQ  path_steps+0(DX)(R11*8), R11
+	JZ    avx512_alone_traced_childhigh_recorded
+	LEAQ  (SI)(SI*2), R10
+	LEAQ  path_steps+0(DX)(R10*8), R10
 	MOVQ  (AX), DX
 	ORQ   $0x01, DX
-	MOVQ  AX, step_node+0(R11)
-	MOVQ  DX, step_version+0(R11)
-	MOVL  R9, step_slot+0(R11)
-	LEAL  -1(R10), R9
-	MOVL  R9, step_index+24(R11)
+	MOVQ  AX, step_node+0(R10)
+	MOVQ  DX, step_version+0(R10)
+	MOVL  R8, step_slot+0(R10)
+	LEAL  -1(R9), R8
+	MOVL  R8, step_index+24(R10)
 
-avx512_alone_traced_child_recorded:
-	CMPL       SI, R8
-	JHI        avx512_alone_traced_branch
-	TESTL      R8, R8
-	JZ         avx512_alone_traced_leaf
+avx512_alone_traced_childhigh_recorded:
+	CMPL         SI, $0x01
+	JHI          avx512_alone_traced_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R8
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         46(AX)(R9*2), DX
+	JEQ          avx512_alone_traced_lowbranch_tie
+
+avx512_alone_traced_lowbranch_ranked:
+	MOVL  584(AX)(R9*8), R8
+	CMPL  R8, CX
+	JAE   avx512_alone_traced_lost
+	PEXTL constffffc000<>+0(SB), R8, CX
+	PDEPL constfffc00<>+0(SB), R8, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	MOVQ  p+16(FP), CX
+	TESTQ CX, CX
+	JZ    avx512_alone_traced_childlow_recorded
+	LEAQ  (SI)(SI*2), BX
+	LEAQ  path_steps+0(CX)(BX*8), BX
+	MOVQ  (AX), DX
+	ORQ   $0x01, DX
+	MOVQ  AX, step_node+0(BX)
+	MOVQ  DX, step_version+0(BX)
+	MOVL  R8, step_slot+0(BX)
+	LEAL  -1(R9), R8
+	MOVL  R8, step_index+24(BX)
+
+avx512_alone_traced_childlow_recorded:
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -562,27 +699,17 @@ avx512_alone_traced_child_recorded:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx512_alone_traced_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx512_alone_traced_leaf:
 	CMPB         27(AX), $0x7f
 	JEQ          avx512_alone_traced_search_wide
 	MOVBQZX      26(AX), BX
-	XORL         CX, CX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      CX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), CX, CX
-	MOVL         $0x000003ff, DX
-	CMPQ         DX, CX
-	CMOVQCS      DX, CX
+	CMPQ         CX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), CX
 	SHLL         $0x06, CX
 	VPBROADCASTW CX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -632,12 +759,12 @@ avx512_alone_traced_no_path:
 	VZEROUPPER
 	RET
 
-avx512_alone_traced_branch_tie:
+avx512_alone_traced_highbranch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -655,10 +782,81 @@ avx512_alone_traced_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R9, DX, DX
+	BZHIQ        R8, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R10
-	JMP          avx512_alone_traced_branch_ranked
+	MOVQ         DX, R9
+	JMP          avx512_alone_traced_highbranch_ranked
+
+avx512_alone_traced_lowbranch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R8, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R9
+	JMP          avx512_alone_traced_lowbranch_ranked
+
+avx512_alone_traced_short:
+	JCS          avx512_alone_traced_leaf
+	MOVBQZX      26(AX), R8
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         46(AX)(R9*2), DX
+	JEQ          avx512_alone_traced_onlybranch_tie
+
+avx512_alone_traced_onlybranch_ranked:
+	MOVL  584(AX)(R9*8), R8
+	CMPL  R8, CX
+	JAE   avx512_alone_traced_lost
+	PEXTL constffffc000<>+0(SB), R8, CX
+	PDEPL constfffc00<>+0(SB), R8, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	MOVQ  p+16(FP), CX
+	TESTQ CX, CX
+	JZ    avx512_alone_traced_childonly_recorded
+	LEAQ  (SI)(SI*2), BX
+	LEAQ  path_steps+0(CX)(BX*8), BX
+	MOVQ  (AX), DX
+	ORQ   $0x01, DX
+	MOVQ  AX, step_node+0(BX)
+	MOVQ  DX, step_version+0(BX)
+	MOVL  R8, step_slot+0(BX)
+	LEAL  -1(R9), R8
+	MOVL  R8, step_index+24(BX)
+
+avx512_alone_traced_childonly_recorded:
+	JMP avx512_alone_traced_leaf
 
 avx512_alone_traced_narrow_tie:
 	INCQ         CX
@@ -706,14 +904,12 @@ avx512_alone_traced_narrow_tie:
 
 avx512_alone_traced_search_wide:
 	MOVBQZX      26(AX), BX
-	XORL         CX, CX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      CX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), CX, CX
-	MOVL         $0x000001ff, DX
-	CMPQ         DX, CX
-	CMOVQCS      DX, CX
+	CMPQ         CX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), CX
 	SHLL         $0x07, CX
 	VPBROADCASTW CX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -744,6 +940,34 @@ avx512_alone_traced_wide_settled:
 	SETEQ BL
 	ANDB  DL, BL
 	JMP   avx512_alone_traced_search_done
+
+avx512_alone_traced_onlybranch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R8, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R9
+	JMP          avx512_alone_traced_onlybranch_ranked
 
 avx512_alone_traced_wide_tie:
 	INCQ         CX
@@ -823,16 +1047,13 @@ avx512_shared:
 	MOVL    Tree_root+0(DX), DI
 	TESTL   DI, DI
 	JZ      avx512_shared_lost
-	MOVQ    t+0(FP), AX
-	MOVQ    Tree_table+0(AX), AX
+	MOVQ    Tree_table+0(DX), AX
 	MOVL    8(AX), BX
 	MOVQ    (AX), SI
 	CMPL    DI, BX
 	JAE     avx512_shared_lost
-	MOVL    DI, CX
-	SHRL    $0x0e, CX
-	RORXL   $0x16, DI, AX
-	ANDL    $0x00fffc00, AX
+	PEXTL   constffffc000<>+0(SB), DI, CX
+	PDEPL   constfffc00<>+0(SB), DI, AX
 	ADDQ    (SI)(CX*8), AX
 	MOVQ    (AX), CX
 	ORQ     $0x01, CX
@@ -841,53 +1062,87 @@ avx512_shared:
 	MOVBQZX 25(AX), DI
 	ANDL    $0x1f, DI
 	MOVQ    word+8(FP), R8
-	TESTL   DI, DI
-	JZ      avx512_shared_leaf
-	XORL    R9, R9
 	CMPL    DI, $0x01
-	SETHI   R9
+	JLS     avx512_shared_short
 
-avx512_shared_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
+avx512_shared_high:
+	MOVBQZX      26(AX), R9
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx512_shared_branch_tie
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_shared_highbranch_tie
 
-avx512_shared_branch_ranked:
-	MOVL       584(AX)(R11*8), DX
+avx512_shared_highbranch_ranked:
+	MOVL         584(AX)(R10*8), DX
+	CMPL         DX, BX
+	JAE          avx512_shared_lost
+	PEXTL        constffffc000<>+0(SB), DX, R9
+	PDEPL        constfffc00<>+0(SB), DX, DX
+	ADDQ         (SI)(R9*8), DX
+	MOVQ         (DX), R9
+	ORQ          $0x01, R9
+	CMPQ         (AX), CX
+	JNE          avx512_shared_lost
+	MOVQ         R9, CX
+	MOVQ         DX, AX
+	DECL         DI
+	CMPL         DI, $0x01
+	JHI          avx512_shared_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R9
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_shared_lowbranch_tie
+
+avx512_shared_lowbranch_ranked:
+	MOVL       584(AX)(R10*8), DX
 	CMPL       DX, BX
 	JAE        avx512_shared_lost
-	MOVL       DX, R10
-	SHRL       $0x0e, R10
-	RORXL      $0x16, DX, DX
-	ANDL       $0x00fffc00, DX
-	ADDQ       (SI)(R10*8), DX
-	MOVQ       (DX), R10
-	ORQ        $0x01, R10
+	PEXTL      constffffc000<>+0(SB), DX, BX
+	PDEPL      constfffc00<>+0(SB), DX, DX
+	ADDQ       (SI)(BX*8), DX
+	MOVQ       (DX), BX
+	ORQ        $0x01, BX
 	CMPQ       (AX), CX
 	JNE        avx512_shared_lost
-	MOVQ       R10, CX
+	MOVQ       BX, CX
 	MOVQ       DX, AX
 	DECL       DI
-	CMPL       DI, R9
-	JHI        avx512_shared_branch
-	TESTL      R9, R9
-	JZ         avx512_shared_leaf
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -895,27 +1150,17 @@ avx512_shared_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      DI, DI
-	JNZ        avx512_shared_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx512_shared_leaf:
 	CMPB         27(AX), $0x7f
 	JEQ          avx512_shared_search_wide
 	MOVBQZX      26(AX), BX
-	XORL         SI, SI
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -963,12 +1208,12 @@ avx512_shared_no_path:
 	VZEROUPPER
 	RET
 
-avx512_shared_branch_tie:
+avx512_shared_highbranch_tie:
 	VPBROADCASTQ R8, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -986,10 +1231,73 @@ avx512_shared_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R10, DX, DX
+	BZHIQ        R9, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R11
-	JMP          avx512_shared_branch_ranked
+	MOVQ         DX, R10
+	JMP          avx512_shared_highbranch_ranked
+
+avx512_shared_lowbranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_lowbranch_ranked
+
+avx512_shared_short:
+	JCS          avx512_shared_leaf
+	MOVBQZX      26(AX), R9
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_shared_onlybranch_tie
+
+avx512_shared_onlybranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	CMPL  DX, BX
+	JAE   avx512_shared_lost
+	PEXTL constffffc000<>+0(SB), DX, BX
+	PDEPL constfffc00<>+0(SB), DX, DX
+	ADDQ  (SI)(BX*8), DX
+	MOVQ  (DX), BX
+	ORQ   $0x01, BX
+	CMPQ  (AX), CX
+	JNE   avx512_shared_lost
+	MOVQ  BX, CX
+	MOVQ  DX, AX
+	DECL  DI
+	JMP   avx512_shared_leaf
 
 avx512_shared_narrow_tie:
 	INCQ         DX
@@ -1037,14 +1345,12 @@ avx512_shared_narrow_tie:
 
 avx512_shared_search_wide:
 	MOVBQZX      26(AX), BX
-	XORL         SI, SI
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000001ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
 	SHLL         $0x07, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -1075,6 +1381,34 @@ avx512_shared_wide_settled:
 	SETEQ BL
 	ANDB  SI, BL
 	JMP   avx512_shared_search_done
+
+avx512_shared_onlybranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_onlybranch_ranked
 
 avx512_shared_wide_tie:
 	INCQ         DX
@@ -1151,16 +1485,13 @@ avx512_shared_traced_start:
 	MOVL    Tree_root+0(DI), DX
 	TESTL   DX, DX
 	JZ      avx512_shared_traced_lost
-	MOVQ    t+0(FP), AX
-	MOVQ    Tree_table+0(AX), AX
+	MOVQ    Tree_table+0(DI), AX
 	MOVL    8(AX), BX
 	MOVQ    (AX), SI
 	CMPL    DX, BX
 	JAE     avx512_shared_traced_lost
-	MOVL    DX, CX
-	SHRL    $0x0e, CX
-	RORXL   $0x16, DX, AX
-	ANDL    $0x00fffc00, AX
+	PEXTL   constffffc000<>+0(SB), DX, CX
+	PDEPL   constfffc00<>+0(SB), DX, AX
 	ADDQ    (SI)(CX*8), AX
 	MOVQ    (AX), CX
 	ORQ     $0x01, CX
@@ -1179,66 +1510,112 @@ avx512_shared_traced_start:
 	MOVQ    DI, path_top+0(R8)
 
 avx512_shared_traced_root_recorded:
-	MOVQ  word+8(FP), R8
-	TESTL DI, DI
-	JZ    avx512_shared_traced_leaf
-	XORL  R9, R9
-	CMPL  DI, $0x01
-	SETHI R9
+	MOVQ word+8(FP), R8
+	CMPL DI, $0x01
+	JLS  avx512_shared_traced_short
 
-avx512_shared_traced_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
+avx512_shared_traced_high:
+	MOVBQZX      26(AX), R9
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx512_shared_traced_branch_tie
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_shared_traced_highbranch_tie
 
-avx512_shared_traced_branch_ranked:
-	MOVL  584(AX)(R11*8), DX
+avx512_shared_traced_highbranch_ranked:
+	MOVL  584(AX)(R10*8), DX
 	CMPL  DX, BX
 	JAE   avx512_shared_traced_lost
-	MOVL  DX, R12
-	SHRL  $0x0e, R12
-	RORXL $0x16, DX, R10
-	ANDL  $0x00fffc00, R10
-	ADDQ  (SI)(R12*8), R10
-	MOVQ  (R10), R12
-	ORQ   $0x01, R12
+	PEXTL constffffc000<>+0(SB), DX, R11
+	PDEPL constfffc00<>+0(SB), DX, R9
+	ADDQ  (SI)(R11*8), R9
+	MOVQ  (R9), R11
+	ORQ   $0x01, R11
 	CMPQ  (AX), CX
 	JNE   avx512_shared_traced_lost
-	MOVQ  R12, CX
-	MOVQ  R10, AX
+	MOVQ  R11, CX
+	MOVQ  R9, AX
 	DECL  DI
-	MOVQ  p+16(FP), R10
-	TESTQ R10, R10
-	JZ    avx512_shared_traced_child_recorded
-	LEAQ  (DI)(DI*2), R12
-	LEAQ  path_steps+0(R10)(R12*8), R12
-	MOVQ  AX, step_node+0(R12)
-	MOVQ  CX, step_version+0(R12)
-	MOVL  DX, step_slot+0(R12)
-	LEAL  -1(R11), DX
-	MOVL  DX, step_index+24(R12)
+	MOVQ  p+16(FP), R9
+	TESTQ R9, R9
+	JZ    avx512_shared_traced_childhigh_recorded
+	LEAQ  (DI)(DI*2), R11
+	LEAQ  path_steps+0(R9)(R11*8), R11
+	MOVQ  AX, step_node+0(R11)
+	MOVQ  CX, step_version+0(R11)
+	MOVL  DX, step_slot+0(R11)
+	LEAL  -1(R10), DX
+	MOVL  DX, step_index+24(R11)
 
-avx512_shared_traced_child_recorded:
-	CMPL       DI, R9
-	JHI        avx512_shared_traced_branch
-	TESTL      R9, R9
-	JZ         avx512_shared_traced_leaf
+avx512_shared_traced_childhigh_recorded:
+	CMPL         DI, $0x01
+	JHI          avx512_shared_traced_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R9
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_shared_traced_lowbranch_tie
+
+avx512_shared_traced_lowbranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	CMPL  DX, BX
+	JAE   avx512_shared_traced_lost
+	PEXTL constffffc000<>+0(SB), DX, R9
+	PDEPL constfffc00<>+0(SB), DX, BX
+	ADDQ  (SI)(R9*8), BX
+	MOVQ  (BX), SI
+	ORQ   $0x01, SI
+	CMPQ  (AX), CX
+	JNE   avx512_shared_traced_lost
+	MOVQ  SI, CX
+	MOVQ  BX, AX
+	DECL  DI
+	MOVQ  p+16(FP), BX
+	TESTQ BX, BX
+	JZ    avx512_shared_traced_childlow_recorded
+	LEAQ  (DI)(DI*2), SI
+	LEAQ  path_steps+0(BX)(SI*8), SI
+	MOVQ  AX, step_node+0(SI)
+	MOVQ  CX, step_version+0(SI)
+	MOVL  DX, step_slot+0(SI)
+	LEAL  -1(R10), DX
+	MOVL  DX, step_index+24(SI)
+
+avx512_shared_traced_childlow_recorded:
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -1246,27 +1623,17 @@ avx512_shared_traced_child_recorded:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      DI, DI
-	JNZ        avx512_shared_traced_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx512_shared_traced_leaf:
 	CMPB         27(AX), $0x7f
 	JEQ          avx512_shared_traced_search_wide
 	MOVBQZX      26(AX), BX
-	XORL         SI, SI
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -1314,12 +1681,12 @@ avx512_shared_traced_no_path:
 	VZEROUPPER
 	RET
 
-avx512_shared_traced_branch_tie:
+avx512_shared_traced_highbranch_tie:
 	VPBROADCASTQ R8, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -1337,10 +1704,85 @@ avx512_shared_traced_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R10, DX, DX
+	BZHIQ        R9, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R11
-	JMP          avx512_shared_traced_branch_ranked
+	MOVQ         DX, R10
+	JMP          avx512_shared_traced_highbranch_ranked
+
+avx512_shared_traced_lowbranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_traced_lowbranch_ranked
+
+avx512_shared_traced_short:
+	JCS          avx512_shared_traced_leaf
+	MOVBQZX      26(AX), R9
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_shared_traced_onlybranch_tie
+
+avx512_shared_traced_onlybranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	CMPL  DX, BX
+	JAE   avx512_shared_traced_lost
+	PEXTL constffffc000<>+0(SB), DX, R9
+	PDEPL constfffc00<>+0(SB), DX, BX
+	ADDQ  (SI)(R9*8), BX
+	MOVQ  (BX), SI
+	ORQ   $0x01, SI
+	CMPQ  (AX), CX
+	JNE   avx512_shared_traced_lost
+	MOVQ  SI, CX
+	MOVQ  BX, AX
+	DECL  DI
+	MOVQ  p+16(FP), BX
+	TESTQ BX, BX
+	JZ    avx512_shared_traced_childonly_recorded
+	LEAQ  (DI)(DI*2), SI
+	LEAQ  path_steps+0(BX)(SI*8), SI
+	MOVQ  AX, step_node+0(SI)
+	MOVQ  CX, step_version+0(SI)
+	MOVL  DX, step_slot+0(SI)
+	LEAL  -1(R10), DX
+	MOVL  DX, step_index+24(SI)
+
+avx512_shared_traced_childonly_recorded:
+	JMP avx512_shared_traced_leaf
 
 avx512_shared_traced_narrow_tie:
 	INCQ         DX
@@ -1388,14 +1830,12 @@ avx512_shared_traced_narrow_tie:
 
 avx512_shared_traced_search_wide:
 	MOVBQZX      26(AX), BX
-	XORL         SI, SI
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000001ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
 	SHLL         $0x07, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -1426,6 +1866,34 @@ avx512_shared_traced_wide_settled:
 	SETEQ BL
 	ANDB  SI, BL
 	JMP   avx512_shared_traced_search_done
+
+avx512_shared_traced_onlybranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_traced_onlybranch_ranked
 
 avx512_shared_traced_wide_tie:
 	INCQ         DX
@@ -1506,11 +1974,10 @@ avx512_absent:
 	MOVQ    p+16(FP), AX
 	CMPQ    AX, $0x00
 	JNE     avx2_alone_traced_start
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
+	MOVQ    t+0(FP), CX
+	MOVL    Tree_root+0(CX), AX
 	TESTL   AX, AX
 	JZ      avx2_alone_lost
-	MOVQ    t+0(FP), CX
 	MOVQ    Tree_table+0(CX), DX
 	MOVL    8(DX), CX
 	MOVQ    (DX), BX
@@ -1524,22 +1991,17 @@ avx512_absent:
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
 	MOVQ    word+8(FP), DI
-	TESTL   SI, SI
-	JZ      avx2_alone_leaf
-	XORL    R8, R8
 	CMPL    SI, $0x01
-	SETHI   R8
+	JLS     avx2_alone_short
 
-avx2_alone_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+avx2_alone_high:
+	MOVBQZX      26(AX), R8
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -1548,37 +2010,90 @@ avx2_alone_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R9
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, R10
-	NOTQ         R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
-	JEQ          avx2_alone_branch_tie
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx2_alone_highbranch_tie
 
-avx2_alone_branch_ranked:
-	MOVL       584(AX)(R10*8), AX
+avx2_alone_highbranch_ranked:
+	MOVL         584(AX)(R9*8), AX
+	CMPL         AX, CX
+	JAE          avx2_alone_lost
+	MOVL         AX, DX
+	SHRL         $0x0e, DX
+	RORXL        $0x16, AX, AX
+	ANDL         $0x00fffc00, AX
+	ADDQ         (BX)(DX*8), AX
+	DECL         SI
+	CMPL         SI, $0x01
+	JHI          avx2_alone_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R8
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx2_alone_lowbranch_tie
+
+avx2_alone_lowbranch_ranked:
+	MOVL       584(AX)(R9*8), AX
 	CMPL       AX, CX
 	JAE        avx2_alone_lost
-	MOVL       AX, DX
-	SHRL       $0x0e, DX
+	MOVL       AX, CX
+	SHRL       $0x0e, CX
 	RORXL      $0x16, AX, AX
 	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(DX*8), AX
+	ADDQ       (BX)(CX*8), AX
 	DECL       SI
-	CMPL       SI, R8
-	JHI        avx2_alone_branch
-	TESTL      R8, R8
-	JZ         avx2_alone_leaf
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -1586,27 +2101,17 @@ avx2_alone_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx2_alone_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx2_alone_leaf:
 	CMPB         27(AX), $0x7f
 	JEQ          avx2_alone_search_wide
 	MOVBQZX      26(AX), CX
-	XORL         BX, BX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -1670,13 +2175,13 @@ avx2_alone_no_path:
 	VZEROUPPER
 	RET
 
-avx2_alone_branch_tie:
+avx2_alone_highbranch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -1700,7 +2205,7 @@ avx2_alone_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R9
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -1726,13 +2231,123 @@ avx2_alone_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R10
-	LEAQ         laneMasks<>+0(SB), R11
-	MOVL         R9, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R11)(DX*8), R10, R10
-	POPCNTQ      R10, R10
-	JMP          avx2_alone_branch_ranked
+	ANDNQ        (R10)(DX*8), R9, R9
+	POPCNTQ      R9, R9
+	JMP          avx2_alone_highbranch_ranked
+
+avx2_alone_lowbranch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R10)(DX*8), R9, R9
+	POPCNTQ      R9, R9
+	JMP          avx2_alone_lowbranch_ranked
+
+avx2_alone_short:
+	JCS          avx2_alone_leaf
+	MOVBQZX      26(AX), R8
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx2_alone_onlybranch_tie
+
+avx2_alone_onlybranch_ranked:
+	MOVL  584(AX)(R9*8), AX
+	CMPL  AX, CX
+	JAE   avx2_alone_lost
+	MOVL  AX, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, AX, AX
+	ANDL  $0x00fffc00, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	JMP   avx2_alone_leaf
 
 avx2_alone_narrow_tie:
 	INCQ         DX
@@ -1802,14 +2417,12 @@ avx2_alone_narrow_tie:
 
 avx2_alone_search_wide:
 	MOVBQZX      26(AX), CX
-	XORL         BX, BX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000001ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
 	SHLL         $0x07, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -1860,6 +2473,70 @@ avx2_alone_wide_settled:
 	SETEQ CL
 	ANDB  BL, CL
 	JMP   avx2_alone_search_done
+
+avx2_alone_onlybranch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R10)(DX*8), R9, R9
+	POPCNTQ      R9, R9
+	JMP          avx2_alone_onlybranch_ranked
 
 avx2_alone_wide_tie:
 	INCQ         DX
@@ -1977,7 +2654,6 @@ avx2_alone_traced_start:
 	MOVL    Tree_root+0(AX), DI
 	TESTL   DI, DI
 	JZ      avx2_alone_traced_lost
-	MOVQ    t+0(FP), AX
 	MOVQ    Tree_table+0(AX), AX
 	MOVL    8(AX), CX
 	MOVQ    (AX), BX
@@ -2003,23 +2679,18 @@ avx2_alone_traced_start:
 	MOVQ    SI, path_top+0(R8)
 
 avx2_alone_traced_root_recorded:
-	MOVQ  word+8(FP), DI
-	TESTL SI, SI
-	JZ    avx2_alone_traced_leaf
-	XORL  R8, R8
-	CMPL  SI, $0x01
-	SETHI R8
+	MOVQ word+8(FP), DI
+	CMPL SI, $0x01
+	JLS  avx2_alone_traced_short
 
-avx2_alone_traced_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
+avx2_alone_traced_high:
+	MOVBQZX      26(AX), R8
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -2028,51 +2699,118 @@ avx2_alone_traced_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R9
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, R10
-	NOTQ         R10
-	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
-	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
-	JEQ          avx2_alone_traced_branch_tie
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx2_alone_traced_highbranch_tie
 
-avx2_alone_traced_branch_ranked:
-	MOVL  584(AX)(R10*8), R9
-	CMPL  R9, CX
+avx2_alone_traced_highbranch_ranked:
+	MOVL  584(AX)(R9*8), R8
+	CMPL  R8, CX
 	JAE   avx2_alone_traced_lost
-	MOVL  R9, DX
+	MOVL  R8, DX
 	SHRL  $0x0e, DX
-	RORXL $0x16, R9, AX
+	RORXL $0x16, R8, AX
 	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(DX*8), AX
 	DECL  SI
 	MOVQ  p+16(FP), DX
 	TESTQ DX, DX
-	JZ    avx2_alone_traced_child_recorded
-	LEAQ  (SI)(SI*2), R11
-	LEAQ  path_steps+0(DX)(R11*8), R11
+	JZ    avx2_alone_traced_childhigh_recorded
+	LEAQ  (SI)(SI*2), R10
+	LEAQ  path_steps+0(DX)(R10*8), R10
 	MOVQ  (AX), DX
 	ORQ   $0x01, DX
-	MOVQ  AX, step_node+0(R11)
-	MOVQ  DX, step_version+0(R11)
-	MOVL  R9, step_slot+0(R11)
-	LEAL  -1(R10), R9
-	MOVL  R9, step_index+24(R11)
+	MOVQ  AX, step_node+0(R10)
+	MOVQ  DX, step_version+0(R10)
+	MOVL  R8, step_slot+0(R10)
+	LEAL  -1(R9), R8
+	MOVL  R8, step_index+24(R10)
 
-avx2_alone_traced_child_recorded:
-	CMPL       SI, R8
-	JHI        avx2_alone_traced_branch
-	TESTL      R8, R8
-	JZ         avx2_alone_traced_leaf
+avx2_alone_traced_childhigh_recorded:
+	CMPL         SI, $0x01
+	JHI          avx2_alone_traced_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R8
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx2_alone_traced_lowbranch_tie
+
+avx2_alone_traced_lowbranch_ranked:
+	MOVL  584(AX)(R9*8), R8
+	CMPL  R8, CX
+	JAE   avx2_alone_traced_lost
+	MOVL  R8, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, R8, AX
+	ANDL  $0x00fffc00, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	MOVQ  p+16(FP), CX
+	TESTQ CX, CX
+	JZ    avx2_alone_traced_childlow_recorded
+	LEAQ  (SI)(SI*2), BX
+	LEAQ  path_steps+0(CX)(BX*8), BX
+	MOVQ  (AX), DX
+	ORQ   $0x01, DX
+	MOVQ  AX, step_node+0(BX)
+	MOVQ  DX, step_version+0(BX)
+	MOVL  R8, step_slot+0(BX)
+	LEAL  -1(R9), R8
+	MOVL  R8, step_index+24(BX)
+
+avx2_alone_traced_childlow_recorded:
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -2080,27 +2818,17 @@ avx2_alone_traced_child_recorded:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx2_alone_traced_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx2_alone_traced_leaf:
 	CMPB         27(AX), $0x7f
 	JEQ          avx2_alone_traced_search_wide
 	MOVBQZX      26(AX), BX
-	XORL         CX, CX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      CX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), CX, CX
-	MOVL         $0x000003ff, DX
-	CMPQ         DX, CX
-	CMOVQCS      DX, CX
+	CMPQ         CX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), CX
 	SHLL         $0x06, CX
 	VMOVD        CX, X0
 	VPBROADCASTW X0, Y0
@@ -2164,13 +2892,13 @@ avx2_alone_traced_no_path:
 	VZEROUPPER
 	RET
 
-avx2_alone_traced_branch_tie:
+avx2_alone_traced_highbranch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R10
-	CMPQ         R10, R9
-	CMOVQCS      R10, R9
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -2194,7 +2922,7 @@ avx2_alone_traced_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPMOVMSKB    Y1, R9
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -2220,13 +2948,137 @@ avx2_alone_traced_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R10
-	LEAQ         laneMasks<>+0(SB), R11
-	MOVL         R9, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R11)(DX*8), R10, R10
-	POPCNTQ      R10, R10
-	JMP          avx2_alone_traced_branch_ranked
+	ANDNQ        (R10)(DX*8), R9, R9
+	POPCNTQ      R9, R9
+	JMP          avx2_alone_traced_highbranch_ranked
+
+avx2_alone_traced_lowbranch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R10)(DX*8), R9, R9
+	POPCNTQ      R9, R9
+	JMP          avx2_alone_traced_lowbranch_ranked
+
+avx2_alone_traced_short:
+	JCS          avx2_alone_traced_leaf
+	MOVBQZX      26(AX), R8
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, R9
+	NOTQ         R9
+	ORQ          $0x01, R9
+	BZHIQ        R8, R9, R9
+	POPCNTQ      R9, R9
+	CMPW         48(AX)(R9*2), DX
+	JEQ          avx2_alone_traced_onlybranch_tie
+
+avx2_alone_traced_onlybranch_ranked:
+	MOVL  584(AX)(R9*8), R8
+	CMPL  R8, CX
+	JAE   avx2_alone_traced_lost
+	MOVL  R8, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, R8, AX
+	ANDL  $0x00fffc00, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	MOVQ  p+16(FP), CX
+	TESTQ CX, CX
+	JZ    avx2_alone_traced_childonly_recorded
+	LEAQ  (SI)(SI*2), BX
+	LEAQ  path_steps+0(CX)(BX*8), BX
+	MOVQ  (AX), DX
+	ORQ   $0x01, DX
+	MOVQ  AX, step_node+0(BX)
+	MOVQ  DX, step_version+0(BX)
+	MOVL  R8, step_slot+0(BX)
+	LEAL  -1(R9), R8
+	MOVL  R8, step_index+24(BX)
+
+avx2_alone_traced_childonly_recorded:
+	JMP avx2_alone_traced_leaf
 
 avx2_alone_traced_narrow_tie:
 	INCQ         CX
@@ -2296,14 +3148,12 @@ avx2_alone_traced_narrow_tie:
 
 avx2_alone_traced_search_wide:
 	MOVBQZX      26(AX), BX
-	XORL         CX, CX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      CX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), CX, CX
-	MOVL         $0x000001ff, DX
-	CMPQ         DX, CX
-	CMOVQCS      DX, CX
+	CMPQ         CX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), CX
 	SHLL         $0x07, CX
 	VMOVD        CX, X0
 	VPBROADCASTW X0, Y0
@@ -2354,6 +3204,70 @@ avx2_alone_traced_wide_settled:
 	SETEQ BL
 	ANDB  DL, BL
 	JMP   avx2_alone_traced_search_done
+
+avx2_alone_traced_onlybranch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, R8
+	CMOVQCS      R9, R8
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         R8, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R10)(DX*8), R9, R9
+	POPCNTQ      R9, R9
+	JMP          avx2_alone_traced_onlybranch_ranked
 
 avx2_alone_traced_wide_tie:
 	INCQ         CX
@@ -2474,8 +3388,7 @@ avx2_shared:
 	MOVL    Tree_root+0(DX), DI
 	TESTL   DI, DI
 	JZ      avx2_shared_lost
-	MOVQ    t+0(FP), AX
-	MOVQ    Tree_table+0(AX), AX
+	MOVQ    Tree_table+0(DX), AX
 	MOVL    8(AX), BX
 	MOVQ    (AX), SI
 	CMPL    DI, BX
@@ -2492,22 +3405,17 @@ avx2_shared:
 	MOVBQZX 25(AX), DI
 	ANDL    $0x1f, DI
 	MOVQ    word+8(FP), R8
-	TESTL   DI, DI
-	JZ      avx2_shared_leaf
-	XORL    R9, R9
 	CMPL    DI, $0x01
-	SETHI   R9
+	JLS     avx2_shared_short
 
-avx2_shared_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
+avx2_shared_high:
+	MOVBQZX      26(AX), R9
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -2516,43 +3424,102 @@ avx2_shared_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R12
-	SHLQ         $0x20, R12
-	ORQ          R12, R11
-	NOTQ         R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx2_shared_branch_tie
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_shared_highbranch_tie
 
-avx2_shared_branch_ranked:
-	MOVL       584(AX)(R11*8), DX
+avx2_shared_highbranch_ranked:
+	MOVL         584(AX)(R10*8), DX
+	CMPL         DX, BX
+	JAE          avx2_shared_lost
+	MOVL         DX, R9
+	SHRL         $0x0e, R9
+	RORXL        $0x16, DX, DX
+	ANDL         $0x00fffc00, DX
+	ADDQ         (SI)(R9*8), DX
+	MOVQ         (DX), R9
+	ORQ          $0x01, R9
+	CMPQ         (AX), CX
+	JNE          avx2_shared_lost
+	MOVQ         R9, CX
+	MOVQ         DX, AX
+	DECL         DI
+	CMPL         DI, $0x01
+	JHI          avx2_shared_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R9
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_shared_lowbranch_tie
+
+avx2_shared_lowbranch_ranked:
+	MOVL       584(AX)(R10*8), DX
 	CMPL       DX, BX
 	JAE        avx2_shared_lost
-	MOVL       DX, R10
-	SHRL       $0x0e, R10
+	MOVL       DX, BX
+	SHRL       $0x0e, BX
 	RORXL      $0x16, DX, DX
 	ANDL       $0x00fffc00, DX
-	ADDQ       (SI)(R10*8), DX
-	MOVQ       (DX), R10
-	ORQ        $0x01, R10
+	ADDQ       (SI)(BX*8), DX
+	MOVQ       (DX), BX
+	ORQ        $0x01, BX
 	CMPQ       (AX), CX
 	JNE        avx2_shared_lost
-	MOVQ       R10, CX
+	MOVQ       BX, CX
 	MOVQ       DX, AX
 	DECL       DI
-	CMPL       DI, R9
-	JHI        avx2_shared_branch
-	TESTL      R9, R9
-	JZ         avx2_shared_leaf
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -2560,27 +3527,17 @@ avx2_shared_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      DI, DI
-	JNZ        avx2_shared_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx2_shared_leaf:
 	CMPB         27(AX), $0x7f
 	JEQ          avx2_shared_search_wide
 	MOVBQZX      26(AX), BX
-	XORL         SI, SI
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -2642,13 +3599,13 @@ avx2_shared_no_path:
 	VZEROUPPER
 	RET
 
-avx2_shared_branch_tie:
+avx2_shared_highbranch_tie:
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -2672,7 +3629,7 @@ avx2_shared_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -2698,13 +3655,129 @@ avx2_shared_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R11
-	LEAQ         laneMasks<>+0(SB), R12
-	MOVL         R10, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R12)(DX*8), R11, R11
-	POPCNTQ      R11, R11
-	JMP          avx2_shared_branch_ranked
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_highbranch_ranked
+
+avx2_shared_lowbranch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_lowbranch_ranked
+
+avx2_shared_short:
+	JCS          avx2_shared_leaf
+	MOVBQZX      26(AX), R9
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_shared_onlybranch_tie
+
+avx2_shared_onlybranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	CMPL  DX, BX
+	JAE   avx2_shared_lost
+	MOVL  DX, BX
+	SHRL  $0x0e, BX
+	RORXL $0x16, DX, DX
+	ANDL  $0x00fffc00, DX
+	ADDQ  (SI)(BX*8), DX
+	MOVQ  (DX), BX
+	ORQ   $0x01, BX
+	CMPQ  (AX), CX
+	JNE   avx2_shared_lost
+	MOVQ  BX, CX
+	MOVQ  DX, AX
+	DECL  DI
+	JMP   avx2_shared_leaf
 
 avx2_shared_narrow_tie:
 	INCQ         DX
@@ -2774,14 +3847,12 @@ avx2_shared_narrow_tie:
 
 avx2_shared_search_wide:
 	MOVBQZX      26(AX), BX
-	XORL         SI, SI
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000001ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
 	SHLL         $0x07, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -2832,6 +3903,70 @@ avx2_shared_wide_settled:
 	SETEQ BL
 	ANDB  SI, BL
 	JMP   avx2_shared_search_done
+
+avx2_shared_onlybranch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_onlybranch_ranked
 
 avx2_shared_wide_tie:
 	INCQ         DX
@@ -2949,8 +4084,7 @@ avx2_shared_traced_start:
 	MOVL    Tree_root+0(DI), DX
 	TESTL   DX, DX
 	JZ      avx2_shared_traced_lost
-	MOVQ    t+0(FP), AX
-	MOVQ    Tree_table+0(AX), AX
+	MOVQ    Tree_table+0(DI), AX
 	MOVL    8(AX), BX
 	MOVQ    (AX), SI
 	CMPL    DX, BX
@@ -2977,23 +4111,18 @@ avx2_shared_traced_start:
 	MOVQ    DI, path_top+0(R8)
 
 avx2_shared_traced_root_recorded:
-	MOVQ  word+8(FP), R8
-	TESTL DI, DI
-	JZ    avx2_shared_traced_leaf
-	XORL  R9, R9
-	CMPL  DI, $0x01
-	SETHI R9
+	MOVQ word+8(FP), R8
+	CMPL DI, $0x01
+	JLS  avx2_shared_traced_short
 
-avx2_shared_traced_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
+avx2_shared_traced_high:
+	MOVBQZX      26(AX), R9
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -3002,55 +4131,126 @@ avx2_shared_traced_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R12
-	SHLQ         $0x20, R12
-	ORQ          R12, R11
-	NOTQ         R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx2_shared_traced_branch_tie
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_shared_traced_highbranch_tie
 
-avx2_shared_traced_branch_ranked:
-	MOVL  584(AX)(R11*8), DX
+avx2_shared_traced_highbranch_ranked:
+	MOVL  584(AX)(R10*8), DX
 	CMPL  DX, BX
 	JAE   avx2_shared_traced_lost
-	MOVL  DX, R12
-	SHRL  $0x0e, R12
-	RORXL $0x16, DX, R10
-	ANDL  $0x00fffc00, R10
-	ADDQ  (SI)(R12*8), R10
-	MOVQ  (R10), R12
-	ORQ   $0x01, R12
+	MOVL  DX, R11
+	SHRL  $0x0e, R11
+	RORXL $0x16, DX, R9
+	ANDL  $0x00fffc00, R9
+	ADDQ  (SI)(R11*8), R9
+	MOVQ  (R9), R11
+	ORQ   $0x01, R11
 	CMPQ  (AX), CX
 	JNE   avx2_shared_traced_lost
-	MOVQ  R12, CX
-	MOVQ  R10, AX
+	MOVQ  R11, CX
+	MOVQ  R9, AX
 	DECL  DI
-	MOVQ  p+16(FP), R10
-	TESTQ R10, R10
-	JZ    avx2_shared_traced_child_recorded
-	LEAQ  (DI)(DI*2), R12
-	LEAQ  path_steps+0(R10)(R12*8), R12
-	MOVQ  AX, step_node+0(R12)
-	MOVQ  CX, step_version+0(R12)
-	MOVL  DX, step_slot+0(R12)
-	LEAL  -1(R11), DX
-	MOVL  DX, step_index+24(R12)
+	MOVQ  p+16(FP), R9
+	TESTQ R9, R9
+	JZ    avx2_shared_traced_childhigh_recorded
+	LEAQ  (DI)(DI*2), R11
+	LEAQ  path_steps+0(R9)(R11*8), R11
+	MOVQ  AX, step_node+0(R11)
+	MOVQ  CX, step_version+0(R11)
+	MOVL  DX, step_slot+0(R11)
+	LEAL  -1(R10), DX
+	MOVL  DX, step_index+24(R11)
 
-avx2_shared_traced_child_recorded:
-	CMPL       DI, R9
-	JHI        avx2_shared_traced_branch
-	TESTL      R9, R9
-	JZ         avx2_shared_traced_leaf
+avx2_shared_traced_childhigh_recorded:
+	CMPL         DI, $0x01
+	JHI          avx2_shared_traced_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R9
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_shared_traced_lowbranch_tie
+
+avx2_shared_traced_lowbranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	CMPL  DX, BX
+	JAE   avx2_shared_traced_lost
+	MOVL  DX, R9
+	SHRL  $0x0e, R9
+	RORXL $0x16, DX, BX
+	ANDL  $0x00fffc00, BX
+	ADDQ  (SI)(R9*8), BX
+	MOVQ  (BX), SI
+	ORQ   $0x01, SI
+	CMPQ  (AX), CX
+	JNE   avx2_shared_traced_lost
+	MOVQ  SI, CX
+	MOVQ  BX, AX
+	DECL  DI
+	MOVQ  p+16(FP), BX
+	TESTQ BX, BX
+	JZ    avx2_shared_traced_childlow_recorded
+	LEAQ  (DI)(DI*2), SI
+	LEAQ  path_steps+0(BX)(SI*8), SI
+	MOVQ  AX, step_node+0(SI)
+	MOVQ  CX, step_version+0(SI)
+	MOVL  DX, step_slot+0(SI)
+	LEAL  -1(R10), DX
+	MOVL  DX, step_index+24(SI)
+
+avx2_shared_traced_childlow_recorded:
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -3058,27 +4258,17 @@ avx2_shared_traced_child_recorded:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      DI, DI
-	JNZ        avx2_shared_traced_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx2_shared_traced_leaf:
 	CMPB         27(AX), $0x7f
 	JEQ          avx2_shared_traced_search_wide
 	MOVBQZX      26(AX), BX
-	XORL         SI, SI
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -3140,13 +4330,13 @@ avx2_shared_traced_no_path:
 	VZEROUPPER
 	RET
 
-avx2_shared_traced_branch_tie:
+avx2_shared_traced_highbranch_tie:
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -3170,7 +4360,7 @@ avx2_shared_traced_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -3196,13 +4386,141 @@ avx2_shared_traced_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R11
-	LEAQ         laneMasks<>+0(SB), R12
-	MOVL         R10, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R12)(DX*8), R11, R11
-	POPCNTQ      R11, R11
-	JMP          avx2_shared_traced_branch_ranked
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_traced_highbranch_ranked
+
+avx2_shared_traced_lowbranch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_traced_lowbranch_ranked
+
+avx2_shared_traced_short:
+	JCS          avx2_shared_traced_leaf
+	MOVBQZX      26(AX), R9
+	MOVQ         R8, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_shared_traced_onlybranch_tie
+
+avx2_shared_traced_onlybranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	CMPL  DX, BX
+	JAE   avx2_shared_traced_lost
+	MOVL  DX, R9
+	SHRL  $0x0e, R9
+	RORXL $0x16, DX, BX
+	ANDL  $0x00fffc00, BX
+	ADDQ  (SI)(R9*8), BX
+	MOVQ  (BX), SI
+	ORQ   $0x01, SI
+	CMPQ  (AX), CX
+	JNE   avx2_shared_traced_lost
+	MOVQ  SI, CX
+	MOVQ  BX, AX
+	DECL  DI
+	MOVQ  p+16(FP), BX
+	TESTQ BX, BX
+	JZ    avx2_shared_traced_childonly_recorded
+	LEAQ  (DI)(DI*2), SI
+	LEAQ  path_steps+0(BX)(SI*8), SI
+	MOVQ  AX, step_node+0(SI)
+	MOVQ  CX, step_version+0(SI)
+	MOVL  DX, step_slot+0(SI)
+	LEAL  -1(R10), DX
+	MOVL  DX, step_index+24(SI)
+
+avx2_shared_traced_childonly_recorded:
+	JMP avx2_shared_traced_leaf
 
 avx2_shared_traced_narrow_tie:
 	INCQ         DX
@@ -3272,14 +4590,12 @@ avx2_shared_traced_narrow_tie:
 
 avx2_shared_traced_search_wide:
 	MOVBQZX      26(AX), BX
-	XORL         SI, SI
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000001ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
 	SHLL         $0x07, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -3330,6 +4646,70 @@ avx2_shared_traced_wide_settled:
 	SETEQ BL
 	ANDB  SI, BL
 	JMP   avx2_shared_traced_search_done
+
+avx2_shared_traced_onlybranch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_traced_onlybranch_ranked
 
 avx2_shared_traced_wide_tie:
 	INCQ         DX
@@ -3445,6 +4825,24 @@ avx2_shared_traced_wide_tie:
 avx2_absent:
 	JMP ·findWordGo+0(SB)
 
+DATA constffffc000<>+0(SB)/8, $0x00000000ffffc000
+GLOBL constffffc000<>(SB), RODATA|NOPTR, $8
+
+DATA constfffc00<>+0(SB)/8, $0x0000000000fffc00
+GLOBL constfffc00<>(SB), RODATA|NOPTR, $8
+
+DATA const0<>+0(SB)/8, $0x0000000000000000
+GLOBL const0<>(SB), RODATA|NOPTR, $8
+
+DATA constffff<>+0(SB)/8, $0x000000000000ffff
+GLOBL constffff<>(SB), RODATA|NOPTR, $8
+
+DATA const3ff<>+0(SB)/8, $0x00000000000003ff
+GLOBL const3ff<>(SB), RODATA|NOPTR, $8
+
+DATA const1ff<>+0(SB)/8, $0x00000000000001ff
+GLOBL const1ff<>(SB), RODATA|NOPTR, $8
+
 // func findWords(t uintptr, lanes []byte)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·findWords(SB), NOSPLIT, $0-32
@@ -3505,23 +4903,20 @@ avx512_branches:
 	CMOVQNE      R9, R8
 	MOVQ         R8, Lane_Place+Place_Version+0(BX)
 	MOVBQZX      26(DI), R8
-	XORL         R9, R9
 	MOVQ         CX, DX
 	SUBQ         32(DI), DX
-	CMOVQLT      R9, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(DI), DX, DX
-	MOVL         $0x0000ffff, R9
-	CMPQ         R9, DX
-	CMOVQCS      R9, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(DI), Z0, K1
-	VPCMPUW      $0x06, 112(DI), Z0, K2
+	VPCMPUW      $0x05, 48(DI), Z0, K1
+	VPCMPUW      $0x05, 112(DI), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, R9
-	ORQ          $0x01, R9
 	BZHIQ        R8, R9, R9
 	POPCNTQ      R9, R9
-	CMPW         48(DI)(R9*2), DX
+	CMPW         46(DI)(R9*2), DX
 	JEQ          avx512_lanes_branch_tie
 
 avx512_lanes_branch_ranked:
@@ -3579,14 +4974,12 @@ avx512_summaries:
 	CMPB         27(SI), $0x7f
 	JEQ          avx512_lanes_prefetch_wide
 	MOVBQZX      26(SI), DI
-	XORL         R8, R8
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
-	CMOVQLT      R8, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(SI), CX, CX
-	MOVL         $0x000003ff, DX
-	CMPQ         DX, CX
-	CMOVQCS      DX, CX
+	CMPQ         CX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), CX
 	SHLL         $0x06, CX
 	VPBROADCASTW CX, Z0
 	VPCMPUW      $0x06, 48(SI), Z0, K1
@@ -3620,14 +5013,12 @@ avx512_entries:
 	CMPB         27(SI), $0x7f
 	JEQ          avx512_lanes_search_wide
 	MOVBQZX      26(SI), DI
-	XORL         R8, R8
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
-	CMOVQLT      R8, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(SI), DX, DX
-	MOVL         $0x000003ff, R8
-	CMPQ         R8, DX
-	CMOVQCS      R8, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(SI), Z0, K1
@@ -3690,14 +5081,12 @@ avx512_lanes_branch_tie:
 
 avx512_lanes_prefetch_wide:
 	MOVBQZX      26(SI), DI
-	XORL         R8, R8
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
-	CMOVQLT      R8, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(SI), CX, CX
-	MOVL         $0x000001ff, DX
-	CMPQ         DX, CX
-	CMOVQCS      DX, CX
+	CMPQ         CX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), CX
 	SHLL         $0x07, CX
 	VPBROADCASTW CX, Z0
 	VPCMPUW      $0x06, 48(SI), Z0, K1
@@ -3770,14 +5159,12 @@ avx512_lanes_narrow_tie:
 
 avx512_lanes_search_wide:
 	MOVBQZX      26(SI), DI
-	XORL         R8, R8
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
-	CMOVQLT      R8, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(SI), DX, DX
-	MOVL         $0x000001ff, R8
-	CMPQ         R8, DX
-	CMOVQCS      R8, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
 	SHLL         $0x07, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(SI), Z0, K1
@@ -3940,14 +5327,12 @@ avx2_branches:
 	CMOVQNE      R9, R8
 	MOVQ         R8, Lane_Place+Place_Version+0(BX)
 	MOVBQZX      26(DI), R8
-	XORL         R9, R9
 	MOVQ         CX, DX
 	SUBQ         32(DI), DX
-	CMOVQLT      R9, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(DI), DX, DX
-	MOVL         $0x0000ffff, R9
-	CMPQ         R9, DX
-	CMOVQCS      R9, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(DI), Y0, Y1
@@ -4028,14 +5413,12 @@ avx2_summaries:
 	CMPB         27(SI), $0x7f
 	JEQ          avx2_lanes_prefetch_wide
 	MOVBQZX      26(SI), DI
-	XORL         R8, R8
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
-	CMOVQLT      R8, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(SI), CX, CX
-	MOVL         $0x000003ff, DX
-	CMPQ         DX, CX
-	CMOVQCS      DX, CX
+	CMPQ         CX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), CX
 	SHLL         $0x06, CX
 	VMOVD        CX, X0
 	VPBROADCASTW X0, Y0
@@ -4083,14 +5466,12 @@ avx2_entries:
 	CMPB         27(SI), $0x7f
 	JEQ          avx2_lanes_search_wide
 	MOVBQZX      26(SI), DI
-	XORL         R8, R8
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
-	CMOVQLT      R8, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(SI), DX, DX
-	MOVL         $0x000003ff, R8
-	CMPQ         R8, DX
-	CMOVQCS      R8, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -4204,14 +5585,12 @@ avx2_lanes_branch_tie:
 
 avx2_lanes_prefetch_wide:
 	MOVBQZX      26(SI), DI
-	XORL         R8, R8
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
-	CMOVQLT      R8, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(SI), CX, CX
-	MOVL         $0x000001ff, DX
-	CMPQ         DX, CX
-	CMOVQCS      DX, CX
+	CMPQ         CX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), CX
 	SHLL         $0x07, CX
 	VMOVD        CX, X0
 	VPBROADCASTW X0, Y0
@@ -4326,14 +5705,12 @@ avx2_lanes_narrow_tie:
 
 avx2_lanes_search_wide:
 	MOVBQZX      26(SI), DI
-	XORL         R8, R8
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
-	CMOVQLT      R8, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(SI), DX, DX
-	MOVL         $0x000001ff, R8
-	CMPQ         R8, DX
-	CMOVQCS      R8, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
 	SHLL         $0x07, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -4509,124 +5886,132 @@ TEXT ·getPair(SB), NOSPLIT, $0-26
 	MOVQ    t+0(FP), AX
 	CMPB    Tree_kernels+0(AX), $0x03
 	JNE     avx512_absent
-	MOVQ    t+0(FP), AX
 	CMPB    Tree_shared+0(AX), $0x00
 	JNE     avx512_shared
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
-	TESTL   AX, AX
+	MOVL    Tree_root+0(AX), CX
+	TESTL   CX, CX
 	JZ      avx512_alone_lost
-	MOVQ    t+0(FP), CX
-	MOVQ    Tree_table+0(CX), DX
-	MOVL    8(DX), CX
-	MOVQ    (DX), BX
-	CMPL    AX, CX
+	MOVQ    Tree_table+0(AX), DX
+	MOVL    8(DX), BX
+	MOVQ    (DX), SI
+	CMPL    CX, BX
 	JAE     avx512_alone_lost
-	MOVL    AX, DX
-	SHRL    $0x0e, DX
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
-	ADDQ    (BX)(DX*8), AX
-	MOVBQZX 25(AX), SI
-	ANDL    $0x1f, SI
-	MOVQ    word+8(FP), DI
-	TESTL   SI, SI
-	JZ      avx512_alone_leaf
-	XORL    R8, R8
-	CMPL    SI, $0x01
-	SETHI   R8
+	PEXTL   constffffc000<>+0(SB), CX, DX
+	PDEPL   constfffc00<>+0(SB), CX, CX
+	ADDQ    (SI)(DX*8), CX
+	MOVBQZX 25(CX), DI
+	MOVQ    word+8(FP), R8
+	CMPL    DI, $0x01
+	JLS     avx512_alone_short
 
-avx512_alone_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
-	MOVQ         DI, DX
-	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
-	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+avx512_alone_high:
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
+	VPCMPUW      $0x05, 48(CX), Z0, K1
+	VPCMPUW      $0x05, 112(CX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, R10
-	ORQ          $0x01, R10
 	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
-	JEQ          avx512_alone_branch_tie
+	CMPW         46(CX)(R10*2), DX
+	JEQ          avx512_alone_highbranch_tie
 
-avx512_alone_branch_ranked:
-	MOVL       584(AX)(R10*8), AX
-	CMPL       AX, CX
+avx512_alone_highbranch_ranked:
+	MOVL         584(CX)(R10*8), CX
+	CMPL         CX, BX
+	JAE          avx512_alone_lost
+	PEXTL        constffffc000<>+0(SB), CX, DX
+	PDEPL        constfffc00<>+0(SB), CX, CX
+	ADDQ         (SI)(DX*8), CX
+	DECL         DI
+	CMPL         DI, $0x01
+	JHI          avx512_alone_high
+	PREFETCHT0   576(CX)
+	PREFETCHT0   640(CX)
+	PREFETCHT0   704(CX)
+	PREFETCHT0   768(CX)
+	PREFETCHT0   832(CX)
+	PREFETCHT0   896(CX)
+	PREFETCHT0   960(CX)
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(CX), Z0, K1
+	VPCMPUW      $0x05, 112(CX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(CX)(R10*2), DX
+	JEQ          avx512_alone_lowbranch_tie
+
+avx512_alone_lowbranch_ranked:
+	MOVL       584(CX)(R10*8), CX
+	CMPL       CX, BX
 	JAE        avx512_alone_lost
-	MOVL       AX, DX
-	SHRL       $0x0e, DX
-	RORXL      $0x16, AX, AX
-	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(DX*8), AX
-	DECL       SI
-	CMPL       SI, R8
-	JHI        avx512_alone_branch
-	TESTL      R8, R8
-	JZ         avx512_alone_leaf
-	PREFETCHT0 576(AX)
-	PREFETCHT0 640(AX)
-	PREFETCHT0 704(AX)
-	PREFETCHT0 768(AX)
-	PREFETCHT0 832(AX)
-	PREFETCHT0 896(AX)
-	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx512_alone_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
+	PEXTL      constffffc000<>+0(SB), CX, DX
+	PDEPL      constfffc00<>+0(SB), CX, CX
+	ADDQ       (SI)(DX*8), CX
+	DECL       DI
+	PREFETCHT0 192(CX)
+	PREFETCHT0 256(CX)
+	PREFETCHT0 320(CX)
+	PREFETCHT0 384(CX)
+	PREFETCHT0 448(CX)
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
 
 avx512_alone_leaf:
-	MOVBQZX      26(AX), CX
 	XORL         BX, BX
-	MOVQ         DI, DX
-	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
-	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	MOVBQZX      26(CX), SI
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
+	VPCMPUW      $0x06, 48(CX), Z0, K1
+	VPCMPUW      $0x06, 112(CX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
-	BZHIQ        CX, DX, DX
+	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
-	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
 	JLT          avx512_alone_narrow_tie
 
 avx512_alone_narrow_settled:
-	SETEQ   CL
-	ANDB    BL, CL
-	XORL    BX, BX
-	MOVWQZX 48(AX)(DX*2), DX
-	ANDL    $0x3f, DX
-	TESTB   CL, CL
-	CMOVQNE 592(AX)(DX*8), BX
-	MOVQ    t+0(FP), AX
+	SETEQ   DL
+	ANDB    DI, DL
+	CMOVQNE 592(CX)(R9*8), BX
 	CMPQ    Tree_closed+0(AX), $0x00
 	JNE     avx512_alone_lost
 	MOVQ    BX, value+16(FP)
-	MOVB    CL, found+24(FP)
+	MOVB    DL, found+24(FP)
 	MOVL    $0x00000001, AX
 	MOVB    AL, valid+25(FP)
 	VZEROUPPER
@@ -4638,9 +6023,9 @@ avx512_alone_lost:
 	VZEROUPPER
 	RET
 
-avx512_alone_branch_tie:
-	VPBROADCASTQ DI, Z0
-	LEAQ         128(AX), DX
+avx512_alone_highbranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(CX), DX
 	MOVL         $0x0000003c, R10
 	CMPQ         R10, R9
 	CMOVQCS      R10, R9
@@ -4664,194 +6049,14 @@ avx512_alone_branch_tie:
 	BZHIQ        R9, DX, DX
 	POPCNTQ      DX, DX
 	MOVQ         DX, R10
-	JMP          avx512_alone_branch_ranked
+	JMP          avx512_alone_highbranch_ranked
 
-avx512_alone_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
-	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
-	JGE          avx512_alone_narrow_settled
-	VPBROADCASTQ DI, Z0
-	MOVQ         CX, BX
-	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, SI
-	CMPQ         SI, BX
-	CMOVQCS      SI, BX
-	VPCMPQ       $0x06, (DX), Z0, K1
-	VPCMPQ       $0x06, 64(DX), Z0, K2
-	KUNPCKBW     K1, K2, K1
-	VPCMPQ       $0x06, 128(DX), Z0, K2
-	VPCMPQ       $0x06, 192(DX), Z0, K3
-	KUNPCKBW     K2, K3, K2
-	KUNPCKWD     K1, K2, K1
-	VPCMPQ       $0x06, 256(DX), Z0, K2
-	VPCMPQ       $0x06, 320(DX), Z0, K3
-	KUNPCKBW     K2, K3, K2
-	VPCMPQ       $0x06, 384(DX), Z0, K3
-	VPCMPQ       $0x06, 448(DX), Z0, K4
-	KUNPCKBW     K3, K4, K3
-	KUNPCKWD     K2, K3, K2
-	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, DX
-	SHRQ         $0x04, DX
-	BZHIQ        BX, DX, DX
-	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
-	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
-	JMP          avx512_alone_narrow_settled
-
-avx512_shared:
-	MOVQ    t+0(FP), DX
-	MOVL    Tree_root+0(DX), DI
-	TESTL   DI, DI
-	JZ      avx512_shared_lost
-	MOVQ    t+0(FP), AX
-	MOVQ    Tree_table+0(AX), AX
-	MOVL    8(AX), BX
-	MOVQ    (AX), SI
-	CMPL    DI, BX
-	JAE     avx512_shared_lost
-	MOVL    DI, CX
-	SHRL    $0x0e, CX
-	RORXL   $0x16, DI, AX
-	ANDL    $0x00fffc00, AX
-	ADDQ    (SI)(CX*8), AX
-	MOVQ    (AX), CX
-	ORQ     $0x01, CX
-	CMPL    Tree_root+0(DX), DI
-	JNE     avx512_shared_lost
-	MOVBQZX 25(AX), DI
-	ANDL    $0x1f, DI
-	MOVQ    word+8(FP), R8
-	TESTL   DI, DI
-	JZ      avx512_shared_leaf
-	XORL    R9, R9
-	CMPL    DI, $0x01
-	SETHI   R9
-
-avx512_shared_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
-	MOVQ         R8, DX
-	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
-	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
-	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
-	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx512_shared_branch_tie
-
-avx512_shared_branch_ranked:
-	MOVL       584(AX)(R11*8), DX
-	CMPL       DX, BX
-	JAE        avx512_shared_lost
-	MOVL       DX, R10
-	SHRL       $0x0e, R10
-	RORXL      $0x16, DX, DX
-	ANDL       $0x00fffc00, DX
-	ADDQ       (SI)(R10*8), DX
-	MOVQ       (DX), R10
-	ORQ        $0x01, R10
-	CMPQ       (AX), CX
-	JNE        avx512_shared_lost
-	MOVQ       R10, CX
-	MOVQ       DX, AX
-	DECL       DI
-	CMPL       DI, R9
-	JHI        avx512_shared_branch
-	TESTL      R9, R9
-	JZ         avx512_shared_leaf
-	PREFETCHT0 576(AX)
-	PREFETCHT0 640(AX)
-	PREFETCHT0 704(AX)
-	PREFETCHT0 768(AX)
-	PREFETCHT0 832(AX)
-	PREFETCHT0 896(AX)
-	PREFETCHT0 960(AX)
-	TESTL      DI, DI
-	JNZ        avx512_shared_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
-
-avx512_shared_leaf:
-	MOVBQZX      26(AX), BX
-	XORL         SI, SI
-	MOVQ         R8, DX
-	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
-	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
-	SHLL         $0x06, DX
-	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
-	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, DX
-	BZHIQ        BX, DX, DX
-	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
-	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
-	JLT          avx512_shared_narrow_tie
-
-avx512_shared_narrow_settled:
-	SETEQ   BL
-	ANDB    SI, BL
-	XORL    SI, SI
-	MOVWQZX 48(AX)(DX*2), DX
-	ANDL    $0x3f, DX
-	TESTB   BL, BL
-	CMOVQNE 592(AX)(DX*8), SI
-	CMPQ    (AX), CX
-	JNE     avx512_shared_lost
-	MOVQ    SI, value+16(FP)
-	MOVB    BL, found+24(FP)
-	MOVL    $0x00000001, AX
-	MOVB    AL, valid+25(FP)
-	VZEROUPPER
-	RET
-
-avx512_shared_lost:
-	XORL AX, AX
-	MOVB AL, valid+25(FP)
-	VZEROUPPER
-	RET
-
-avx512_shared_branch_tie:
+avx512_alone_lowbranch_tie:
 	VPBROADCASTQ R8, Z0
-	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -4869,27 +6074,56 @@ avx512_shared_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R10, DX, DX
+	BZHIQ        R9, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R11
-	JMP          avx512_shared_branch_ranked
+	MOVQ         DX, R10
+	JMP          avx512_alone_lowbranch_ranked
 
-avx512_shared_narrow_tie:
+avx512_alone_short:
+	JCS          avx512_alone_leaf
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(CX), Z0, K1
+	VPCMPUW      $0x05, 112(CX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(CX)(R10*2), DX
+	JEQ          avx512_alone_onlybranch_tie
+
+avx512_alone_onlybranch_ranked:
+	MOVL  584(CX)(R10*8), CX
+	CMPL  CX, BX
+	JAE   avx512_alone_lost
+	PEXTL constffffc000<>+0(SB), CX, DX
+	PDEPL constfffc00<>+0(SB), CX, CX
+	ADDQ  (SI)(DX*8), CX
+	DECL  DI
+	JMP   avx512_alone_leaf
+
+avx512_alone_narrow_tie:
 	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
-	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
-	JGE          avx512_shared_narrow_settled
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
+	JGE          avx512_alone_narrow_settled
 	VPBROADCASTQ R8, Z0
-	MOVQ         BX, SI
-	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, DI
-	CMPQ         DI, SI
-	CMOVQCS      DI, SI
+	MOVQ         SI, DI
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, DI
+	CMOVQCS      R9, DI
 	VPCMPQ       $0x06, (DX), Z0, K1
 	VPCMPQ       $0x06, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -4907,68 +6141,402 @@ avx512_shared_narrow_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
+	BZHIQ        DI, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
+	JMP          avx512_alone_narrow_settled
+
+avx512_alone_onlybranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_alone_onlybranch_ranked
+
+avx512_shared:
+	MOVL    Tree_root+0(AX), DX
+	TESTL   DX, DX
+	JZ      avx512_shared_lost
+	MOVQ    Tree_table+0(AX), CX
+	MOVL    8(CX), SI
+	MOVQ    (CX), DI
+	CMPL    DX, SI
+	JAE     avx512_shared_lost
+	PEXTL   constffffc000<>+0(SB), DX, BX
+	PDEPL   constfffc00<>+0(SB), DX, CX
+	ADDQ    (DI)(BX*8), CX
+	MOVQ    (CX), BX
+	ORQ     $0x01, BX
+	CMPL    Tree_root+0(AX), DX
+	JNE     avx512_shared_lost
+	MOVBQZX 25(CX), AX
+	MOVQ    word+8(FP), R8
+	CMPL    AX, $0x01
+	JLS     avx512_shared_short
+
+avx512_shared_high:
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(CX), Z0, K1
+	VPCMPUW      $0x05, 112(CX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(CX)(R10*2), DX
+	JEQ          avx512_shared_highbranch_tie
+
+avx512_shared_highbranch_ranked:
+	MOVL         584(CX)(R10*8), DX
+	CMPL         DX, SI
+	JAE          avx512_shared_lost
+	PEXTL        constffffc000<>+0(SB), DX, R9
+	PDEPL        constfffc00<>+0(SB), DX, DX
+	ADDQ         (DI)(R9*8), DX
+	MOVQ         (DX), R9
+	ORQ          $0x01, R9
+	CMPQ         (CX), BX
+	JNE          avx512_shared_lost
+	MOVQ         R9, BX
+	MOVQ         DX, CX
+	DECL         AX
+	CMPL         AX, $0x01
+	JHI          avx512_shared_high
+	PREFETCHT0   576(CX)
+	PREFETCHT0   640(CX)
+	PREFETCHT0   704(CX)
+	PREFETCHT0   768(CX)
+	PREFETCHT0   832(CX)
+	PREFETCHT0   896(CX)
+	PREFETCHT0   960(CX)
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(CX), Z0, K1
+	VPCMPUW      $0x05, 112(CX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(CX)(R10*2), DX
+	JEQ          avx512_shared_lowbranch_tie
+
+avx512_shared_lowbranch_ranked:
+	MOVL       584(CX)(R10*8), DX
+	CMPL       DX, SI
+	JAE        avx512_shared_lost
+	PEXTL      constffffc000<>+0(SB), DX, SI
+	PDEPL      constfffc00<>+0(SB), DX, DX
+	ADDQ       (DI)(SI*8), DX
+	MOVQ       (DX), SI
+	ORQ        $0x01, SI
+	CMPQ       (CX), BX
+	JNE        avx512_shared_lost
+	MOVQ       SI, BX
+	MOVQ       DX, CX
+	DECL       AX
+	PREFETCHT0 192(CX)
+	PREFETCHT0 256(CX)
+	PREFETCHT0 320(CX)
+	PREFETCHT0 384(CX)
+	PREFETCHT0 448(CX)
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_shared_leaf:
+	XORL         AX, AX
+	MOVBQZX      26(CX), SI
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x06, 48(CX), Z0, K1
+	VPCMPUW      $0x06, 112(CX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
 	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
-	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
+	JLT          avx512_shared_narrow_tie
+
+avx512_shared_narrow_settled:
+	SETEQ   DL
+	ANDB    DI, DL
+	CMOVQNE 592(CX)(R9*8), AX
+	CMPQ    (CX), BX
+	JNE     avx512_shared_lost
+	MOVQ    AX, value+16(FP)
+	MOVB    DL, found+24(FP)
+	MOVL    $0x00000001, AX
+	MOVB    AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx512_shared_lost:
+	XORL AX, AX
+	MOVB AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx512_shared_highbranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_highbranch_ranked
+
+avx512_shared_lowbranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_lowbranch_ranked
+
+avx512_shared_short:
+	JCS          avx512_shared_leaf
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(CX), Z0, K1
+	VPCMPUW      $0x05, 112(CX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(CX)(R10*2), DX
+	JEQ          avx512_shared_onlybranch_tie
+
+avx512_shared_onlybranch_ranked:
+	MOVL  584(CX)(R10*8), DX
+	CMPL  DX, SI
+	JAE   avx512_shared_lost
+	PEXTL constffffc000<>+0(SB), DX, SI
+	PDEPL constfffc00<>+0(SB), DX, DX
+	ADDQ  (DI)(SI*8), DX
+	MOVQ  (DX), SI
+	ORQ   $0x01, SI
+	CMPQ  (CX), BX
+	JNE   avx512_shared_lost
+	MOVQ  SI, BX
+	MOVQ  DX, CX
+	DECL  AX
+	JMP   avx512_shared_leaf
+
+avx512_shared_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
+	JGE          avx512_shared_narrow_settled
+	VPBROADCASTQ R8, Z0
+	MOVQ         SI, DI
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, DI
+	CMOVQCS      R9, DI
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        DI, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
 	JMP          avx512_shared_narrow_settled
+
+avx512_shared_onlybranch_tie:
+	VPBROADCASTQ R8, Z0
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_shared_onlybranch_ranked
 
 avx512_absent:
 	CMPB    Tree_kernels+0(AX), $0x02
 	JNE     avx2_absent
-	MOVQ    t+0(FP), AX
 	CMPB    Tree_shared+0(AX), $0x00
 	JNE     avx2_shared
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
-	TESTL   AX, AX
+	MOVL    Tree_root+0(AX), CX
+	TESTL   CX, CX
 	JZ      avx2_alone_lost
-	MOVQ    t+0(FP), CX
-	MOVQ    Tree_table+0(CX), DX
-	MOVL    8(DX), CX
-	MOVQ    (DX), BX
-	CMPL    AX, CX
+	MOVQ    Tree_table+0(AX), DX
+	MOVL    8(DX), BX
+	MOVQ    (DX), SI
+	CMPL    CX, BX
 	JAE     avx2_alone_lost
-	MOVL    AX, DX
+	MOVL    CX, DX
 	SHRL    $0x0e, DX
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
-	ADDQ    (BX)(DX*8), AX
-	MOVBQZX 25(AX), SI
-	ANDL    $0x1f, SI
-	MOVQ    word+8(FP), DI
-	TESTL   SI, SI
-	JZ      avx2_alone_leaf
-	XORL    R8, R8
-	CMPL    SI, $0x01
-	SETHI   R8
+	RORXL   $0x16, CX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (SI)(DX*8), CX
+	MOVBQZX 25(CX), DI
+	MOVQ    word+8(FP), R8
+	CMPL    DI, $0x01
+	JLS     avx2_alone_short
 
-avx2_alone_branch:
-	MOVBQZX      26(AX), R9
-	XORL         R10, R10
-	MOVQ         DI, DX
-	SUBQ         32(AX), DX
-	CMOVQLT      R10, DX
-	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R10
-	CMPQ         R10, DX
-	CMOVQCS      R10, DX
+avx2_alone_high:
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
+	VPMINUW      48(CX), Y0, Y1
+	VPMINUW      80(CX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
 	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
+	VPMINUW      112(CX), Y0, Y1
+	VPMINUW      144(CX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
@@ -4980,93 +6548,132 @@ avx2_alone_branch:
 	ORQ          $0x01, R10
 	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
-	CMPW         48(AX)(R10*2), DX
-	JEQ          avx2_alone_branch_tie
+	CMPW         48(CX)(R10*2), DX
+	JEQ          avx2_alone_highbranch_tie
 
-avx2_alone_branch_ranked:
-	MOVL       584(AX)(R10*8), AX
-	CMPL       AX, CX
+avx2_alone_highbranch_ranked:
+	MOVL         584(CX)(R10*8), CX
+	CMPL         CX, BX
+	JAE          avx2_alone_lost
+	MOVL         CX, DX
+	SHRL         $0x0e, DX
+	RORXL        $0x16, CX, CX
+	ANDL         $0x00fffc00, CX
+	ADDQ         (SI)(DX*8), CX
+	DECL         DI
+	CMPL         DI, $0x01
+	JHI          avx2_alone_high
+	PREFETCHT0   576(CX)
+	PREFETCHT0   640(CX)
+	PREFETCHT0   704(CX)
+	PREFETCHT0   768(CX)
+	PREFETCHT0   832(CX)
+	PREFETCHT0   896(CX)
+	PREFETCHT0   960(CX)
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(CX), Y0, Y1
+	VPMINUW      80(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(CX), Y0, Y1
+	VPMINUW      144(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(CX)(R10*2), DX
+	JEQ          avx2_alone_lowbranch_tie
+
+avx2_alone_lowbranch_ranked:
+	MOVL       584(CX)(R10*8), CX
+	CMPL       CX, BX
 	JAE        avx2_alone_lost
-	MOVL       AX, DX
+	MOVL       CX, DX
 	SHRL       $0x0e, DX
-	RORXL      $0x16, AX, AX
-	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(DX*8), AX
-	DECL       SI
-	CMPL       SI, R8
-	JHI        avx2_alone_branch
-	TESTL      R8, R8
-	JZ         avx2_alone_leaf
-	PREFETCHT0 576(AX)
-	PREFETCHT0 640(AX)
-	PREFETCHT0 704(AX)
-	PREFETCHT0 768(AX)
-	PREFETCHT0 832(AX)
-	PREFETCHT0 896(AX)
-	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx2_alone_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
+	RORXL      $0x16, CX, CX
+	ANDL       $0x00fffc00, CX
+	ADDQ       (SI)(DX*8), CX
+	DECL       DI
+	PREFETCHT0 192(CX)
+	PREFETCHT0 256(CX)
+	PREFETCHT0 320(CX)
+	PREFETCHT0 384(CX)
+	PREFETCHT0 448(CX)
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
 
 avx2_alone_leaf:
-	MOVBQZX      26(AX), CX
 	XORL         BX, BX
-	MOVQ         DI, DX
-	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
-	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	MOVBQZX      26(CX), SI
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
+	VPMINUW      48(CX), Y0, Y1
+	VPMINUW      80(CX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
 	VPMOVMSKB    Y1, DX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
+	VPMINUW      112(CX), Y0, Y1
+	VPMINUW      144(CX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, BX
-	SHLQ         $0x20, BX
-	ORQ          BX, DX
+	VPMOVMSKB    Y1, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, DX
 	NOTQ         DX
-	BZHIQ        CX, DX, DX
+	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
-	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
 	JLT          avx2_alone_narrow_tie
 
 avx2_alone_narrow_settled:
-	SETEQ   CL
-	ANDB    BL, CL
-	XORL    BX, BX
-	MOVWQZX 48(AX)(DX*2), DX
-	ANDL    $0x3f, DX
-	TESTB   CL, CL
-	CMOVQNE 592(AX)(DX*8), BX
-	MOVQ    t+0(FP), AX
+	SETEQ   DL
+	ANDB    DI, DL
+	CMOVQNE 592(CX)(R9*8), BX
 	CMPQ    Tree_closed+0(AX), $0x00
 	JNE     avx2_alone_lost
 	MOVQ    BX, value+16(FP)
-	MOVB    CL, found+24(FP)
+	MOVB    DL, found+24(FP)
 	MOVL    $0x00000001, AX
 	MOVB    AL, valid+25(FP)
 	VZEROUPPER
@@ -5078,10 +6685,10 @@ avx2_alone_lost:
 	VZEROUPPER
 	RET
 
-avx2_alone_branch_tie:
-	VMOVQ        DI, X0
+avx2_alone_highbranch_tie:
+	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
-	LEAQ         128(AX), DX
+	LEAQ         128(CX), DX
 	MOVL         $0x0000003c, R10
 	CMPQ         R10, R9
 	CMOVQCS      R10, R9
@@ -5140,245 +6747,15 @@ avx2_alone_branch_tie:
 	ANDL         $0x3f, DX
 	ANDNQ        (R11)(DX*8), R10, R10
 	POPCNTQ      R10, R10
-	JMP          avx2_alone_branch_ranked
+	JMP          avx2_alone_highbranch_ranked
 
-avx2_alone_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
-	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
-	JGE          avx2_alone_narrow_settled
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         CX, BX
-	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, SI
-	CMPQ         SI, BX
-	CMOVQCS      SI, BX
-	VPCMPGTQ     (DX), Y0, Y1
-	VPCMPGTQ     32(DX), Y0, Y2
-	VPACKSSDW    Y2, Y1, Y1
-	VPCMPGTQ     64(DX), Y0, Y2
-	VPCMPGTQ     96(DX), Y0, Y3
-	VPACKSSDW    Y3, Y2, Y2
-	VPACKSSDW    Y2, Y1, Y1
-	VPCMPGTQ     128(DX), Y0, Y2
-	VPCMPGTQ     160(DX), Y0, Y3
-	VPACKSSDW    Y3, Y2, Y2
-	VPCMPGTQ     192(DX), Y0, Y3
-	VPCMPGTQ     224(DX), Y0, Y4
-	VPACKSSDW    Y4, Y3, Y3
-	VPACKSSDW    Y3, Y2, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, SI
-	VPCMPGTQ     256(DX), Y0, Y1
-	VPCMPGTQ     288(DX), Y0, Y2
-	VPACKSSDW    Y2, Y1, Y1
-	VPCMPGTQ     320(DX), Y0, Y2
-	VPCMPGTQ     352(DX), Y0, Y3
-	VPACKSSDW    Y3, Y2, Y2
-	VPACKSSDW    Y2, Y1, Y1
-	VPCMPGTQ     384(DX), Y0, Y2
-	VPCMPGTQ     416(DX), Y0, Y3
-	VPACKSSDW    Y3, Y2, Y2
-	VPCMPGTQ     448(DX), Y0, Y3
-	VPCMPGTQ     480(DX), Y0, Y0
-	VPACKSSDW    Y0, Y3, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VPACKSSWB    Y0, Y1, Y0
-	VPMOVMSKB    Y0, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, SI
-	LEAQ         laneMasks<>+0(SB), R8
-	MOVL         BX, DX
-	ANDL         $0x3f, DX
-	ANDQ         (R8)(DX*8), SI
-	POPCNTQ      SI, SI
-	MOVQ         SI, DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
-	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
-	JMP          avx2_alone_narrow_settled
-
-avx2_shared:
-	MOVQ    t+0(FP), DX
-	MOVL    Tree_root+0(DX), DI
-	TESTL   DI, DI
-	JZ      avx2_shared_lost
-	MOVQ    t+0(FP), AX
-	MOVQ    Tree_table+0(AX), AX
-	MOVL    8(AX), BX
-	MOVQ    (AX), SI
-	CMPL    DI, BX
-	JAE     avx2_shared_lost
-	MOVL    DI, CX
-	SHRL    $0x0e, CX
-	RORXL   $0x16, DI, AX
-	ANDL    $0x00fffc00, AX
-	ADDQ    (SI)(CX*8), AX
-	MOVQ    (AX), CX
-	ORQ     $0x01, CX
-	CMPL    Tree_root+0(DX), DI
-	JNE     avx2_shared_lost
-	MOVBQZX 25(AX), DI
-	ANDL    $0x1f, DI
-	MOVQ    word+8(FP), R8
-	TESTL   DI, DI
-	JZ      avx2_shared_leaf
-	XORL    R9, R9
-	CMPL    DI, $0x01
-	SETHI   R9
-
-avx2_shared_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
-	MOVQ         R8, DX
-	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
-	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
-	VMOVD        DX, X0
-	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R12
-	SHLQ         $0x20, R12
-	ORQ          R12, R11
-	NOTQ         R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx2_shared_branch_tie
-
-avx2_shared_branch_ranked:
-	MOVL       584(AX)(R11*8), DX
-	CMPL       DX, BX
-	JAE        avx2_shared_lost
-	MOVL       DX, R10
-	SHRL       $0x0e, R10
-	RORXL      $0x16, DX, DX
-	ANDL       $0x00fffc00, DX
-	ADDQ       (SI)(R10*8), DX
-	MOVQ       (DX), R10
-	ORQ        $0x01, R10
-	CMPQ       (AX), CX
-	JNE        avx2_shared_lost
-	MOVQ       R10, CX
-	MOVQ       DX, AX
-	DECL       DI
-	CMPL       DI, R9
-	JHI        avx2_shared_branch
-	TESTL      R9, R9
-	JZ         avx2_shared_leaf
-	PREFETCHT0 576(AX)
-	PREFETCHT0 640(AX)
-	PREFETCHT0 704(AX)
-	PREFETCHT0 768(AX)
-	PREFETCHT0 832(AX)
-	PREFETCHT0 896(AX)
-	PREFETCHT0 960(AX)
-	TESTL      DI, DI
-	JNZ        avx2_shared_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
-
-avx2_shared_leaf:
-	MOVBQZX      26(AX), BX
-	XORL         SI, SI
-	MOVQ         R8, DX
-	SUBQ         32(AX), DX
-	CMOVQLT      SI, DX
-	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, SI
-	CMPQ         SI, DX
-	CMOVQCS      SI, DX
-	SHLL         $0x06, DX
-	VMOVD        DX, X0
-	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
-	SHLQ         $0x20, SI
-	ORQ          SI, DX
-	NOTQ         DX
-	BZHIQ        BX, DX, DX
-	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
-	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
-	JLT          avx2_shared_narrow_tie
-
-avx2_shared_narrow_settled:
-	SETEQ   BL
-	ANDB    SI, BL
-	XORL    SI, SI
-	MOVWQZX 48(AX)(DX*2), DX
-	ANDL    $0x3f, DX
-	TESTB   BL, BL
-	CMOVQNE 592(AX)(DX*8), SI
-	CMPQ    (AX), CX
-	JNE     avx2_shared_lost
-	MOVQ    SI, value+16(FP)
-	MOVB    BL, found+24(FP)
-	MOVL    $0x00000001, AX
-	MOVB    AL, valid+25(FP)
-	VZEROUPPER
-	RET
-
-avx2_shared_lost:
-	XORL AX, AX
-	MOVB AL, valid+25(FP)
-	VZEROUPPER
-	RET
-
-avx2_shared_branch_tie:
+avx2_alone_lowbranch_tie:
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
-	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -5402,7 +6779,7 @@ avx2_shared_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -5428,31 +6805,77 @@ avx2_shared_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R11
-	LEAQ         laneMasks<>+0(SB), R12
-	MOVL         R10, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R12)(DX*8), R11, R11
-	POPCNTQ      R11, R11
-	JMP          avx2_shared_branch_ranked
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_alone_lowbranch_ranked
 
-avx2_shared_narrow_tie:
+avx2_alone_short:
+	JCS          avx2_alone_leaf
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(CX), Y0, Y1
+	VPMINUW      80(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(CX), Y0, Y1
+	VPMINUW      144(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(CX)(R10*2), DX
+	JEQ          avx2_alone_onlybranch_tie
+
+avx2_alone_onlybranch_ranked:
+	MOVL  584(CX)(R10*8), CX
+	CMPL  CX, BX
+	JAE   avx2_alone_lost
+	MOVL  CX, DX
+	SHRL  $0x0e, DX
+	RORXL $0x16, CX, CX
+	ANDL  $0x00fffc00, CX
+	ADDQ  (SI)(DX*8), CX
+	DECL  DI
+	JMP   avx2_alone_leaf
+
+avx2_alone_narrow_tie:
 	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
-	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
-	JGE          avx2_shared_narrow_settled
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
+	JGE          avx2_alone_narrow_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         BX, SI
-	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, DI
-	CMPQ         DI, SI
-	CMOVQCS      DI, SI
+	MOVQ         SI, DI
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, DI
+	CMOVQCS      R9, DI
 	VPCMPGTQ     (DX), Y0, Y1
 	VPCMPGTQ     32(DX), Y0, Y2
 	VPACKSSDW    Y2, Y1, Y1
@@ -5468,7 +6891,7 @@ avx2_shared_narrow_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, DI
+	VPMOVMSKB    Y1, R9
 	VPCMPGTQ     256(DX), Y0, Y1
 	VPCMPGTQ     288(DX), Y0, Y2
 	VPACKSSDW    Y2, Y1, Y1
@@ -5486,21 +6909,597 @@ avx2_shared_narrow_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, DI
-	LEAQ         laneMasks<>+0(SB), R9
-	MOVL         SI, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DI, DX
 	ANDL         $0x3f, DX
-	ANDQ         (R9)(DX*8), DI
-	POPCNTQ      DI, DI
-	MOVQ         DI, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
-	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	ANDQ         (R10)(DX*8), R9
+	POPCNTQ      R9, R9
+	MOVQ         R9, DX
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
+	JMP          avx2_alone_narrow_settled
+
+avx2_alone_onlybranch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_alone_onlybranch_ranked
+
+avx2_shared:
+	MOVL    Tree_root+0(AX), DX
+	TESTL   DX, DX
+	JZ      avx2_shared_lost
+	MOVQ    Tree_table+0(AX), CX
+	MOVL    8(CX), SI
+	MOVQ    (CX), DI
+	CMPL    DX, SI
+	JAE     avx2_shared_lost
+	MOVL    DX, BX
+	SHRL    $0x0e, BX
+	RORXL   $0x16, DX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DI)(BX*8), CX
+	MOVQ    (CX), BX
+	ORQ     $0x01, BX
+	CMPL    Tree_root+0(AX), DX
+	JNE     avx2_shared_lost
+	MOVBQZX 25(CX), AX
+	MOVQ    word+8(FP), R8
+	CMPL    AX, $0x01
+	JLS     avx2_shared_short
+
+avx2_shared_high:
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(CX), Y0, Y1
+	VPMINUW      80(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(CX), Y0, Y1
+	VPMINUW      144(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(CX)(R10*2), DX
+	JEQ          avx2_shared_highbranch_tie
+
+avx2_shared_highbranch_ranked:
+	MOVL         584(CX)(R10*8), DX
+	CMPL         DX, SI
+	JAE          avx2_shared_lost
+	MOVL         DX, R9
+	SHRL         $0x0e, R9
+	RORXL        $0x16, DX, DX
+	ANDL         $0x00fffc00, DX
+	ADDQ         (DI)(R9*8), DX
+	MOVQ         (DX), R9
+	ORQ          $0x01, R9
+	CMPQ         (CX), BX
+	JNE          avx2_shared_lost
+	MOVQ         R9, BX
+	MOVQ         DX, CX
+	DECL         AX
+	CMPL         AX, $0x01
+	JHI          avx2_shared_high
+	PREFETCHT0   576(CX)
+	PREFETCHT0   640(CX)
+	PREFETCHT0   704(CX)
+	PREFETCHT0   768(CX)
+	PREFETCHT0   832(CX)
+	PREFETCHT0   896(CX)
+	PREFETCHT0   960(CX)
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(CX), Y0, Y1
+	VPMINUW      80(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(CX), Y0, Y1
+	VPMINUW      144(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(CX)(R10*2), DX
+	JEQ          avx2_shared_lowbranch_tie
+
+avx2_shared_lowbranch_ranked:
+	MOVL       584(CX)(R10*8), DX
+	CMPL       DX, SI
+	JAE        avx2_shared_lost
+	MOVL       DX, SI
+	SHRL       $0x0e, SI
+	RORXL      $0x16, DX, DX
+	ANDL       $0x00fffc00, DX
+	ADDQ       (DI)(SI*8), DX
+	MOVQ       (DX), SI
+	ORQ        $0x01, SI
+	CMPQ       (CX), BX
+	JNE        avx2_shared_lost
+	MOVQ       SI, BX
+	MOVQ       DX, CX
+	DECL       AX
+	PREFETCHT0 192(CX)
+	PREFETCHT0 256(CX)
+	PREFETCHT0 320(CX)
+	PREFETCHT0 384(CX)
+	PREFETCHT0 448(CX)
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_shared_leaf:
+	XORL         AX, AX
+	MOVBQZX      26(CX), SI
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(CX), Y0, Y1
+	VPMINUW      80(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DX
+	VPMINUW      112(CX), Y0, Y1
+	VPMINUW      144(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, DX
+	NOTQ         DX
+	BZHIQ        SI, DX, DX
+	POPCNTQ      DX, DX
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
+	JLT          avx2_shared_narrow_tie
+
+avx2_shared_narrow_settled:
+	SETEQ   DL
+	ANDB    DI, DL
+	CMOVQNE 592(CX)(R9*8), AX
+	CMPQ    (CX), BX
+	JNE     avx2_shared_lost
+	MOVQ    AX, value+16(FP)
+	MOVB    DL, found+24(FP)
+	MOVL    $0x00000001, AX
+	MOVB    AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx2_shared_lost:
+	XORL AX, AX
+	MOVB AL, valid+25(FP)
+	VZEROUPPER
+	RET
+
+avx2_shared_highbranch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_highbranch_ranked
+
+avx2_shared_lowbranch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_lowbranch_ranked
+
+avx2_shared_short:
+	JCS          avx2_shared_leaf
+	MOVBQZX      26(CX), R9
+	MOVQ         R8, DX
+	SUBQ         32(CX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(CX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(CX), Y0, Y1
+	VPMINUW      80(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(CX), Y0, Y1
+	VPMINUW      144(CX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(CX)(R10*2), DX
+	JEQ          avx2_shared_onlybranch_tie
+
+avx2_shared_onlybranch_ranked:
+	MOVL  584(CX)(R10*8), DX
+	CMPL  DX, SI
+	JAE   avx2_shared_lost
+	MOVL  DX, SI
+	SHRL  $0x0e, SI
+	RORXL $0x16, DX, DX
+	ANDL  $0x00fffc00, DX
+	ADDQ  (DI)(SI*8), DX
+	MOVQ  (DX), SI
+	ORQ   $0x01, SI
+	CMPQ  (CX), BX
+	JNE   avx2_shared_lost
+	MOVQ  SI, BX
+	MOVQ  DX, CX
+	DECL  AX
+	JMP   avx2_shared_leaf
+
+avx2_shared_narrow_tie:
+	INCQ         DX
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
+	JGE          avx2_shared_narrow_settled
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         SI, DI
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R9
+	CMPQ         R9, DI
+	CMOVQCS      R9, DI
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R9
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DI, DX
+	ANDL         $0x3f, DX
+	ANDQ         (R10)(DX*8), R9
+	POPCNTQ      R9, R9
+	MOVQ         R9, DX
+	MOVWQZX      48(CX)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(CX)(R9*8), R10
+	CMPQ         DX, SI
+	CMOVQCC      R8, R10
+	SETCS        DI
+	CMPQ         R10, R8
 	JMP          avx2_shared_narrow_settled
+
+avx2_shared_onlybranch_tie:
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(CX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_shared_onlybranch_ranked
 
 avx2_absent:
 	JMP ·getPairGo+0(SB)
@@ -5514,70 +7513,99 @@ TEXT ·putPair(SB), NOSPLIT, $0-25
 	MOVQ    t+0(FP), AX
 	CMPQ    Tree_last+0(AX), $0x00
 	JNE     avx512_hinted
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
+	MOVQ    t+0(FP), CX
+	MOVL    Tree_root+0(CX), AX
 	TESTL   AX, AX
 	JZ      avx512_write_lost
-	MOVQ    t+0(FP), CX
 	MOVQ    Tree_table+0(CX), DX
 	MOVL    8(DX), CX
 	MOVQ    (DX), BX
 	CMPL    AX, CX
 	JAE     avx512_write_lost
-	MOVL    AX, DX
-	SHRL    $0x0e, DX
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
+	PEXTL   constffffc000<>+0(SB), AX, DX
+	PDEPL   constfffc00<>+0(SB), AX, AX
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
 	MOVQ    word+8(FP), DI
 	MOVQ    SI, R8
-	TESTL   SI, SI
-	JZ      avx512_write_leaf
-	XORL    R9, R9
 	CMPL    SI, $0x01
-	SETHI   R9
+	JLS     avx512_write_short
 
-avx512_write_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
+avx512_write_high:
+	MOVBQZX      26(AX), R9
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx512_write_branch_tie
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_write_highbranch_tie
 
-avx512_write_branch_ranked:
-	MOVL       584(AX)(R11*8), DX
-	LEAQ       584(AX)(R11*8), AX
-	MOVQ       t+0(FP), R10
-	MOVQ       Tree_trail+0(R10), R10
-	MOVQ       AX, trail_edges+0(R10)(SI*8)
+avx512_write_highbranch_ranked:
+	MOVL         584(AX)(R10*8), DX
+	LEAQ         584(AX)(R10*8), AX
+	MOVQ         t+0(FP), R9
+	MOVQ         Tree_trail+0(R9), R9
+	MOVQ         AX, trail_edges+0(R9)(SI*8)
+	CMPL         DX, CX
+	JAE          avx512_write_lost
+	PEXTL        constffffc000<>+0(SB), DX, R9
+	PDEPL        constfffc00<>+0(SB), DX, AX
+	ADDQ         (BX)(R9*8), AX
+	DECL         SI
+	CMPL         SI, $0x01
+	JHI          avx512_write_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_write_lowbranch_tie
+
+avx512_write_lowbranch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	LEAQ       584(AX)(R10*8), AX
+	MOVQ       t+0(FP), R9
+	MOVQ       Tree_trail+0(R9), R9
+	MOVQ       AX, trail_edges+0(R9)(SI*8)
 	CMPL       DX, CX
 	JAE        avx512_write_lost
-	MOVL       DX, R10
-	SHRL       $0x0e, R10
-	RORXL      $0x16, DX, AX
-	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(R10*8), AX
+	PEXTL      constffffc000<>+0(SB), DX, CX
+	PDEPL      constfffc00<>+0(SB), DX, AX
+	ADDQ       (BX)(CX*8), AX
 	DECL       SI
-	CMPL       SI, R9
-	JHI        avx512_write_branch
-	TESTL      R9, R9
-	JZ         avx512_write_leaf
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -5585,14 +7613,6 @@ avx512_write_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx512_write_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx512_write_leaf:
 	MOVQ         8(AX), CX
@@ -5600,14 +7620,12 @@ avx512_write_leaf:
 	CMPQ         CX, Tree_frozen+0(DX)
 	JLS          avx512_write_lost
 	MOVBQZX      26(AX), CX
-	XORL         BX, BX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -5690,12 +7708,12 @@ avx512_write_insert_counted:
 	VZEROUPPER
 	RET
 
-avx512_write_branch_tie:
+avx512_write_highbranch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -5713,10 +7731,71 @@ avx512_write_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R10, DX, DX
+	BZHIQ        R9, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R11
-	JMP          avx512_write_branch_ranked
+	MOVQ         DX, R10
+	JMP          avx512_write_highbranch_ranked
+
+avx512_write_lowbranch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_write_lowbranch_ranked
+
+avx512_write_short:
+	JCS          avx512_write_leaf
+	MOVBQZX      26(AX), R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_write_onlybranch_tie
+
+avx512_write_onlybranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	LEAQ  584(AX)(R10*8), AX
+	MOVQ  t+0(FP), R9
+	MOVQ  Tree_trail+0(R9), R9
+	MOVQ  AX, trail_edges+0(R9)(SI*8)
+	CMPL  DX, CX
+	JAE   avx512_write_lost
+	PEXTL constffffc000<>+0(SB), DX, CX
+	PDEPL constfffc00<>+0(SB), DX, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	JMP   avx512_write_leaf
 
 avx512_write_tie:
 	INCQ         BX
@@ -5752,6 +7831,34 @@ avx512_write_tie:
 	BZHIQ        SI, BX, BX
 	POPCNTQ      BX, BX
 	JMP          avx512_write_ranked
+
+avx512_write_onlybranch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_write_onlybranch_ranked
 
 avx512_write_lost:
 	MOVL $0x00000000, AX
@@ -5789,14 +7896,12 @@ avx512_hinted:
 	ANDL    $0x3f, DX
 	CMPQ    160(AX)(DX*8), SI
 	JGE     avx512_append_lost
-	XORL    DI, DI
 	MOVQ    SI, DX
 	SUBQ    32(AX), DX
-	CMOVQLT DI, DX
+	CMOVQLT const0<>+0(SB), DX
 	MULXQ   40(AX), DX, DX
-	MOVL    $0x000003ff, DI
-	CMPQ    DI, DX
-	CMOVQCS DI, DX
+	CMPQ    DX, $0x000003ff
+	CMOVQHI const3ff<>+0(SB), DX
 	SHLL    $0x06, DX
 	CMPL    BX, $0x36
 	JAE     avx512_append_lost
@@ -5855,14 +7960,12 @@ avx512_not_appending:
 	MOVQ         trail_back+spine_top+0(CX), CX
 	MOVBQZX      26(AX), BX
 	MOVQ         word+8(FP), SI
-	XORL         DI, DI
 	MOVQ         SI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      DI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, DI
-	CMPQ         DI, DX
-	CMOVQCS      DI, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -6004,14 +8107,12 @@ avx512_descending:
 	MOVQ         trail_front+spine_top+0(CX), CX
 	MOVBQZX      26(AX), BX
 	MOVQ         word+8(FP), SI
-	XORL         DI, DI
 	MOVQ         SI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      DI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, DI
-	CMPQ         DI, DX
-	CMOVQCS      DI, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -6140,11 +8241,10 @@ avx512_absent:
 	MOVQ    t+0(FP), AX
 	CMPQ    Tree_last+0(AX), $0x00
 	JNE     avx2_hinted
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
+	MOVQ    t+0(FP), CX
+	MOVL    Tree_root+0(CX), AX
 	TESTL   AX, AX
 	JZ      avx2_write_lost
-	MOVQ    t+0(FP), CX
 	MOVQ    Tree_table+0(CX), DX
 	MOVL    8(DX), CX
 	MOVQ    (DX), BX
@@ -6159,22 +8259,17 @@ avx512_absent:
 	ANDL    $0x1f, SI
 	MOVQ    word+8(FP), DI
 	MOVQ    SI, R8
-	TESTL   SI, SI
-	JZ      avx2_write_leaf
-	XORL    R9, R9
 	CMPL    SI, $0x01
-	SETHI   R9
+	JLS     avx2_write_short
 
-avx2_write_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
+avx2_write_high:
+	MOVBQZX      26(AX), R9
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -6183,41 +8278,98 @@ avx2_write_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R12
-	SHLQ         $0x20, R12
-	ORQ          R12, R11
-	NOTQ         R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx2_write_branch_tie
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_write_highbranch_tie
 
-avx2_write_branch_ranked:
-	MOVL       584(AX)(R11*8), DX
-	LEAQ       584(AX)(R11*8), AX
-	MOVQ       t+0(FP), R10
-	MOVQ       Tree_trail+0(R10), R10
-	MOVQ       AX, trail_edges+0(R10)(SI*8)
+avx2_write_highbranch_ranked:
+	MOVL         584(AX)(R10*8), DX
+	LEAQ         584(AX)(R10*8), AX
+	MOVQ         t+0(FP), R9
+	MOVQ         Tree_trail+0(R9), R9
+	MOVQ         AX, trail_edges+0(R9)(SI*8)
+	CMPL         DX, CX
+	JAE          avx2_write_lost
+	MOVL         DX, R9
+	SHRL         $0x0e, R9
+	RORXL        $0x16, DX, AX
+	ANDL         $0x00fffc00, AX
+	ADDQ         (BX)(R9*8), AX
+	DECL         SI
+	CMPL         SI, $0x01
+	JHI          avx2_write_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_write_lowbranch_tie
+
+avx2_write_lowbranch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	LEAQ       584(AX)(R10*8), AX
+	MOVQ       t+0(FP), R9
+	MOVQ       Tree_trail+0(R9), R9
+	MOVQ       AX, trail_edges+0(R9)(SI*8)
 	CMPL       DX, CX
 	JAE        avx2_write_lost
-	MOVL       DX, R10
-	SHRL       $0x0e, R10
+	MOVL       DX, CX
+	SHRL       $0x0e, CX
 	RORXL      $0x16, DX, AX
 	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(R10*8), AX
+	ADDQ       (BX)(CX*8), AX
 	DECL       SI
-	CMPL       SI, R9
-	JHI        avx2_write_branch
-	TESTL      R9, R9
-	JZ         avx2_write_leaf
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -6225,14 +8377,6 @@ avx2_write_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx2_write_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx2_write_leaf:
 	MOVQ         8(AX), CX
@@ -6240,14 +8384,12 @@ avx2_write_leaf:
 	CMPQ         CX, Tree_frozen+0(DX)
 	JLS          avx2_write_lost
 	MOVBQZX      26(AX), CX
-	XORL         BX, BX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -6363,13 +8505,13 @@ avx2_write_insert_counted:
 	VZEROUPPER
 	RET
 
-avx2_write_branch_tie:
+avx2_write_highbranch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -6393,7 +8535,7 @@ avx2_write_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -6419,13 +8561,127 @@ avx2_write_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R11
-	LEAQ         laneMasks<>+0(SB), R12
-	MOVL         R10, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R12)(DX*8), R11, R11
-	POPCNTQ      R11, R11
-	JMP          avx2_write_branch_ranked
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_write_highbranch_ranked
+
+avx2_write_lowbranch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_write_lowbranch_ranked
+
+avx2_write_short:
+	JCS          avx2_write_leaf
+	MOVBQZX      26(AX), R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_write_onlybranch_tie
+
+avx2_write_onlybranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	LEAQ  584(AX)(R10*8), AX
+	MOVQ  t+0(FP), R9
+	MOVQ  Tree_trail+0(R9), R9
+	MOVQ  AX, trail_edges+0(R9)(SI*8)
+	CMPL  DX, CX
+	JAE   avx2_write_lost
+	MOVL  DX, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, DX, AX
+	ANDL  $0x00fffc00, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	JMP   avx2_write_leaf
 
 avx2_write_tie:
 	INCQ         BX
@@ -6484,6 +8740,70 @@ avx2_write_tie:
 	MOVQ         R9, BX
 	JMP          avx2_write_ranked
 
+avx2_write_onlybranch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_write_onlybranch_ranked
+
 avx2_write_lost:
 	MOVL $0x00000000, AX
 	MOVB AL, done+24(FP)
@@ -6520,14 +8840,12 @@ avx2_hinted:
 	ANDL    $0x3f, DX
 	CMPQ    160(AX)(DX*8), SI
 	JGE     avx2_append_lost
-	XORL    DI, DI
 	MOVQ    SI, DX
 	SUBQ    32(AX), DX
-	CMOVQLT DI, DX
+	CMOVQLT const0<>+0(SB), DX
 	MULXQ   40(AX), DX, DX
-	MOVL    $0x000003ff, DI
-	CMPQ    DI, DX
-	CMOVQCS DI, DX
+	CMPQ    DX, $0x000003ff
+	CMOVQHI const3ff<>+0(SB), DX
 	SHLL    $0x06, DX
 	CMPL    BX, $0x36
 	JAE     avx2_append_lost
@@ -6586,14 +8904,12 @@ avx2_not_appending:
 	MOVQ         trail_back+spine_top+0(CX), CX
 	MOVBQZX      26(AX), BX
 	MOVQ         word+8(FP), SI
-	XORL         DI, DI
 	MOVQ         SI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      DI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, DI
-	CMPQ         DI, DX
-	CMOVQCS      DI, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -6790,14 +9106,12 @@ avx2_descending:
 	MOVQ         trail_front+spine_top+0(CX), CX
 	MOVBQZX      26(AX), BX
 	MOVQ         word+8(FP), SI
-	XORL         DI, DI
 	MOVQ         SI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      DI, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, DI
-	CMPQ         DI, DX
-	CMOVQCS      DI, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -6984,70 +9298,99 @@ TEXT ·deletePair(SB), NOSPLIT, $0-18
 	MOVQ    t+0(FP), AX
 	CMPB    Tree_kernels+0(AX), $0x03
 	JNE     avx512_absent
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
+	MOVQ    t+0(FP), CX
+	MOVL    Tree_root+0(CX), AX
 	TESTL   AX, AX
 	JZ      avx512_write_lost
-	MOVQ    t+0(FP), CX
 	MOVQ    Tree_table+0(CX), DX
 	MOVL    8(DX), CX
 	MOVQ    (DX), BX
 	CMPL    AX, CX
 	JAE     avx512_write_lost
-	MOVL    AX, DX
-	SHRL    $0x0e, DX
-	RORXL   $0x16, AX, AX
-	ANDL    $0x00fffc00, AX
+	PEXTL   constffffc000<>+0(SB), AX, DX
+	PDEPL   constfffc00<>+0(SB), AX, AX
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
 	MOVQ    word+8(FP), DI
 	MOVQ    SI, R8
-	TESTL   SI, SI
-	JZ      avx512_write_leaf
-	XORL    R9, R9
 	CMPL    SI, $0x01
-	SETHI   R9
+	JLS     avx512_write_short
 
-avx512_write_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
+avx512_write_high:
+	MOVBQZX      26(AX), R9
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VPBROADCASTW DX, Z0
-	VPCMPUW      $0x06, 48(AX), Z0, K1
-	VPCMPUW      $0x06, 112(AX), Z0, K2
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
-	KMOVQ        K1, R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx512_write_branch_tie
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_write_highbranch_tie
 
-avx512_write_branch_ranked:
-	MOVL       584(AX)(R11*8), DX
-	LEAQ       584(AX)(R11*8), AX
-	MOVQ       t+0(FP), R10
-	MOVQ       Tree_trail+0(R10), R10
-	MOVQ       AX, trail_edges+0(R10)(SI*8)
+avx512_write_highbranch_ranked:
+	MOVL         584(AX)(R10*8), DX
+	LEAQ         584(AX)(R10*8), AX
+	MOVQ         t+0(FP), R9
+	MOVQ         Tree_trail+0(R9), R9
+	MOVQ         AX, trail_edges+0(R9)(SI*8)
+	CMPL         DX, CX
+	JAE          avx512_write_lost
+	PEXTL        constffffc000<>+0(SB), DX, R9
+	PDEPL        constfffc00<>+0(SB), DX, AX
+	ADDQ         (BX)(R9*8), AX
+	DECL         SI
+	CMPL         SI, $0x01
+	JHI          avx512_write_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_write_lowbranch_tie
+
+avx512_write_lowbranch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	LEAQ       584(AX)(R10*8), AX
+	MOVQ       t+0(FP), R9
+	MOVQ       Tree_trail+0(R9), R9
+	MOVQ       AX, trail_edges+0(R9)(SI*8)
 	CMPL       DX, CX
 	JAE        avx512_write_lost
-	MOVL       DX, R10
-	SHRL       $0x0e, R10
-	RORXL      $0x16, DX, AX
-	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(R10*8), AX
+	PEXTL      constffffc000<>+0(SB), DX, CX
+	PDEPL      constfffc00<>+0(SB), DX, AX
+	ADDQ       (BX)(CX*8), AX
 	DECL       SI
-	CMPL       SI, R9
-	JHI        avx512_write_branch
-	TESTL      R9, R9
-	JZ         avx512_write_leaf
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -7055,14 +9398,6 @@ avx512_write_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx512_write_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx512_write_leaf:
 	MOVQ         8(AX), CX
@@ -7070,14 +9405,12 @@ avx512_write_leaf:
 	CMPQ         CX, Tree_frozen+0(DX)
 	JLS          avx512_write_lost
 	MOVBQZX      26(AX), CX
-	XORL         BX, BX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
@@ -7184,12 +9517,12 @@ avx512_write_lost:
 	VZEROUPPER
 	RET
 
-avx512_write_branch_tie:
+avx512_write_highbranch_tie:
 	VPBROADCASTQ DI, Z0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VPCMPQ       $0x05, (DX), Z0, K1
 	VPCMPQ       $0x05, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -7207,10 +9540,71 @@ avx512_write_branch_tie:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	SHRQ         $0x04, DX
-	BZHIQ        R10, DX, DX
+	BZHIQ        R9, DX, DX
 	POPCNTQ      DX, DX
-	MOVQ         DX, R11
-	JMP          avx512_write_branch_ranked
+	MOVQ         DX, R10
+	JMP          avx512_write_highbranch_ranked
+
+avx512_write_lowbranch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_write_lowbranch_ranked
+
+avx512_write_short:
+	JCS          avx512_write_leaf
+	MOVBQZX      26(AX), R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VPBROADCASTW DX, Z0
+	VPCMPUW      $0x05, 48(AX), Z0, K1
+	VPCMPUW      $0x05, 112(AX), Z0, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         46(AX)(R10*2), DX
+	JEQ          avx512_write_onlybranch_tie
+
+avx512_write_onlybranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	LEAQ  584(AX)(R10*8), AX
+	MOVQ  t+0(FP), R9
+	MOVQ  Tree_trail+0(R9), R9
+	MOVQ  AX, trail_edges+0(R9)(SI*8)
+	CMPL  DX, CX
+	JAE   avx512_write_lost
+	PEXTL constffffc000<>+0(SB), DX, CX
+	PDEPL constfffc00<>+0(SB), DX, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	JMP   avx512_write_leaf
 
 avx512_write_tie:
 	INCQ         BX
@@ -7248,14 +9642,41 @@ avx512_write_tie:
 	MOVQ         DX, BX
 	JMP          avx512_write_ranked
 
+avx512_write_onlybranch_tie:
+	VPBROADCASTQ DI, Z0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VPCMPQ       $0x05, (DX), Z0, K1
+	VPCMPQ       $0x05, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x05, 128(DX), Z0, K2
+	VPCMPQ       $0x05, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x05, 256(DX), Z0, K2
+	VPCMPQ       $0x05, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x05, 384(DX), Z0, K3
+	VPCMPQ       $0x05, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, DX
+	SHRQ         $0x04, DX
+	BZHIQ        R9, DX, DX
+	POPCNTQ      DX, DX
+	MOVQ         DX, R10
+	JMP          avx512_write_onlybranch_ranked
+
 avx512_absent:
 	CMPB    Tree_kernels+0(AX), $0x02
 	JNE     avx2_absent
-	MOVQ    t+0(FP), AX
-	MOVL    Tree_root+0(AX), AX
+	MOVQ    t+0(FP), CX
+	MOVL    Tree_root+0(CX), AX
 	TESTL   AX, AX
 	JZ      avx2_write_lost
-	MOVQ    t+0(FP), CX
 	MOVQ    Tree_table+0(CX), DX
 	MOVL    8(DX), CX
 	MOVQ    (DX), BX
@@ -7270,22 +9691,17 @@ avx512_absent:
 	ANDL    $0x1f, SI
 	MOVQ    word+8(FP), DI
 	MOVQ    SI, R8
-	TESTL   SI, SI
-	JZ      avx2_write_leaf
-	XORL    R9, R9
 	CMPL    SI, $0x01
-	SETHI   R9
+	JLS     avx2_write_short
 
-avx2_write_branch:
-	MOVBQZX      26(AX), R10
-	XORL         R11, R11
+avx2_write_high:
+	MOVBQZX      26(AX), R9
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      R11, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x0000ffff, R11
-	CMPQ         R11, DX
-	CMOVQCS      R11, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
@@ -7294,41 +9710,98 @@ avx2_write_branch:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VPMINUW      112(AX), Y0, Y1
 	VPMINUW      144(AX), Y0, Y2
 	VPCMPEQW     Y1, Y0, Y1
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R12
-	SHLQ         $0x20, R12
-	ORQ          R12, R11
-	NOTQ         R11
-	ORQ          $0x01, R11
-	BZHIQ        R10, R11, R11
-	POPCNTQ      R11, R11
-	CMPW         48(AX)(R11*2), DX
-	JEQ          avx2_write_branch_tie
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_write_highbranch_tie
 
-avx2_write_branch_ranked:
-	MOVL       584(AX)(R11*8), DX
-	LEAQ       584(AX)(R11*8), AX
-	MOVQ       t+0(FP), R10
-	MOVQ       Tree_trail+0(R10), R10
-	MOVQ       AX, trail_edges+0(R10)(SI*8)
+avx2_write_highbranch_ranked:
+	MOVL         584(AX)(R10*8), DX
+	LEAQ         584(AX)(R10*8), AX
+	MOVQ         t+0(FP), R9
+	MOVQ         Tree_trail+0(R9), R9
+	MOVQ         AX, trail_edges+0(R9)(SI*8)
+	CMPL         DX, CX
+	JAE          avx2_write_lost
+	MOVL         DX, R9
+	SHRL         $0x0e, R9
+	RORXL        $0x16, DX, AX
+	ANDL         $0x00fffc00, AX
+	ADDQ         (BX)(R9*8), AX
+	DECL         SI
+	CMPL         SI, $0x01
+	JHI          avx2_write_high
+	PREFETCHT0   576(AX)
+	PREFETCHT0   640(AX)
+	PREFETCHT0   704(AX)
+	PREFETCHT0   768(AX)
+	PREFETCHT0   832(AX)
+	PREFETCHT0   896(AX)
+	PREFETCHT0   960(AX)
+	MOVBQZX      26(AX), R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_write_lowbranch_tie
+
+avx2_write_lowbranch_ranked:
+	MOVL       584(AX)(R10*8), DX
+	LEAQ       584(AX)(R10*8), AX
+	MOVQ       t+0(FP), R9
+	MOVQ       Tree_trail+0(R9), R9
+	MOVQ       AX, trail_edges+0(R9)(SI*8)
 	CMPL       DX, CX
 	JAE        avx2_write_lost
-	MOVL       DX, R10
-	SHRL       $0x0e, R10
+	MOVL       DX, CX
+	SHRL       $0x0e, CX
 	RORXL      $0x16, DX, AX
 	ANDL       $0x00fffc00, AX
-	ADDQ       (BX)(R10*8), AX
+	ADDQ       (BX)(CX*8), AX
 	DECL       SI
-	CMPL       SI, R9
-	JHI        avx2_write_branch
-	TESTL      R9, R9
-	JZ         avx2_write_leaf
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
 	PREFETCHT0 576(AX)
 	PREFETCHT0 640(AX)
 	PREFETCHT0 704(AX)
@@ -7336,14 +9809,6 @@ avx2_write_branch_ranked:
 	PREFETCHT0 832(AX)
 	PREFETCHT0 896(AX)
 	PREFETCHT0 960(AX)
-	TESTL      SI, SI
-	JNZ        avx2_write_branch
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
-	PREFETCHT0 512(AX)
 
 avx2_write_leaf:
 	MOVQ         8(AX), CX
@@ -7351,14 +9816,12 @@ avx2_write_leaf:
 	CMPQ         CX, Tree_frozen+0(DX)
 	JLS          avx2_write_lost
 	MOVBQZX      26(AX), CX
-	XORL         BX, BX
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
-	CMOVQLT      BX, DX
+	CMOVQLT      const0<>+0(SB), DX
 	MULXQ        40(AX), DX, DX
-	MOVL         $0x000003ff, BX
-	CMPQ         BX, DX
-	CMOVQCS      BX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
@@ -7502,13 +9965,13 @@ avx2_write_lost:
 	VZEROUPPER
 	RET
 
-avx2_write_branch_tie:
+avx2_write_highbranch_tie:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	LEAQ         128(AX), DX
-	MOVL         $0x0000003c, R11
-	CMPQ         R11, R10
-	CMOVQCS      R11, R10
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
 	VMOVDQU      (DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      32(DX), Y2
@@ -7532,7 +9995,7 @@ avx2_write_branch_tie:
 	VPACKSSDW    Y4, Y3, Y3
 	VPACKSSDW    Y3, Y2, Y2
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPMOVMSKB    Y1, R10
 	VMOVDQU      256(DX), Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMOVDQU      288(DX), Y2
@@ -7558,13 +10021,127 @@ avx2_write_branch_tie:
 	VPACKSSWB    Y0, Y1, Y0
 	VPMOVMSKB    Y0, DX
 	SHLQ         $0x20, DX
-	ORQ          DX, R11
-	LEAQ         laneMasks<>+0(SB), R12
-	MOVL         R10, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
 	ANDL         $0x3f, DX
-	ANDNQ        (R12)(DX*8), R11, R11
-	POPCNTQ      R11, R11
-	JMP          avx2_write_branch_ranked
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_write_highbranch_ranked
+
+avx2_write_lowbranch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_write_lowbranch_ranked
+
+avx2_write_short:
+	JCS          avx2_write_leaf
+	MOVBQZX      26(AX), R9
+	MOVQ         DI, DX
+	SUBQ         32(AX), DX
+	CMOVQLT      const0<>+0(SB), DX
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x0000ffff
+	CMOVQHI      constffff<>+0(SB), DX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VPMINUW      48(AX), Y0, Y1
+	VPMINUW      80(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VPMINUW      112(AX), Y0, Y1
+	VPMINUW      144(AX), Y0, Y2
+	VPCMPEQW     Y1, Y0, Y1
+	VPCMPEQW     Y2, Y0, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	ORQ          $0x01, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	CMPW         48(AX)(R10*2), DX
+	JEQ          avx2_write_onlybranch_tie
+
+avx2_write_onlybranch_ranked:
+	MOVL  584(AX)(R10*8), DX
+	LEAQ  584(AX)(R10*8), AX
+	MOVQ  t+0(FP), R9
+	MOVQ  Tree_trail+0(R9), R9
+	MOVQ  AX, trail_edges+0(R9)(SI*8)
+	CMPL  DX, CX
+	JAE   avx2_write_lost
+	MOVL  DX, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, DX, AX
+	ANDL  $0x00fffc00, AX
+	ADDQ  (BX)(CX*8), AX
+	DECL  SI
+	JMP   avx2_write_leaf
 
 avx2_write_tie:
 	INCQ         BX
@@ -7622,6 +10199,70 @@ avx2_write_tie:
 	POPCNTQ      SI, SI
 	MOVQ         SI, BX
 	JMP          avx2_write_ranked
+
+avx2_write_onlybranch_tie:
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         128(AX), DX
+	MOVL         $0x0000003c, R10
+	CMPQ         R10, R9
+	CMOVQCS      R10, R9
+	VMOVDQU      (DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      64(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      96(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      128(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      160(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      192(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      224(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R10
+	VMOVDQU      256(DX), Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMOVDQU      288(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      320(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      352(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVDQU      384(DX), Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVDQU      416(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VMOVDQU      448(DX), Y3
+	VPCMPGTQ     Y0, Y3, Y3
+	VMOVDQU      480(DX), Y4
+	VPCMPGTQ     Y0, Y4, Y4
+	VPACKSSDW    Y4, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, DX
+	SHLQ         $0x20, DX
+	ORQ          DX, R10
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         R9, DX
+	ANDL         $0x3f, DX
+	ANDNQ        (R11)(DX*8), R10, R10
+	POPCNTQ      R10, R10
+	JMP          avx2_write_onlybranch_ranked
 
 avx2_absent:
 	JMP ·deletePairGo+0(SB)

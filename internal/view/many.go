@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/offheap-go/bbtree/internal/entry"
+	"github.com/offheap-go/bbtree/internal/plan"
 	"github.com/offheap-go/bbtree/internal/tree"
 )
 
@@ -65,7 +66,7 @@ func (m *Map[K, V]) GetMany(keys []K, values []V, found []bool) {
 		panic(fmt.Sprintf("bbtree: GetMany of %d keys into %d values and %d flags", len(keys), len(values), len(found)))
 	}
 	m.mustBeOpen()
-	if m.numbers && len(keys) >= 4 && m.pack.WantsNumberLanes() {
+	if m.numbers && m.codecs.Values.shape == plan.Memory && len(keys) >= 4 && m.pack.WantsNumberLanes() {
 		m.getManyNumbers(keys, values, found)
 		return
 	}

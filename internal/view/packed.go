@@ -27,7 +27,7 @@ func OpenPacked[K, V any, Option ~func(*Settings)](caller string, options []Opti
 	if err := f.ReadAs(c.packedTypes()); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	numbers := c.Keys.isInteger() && c.Values.shape == plan.Memory && f.HasNumbers()
+	numbers := c.Keys.isInteger() && (c.Values.shape == plan.Memory || c.Values.plan != nil && c.Values.plan.Padded) && f.HasNumbers()
 	return &Packed[K, V]{m: Map[K, V]{numbers: numbers, flip: c.Keys.flip, codecs: c, pack: f}}, nil
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -48,7 +49,8 @@ func descent() {
 	variants(kernels(), "findManyGo", variant.findWords)
 
 	TEXT("getPair", NOSPLIT, "func(t uintptr, word int64) (value uint64, found, valid bool)")
-	variants(kernels(), "getPairGo", func(v variant) { v.eachSharing((*walk).getPair) })
+	t := param("t")
+	variants(field(t, "Tree_kernels"), "getPairGo", func(v variant) { v.eachSharingOf(t, (*walk).getPair) })
 
 	TEXT("putPair", NOSPLIT, "func(t uintptr, word int64, value uint64) (done bool)")
 	variants(kernels(), "putPairGo", variant.putPair)
@@ -80,39 +82,52 @@ func byteAt(base reg.Register, offset uintptr) reg.GPVirtual {
 type walk struct {
 	variant
 	name    string
-	checked bool // writers may race it, so it couples versions
-	traced  bool // it fills in the path, if there is one
+	step    string // keeps apart the labels of a step that is emitted more than once
+	checked bool   // writers may race it, so it couples versions
+	traced  bool   // it fills in the path, if there is one
 
 	node, version, level reg.GPVirtual
+	t                    reg.GPVirtual // nil unless the kernel keeps it, and notes no path
 	chunks, slots        reg.GPVirtual // of the arena's table, where registers can be spared
 }
 
 func (w *walk) label(name string) LabelRef { return w.variant.label(w.name + "_" + name) }
 
 // eachSharing emits body for shared trees, and for those that nobody changes meanwhile.
-func (v variant) eachSharing(body func(*walk)) {
-	CMPB(field(param("t"), "Tree_shared"), U8(0))
+func (v variant) eachSharing(body func(*walk)) { v.eachSharingOf(nil, body) }
+
+// eachSharingOf is eachSharing for a kernel that can spare the tree a register.
+func (v variant) eachSharingOf(t reg.GPVirtual, body func(*walk)) {
+	alone := &walk{variant: v, name: "alone", t: t}
+	CMPB(field(alone.tree(), "Tree_shared"), U8(0))
 	JNE(v.label("shared"))
-	body(&walk{variant: v, name: "alone"})
+	body(alone)
 	mark(v.label("shared"))
-	body(&walk{variant: v, name: "shared", checked: true})
+	body(&walk{variant: v, name: "shared", checked: true, t: t})
 }
 
-func (w *walk) loadTable() (chunks, slots reg.GPVirtual) {
-	table, slots := copyOf(field(param("t"), "Tree_table")), GP64()
+func (w *walk) tree() reg.GPVirtual {
+	if w.t != nil {
+		return w.t
+	}
+	return param("t")
+}
+
+func loadTable(t reg.GPVirtual) (chunks, slots reg.GPVirtual) {
+	table, slots := copyOf(field(t, "Tree_table")), GP64()
 	MOVL(at(table, int(unsafe.Offsetof(arena.Table{}.Slots))), slots.As32())
 	return copyOf(at(table, int(unsafe.Offsetof(arena.Table{}.Chunks)))), slots
 }
 
 // start arrives at the root, and with keepTable holds the table in registers.
 func (w *walk) start(keepTable bool) {
-	t, slot := param("t"), GP64()
+	t, slot := w.tree(), GP64()
 	w.node, w.version = GP64(), GP64()
 	MOVL(field(t, "Tree_root"), slot.As32())
 	TESTL(slot.As32(), slot.As32())
 	JZ(w.label("lost"))
 	if keepTable {
-		w.chunks, w.slots = w.loadTable()
+		w.chunks, w.slots = loadTable(t)
 	}
 	w.locate(slot, w.node)
 	if w.checked {
@@ -121,7 +136,9 @@ func (w *walk) start(keepTable bool) {
 		JNE(w.label("lost"))
 	}
 	w.level = byteAt(w.node, page.LevelAt) // only now is it sure to be a root's
-	ANDL(U8(page.MaxLevels-1), w.level.As32())
+	if w.t == nil {                        // else it indexes nothing
+		ANDL(U8(page.MaxLevels-1), w.level.As32())
+	}
 	w.record("root", slot, func(p, _ reg.GPVirtual) { MOVQ(w.level, field(p, "path_top")) })
 }
 
@@ -134,15 +151,21 @@ func (w *walk) readVersion(node, version reg.GPVirtual) {
 func (w *walk) locate(slot, node reg.GPVirtual) {
 	chunks, slots := w.chunks, w.slots
 	if chunks == nil {
-		chunks, slots = w.loadTable()
+		chunks, slots = loadTable(w.tree())
 	}
 	CMPL(slot.As32(), slots.As32())
 	JAE(w.label("lost"))
 	chunk := GP64()
-	MOVL(slot.As32(), chunk.As32())
-	SHRL(U8(arena.ChunkShift), chunk.As32())
-	RORXL(U8(32-bits.TrailingZeros(page.Size)), slot.As32(), node.As32())
-	ANDL(U32((1<<arena.ChunkShift-1)*page.Size), node.As32())
+	const places = 1<<arena.ChunkShift - 1
+	if w.wide() && w.chunks != nil { // half the instructions, but slow on some processors without AVX-512
+		PEXTL(inMemory(math.MaxUint32&^places), slot.As32(), chunk.As32())
+		PDEPL(inMemory(places*page.Size), slot.As32(), node.As32())
+	} else {
+		MOVL(slot.As32(), chunk.As32())
+		SHRL(U8(arena.ChunkShift), chunk.As32())
+		RORXL(U8(32-bits.TrailingZeros(page.Size)), slot.As32(), node.As32())
+		ANDL(U32(places*page.Size), node.As32())
+	}
 	ADDQ(indexed(chunks, chunk, 8, 0), node)
 }
 
@@ -153,7 +176,7 @@ func (w *walk) record(name string, slot reg.GPVirtual, also func(p, step reg.GPV
 	}
 	p, step := param("p"), GP64()
 	TESTQ(p, p)
-	JZ(w.label(name + "_recorded"))
+	JZ(w.label(name + w.step + "_recorded"))
 	LEAQ(indexed(w.level, w.level, 2, 0), step)
 	LEAQ(Mem{Symbol: Symbol{Name: "path_steps"}, Base: p, Index: step, Scale: 8}, step)
 	if !w.checked {
@@ -163,7 +186,7 @@ func (w *walk) record(name string, slot reg.GPVirtual, also func(p, step reg.GPV
 	MOVQ(w.version, field(step, "step_version"))
 	MOVL(slot.As32(), field(step, "step_slot"))
 	also(p, step)
-	mark(w.label(name + "_recorded"))
+	mark(w.label(name + w.step + "_recorded"))
 }
 
 func prefetchBytes(node reg.GPVirtual, from, to int) {

@@ -44,12 +44,13 @@ func (s *wordSearch) emitCold() {
 
 // summary is Node.summarizeWord.
 func (s *wordSearch) summary(node reg.GPVirtual, kind fixedKind) reg.GPVirtual {
-	summary, least := GP64(), zero()
+	summary, most := GP64(), uint64(math.MaxUint16/(kind.mask+1))
 	MOVQ(s.word, reg.RDX)
 	SUBQ(at(node, int(page.BaseAt)), reg.RDX)
-	CMOVQLT(least, reg.RDX)
+	CMOVQLT(inMemory(0), reg.RDX)
 	MULXQ(at(node, int(page.ScaleAt)), summary, summary)
-	minInto(summary, constant(int64(math.MaxUint16/(kind.mask+1))))
+	CMPQ(summary, U32(most))
+	CMOVQHI(inMemory(most), summary)
 	if kind.mask != 0 {
 		SHLL(U8(bits.Len(uint(kind.mask))), summary.As32())
 	}
@@ -57,15 +58,18 @@ func (s *wordSearch) summary(node reg.GPVirtual, kind fixedKind) reg.GPVirtual {
 }
 
 // lanesBelow returns a bit for each of that many summaries at first: whether it
-// is below the target.
-func (v variant) lanesBelow(first Mem, lanes int, target reg.VecVirtual) reg.GPVirtual {
+// is below the target, or with AVX-512 and orEqual not above it.
+func (v variant) lanesBelow(first Mem, lanes int, target reg.VecVirtual, orEqual bool) reg.GPVirtual {
 	below := GP64()
 	if v.wide() {
-		const above = 6
-		low, high := K(), K()
-		VPCMPUW(U8(above), first, target, low)
+		const above, notBelow = 6, 5
+		low, high, predicate := K(), K(), U8(above)
+		if orEqual {
+			predicate = notBelow
+		}
+		VPCMPUW(predicate, first, target, low)
 		if lanes > 32 {
-			VPCMPUW(U8(above), first.Offset(64), target, high)
+			VPCMPUW(predicate, first.Offset(64), target, high)
 			KUNPCKDQ(low, high, low)
 		}
 		KMOVQ(low, below)
@@ -102,17 +106,17 @@ func beyond(count reg.GPVirtual, first int) reg.GPVirtual {
 }
 
 // rankSummary counts the node's summaries that are below one. A branch's first
-// always counts.
+// always counts, which AVX-512 gets by counting equal ones too.
 func (v variant) rankSummary(node, count, summary reg.GPVirtual, kind fixedKind) reg.GPVirtual {
 	target := v.broadcast16(summary)
-	rank := v.lanesBelow(at(node, summariesAt), 64, target)
-	if kind == fixedBranch {
+	rank := v.lanesBelow(at(node, summariesAt), 64, target, kind == fixedBranch)
+	if kind == fixedBranch && !v.wide() {
 		ORQ(U8(1), rank)
 	}
 	BZHIQ(count, rank, rank)
 	POPCNTQ(rank, rank)
 	if kind.entries > 64 {
-		more := v.lanesBelow(at(node, summariesAt+2*64), 32, target)
+		more := v.lanesBelow(at(node, summariesAt+2*64), 32, target, false)
 		BZHIL(beyond(count, 64).As32(), more.As32(), more.As32())
 		POPCNTL(more.As32(), more.As32())
 		ADDQ(more, rank)
@@ -137,13 +141,18 @@ func (s *wordSearch) rankKeys(node, count reg.GPVirtual, kind fixedKind) reg.GPV
 func (s *wordSearch) edge(node reg.GPVirtual) (index, slot reg.GPVirtual) {
 	count, summary := byteAt(node, page.CountAt), s.summary(node, fixedBranch)
 	index = s.rankSummary(node, count, summary, fixedBranch)
-	CMPW(indexed(node, index, 2, summariesAt), summary.As16())
-	JEQ(s.label("branch_tie"))
-	mark(s.label("branch_ranked"))
+	tied := indexed(node, index, 2, summariesAt)
+	if s.wide() {
+		tied = tied.Offset(-2)
+	}
+	CMPW(tied, summary.As16())
+	tie, ranked := s.label(s.step+"branch_tie"), s.label(s.step+"branch_ranked")
+	JEQ(tie)
+	mark(ranked)
 	s.cold = append(s.cold, func() {
-		mark(s.label("branch_tie"))
+		mark(tie)
 		MOVQ(s.rankKeys(node, count, fixedBranch), index)
-		JMP(s.label("branch_ranked"))
+		JMP(ranked)
 	})
 	return index, childAt(node, index)
 }
@@ -169,9 +178,13 @@ func (s *wordSearch) eachLeafKind(name string, leaf reg.GPVirtual, body func(fix
 
 func placeOf(leaf, index reg.GPVirtual, kind fixedKind) reg.GPVirtual {
 	place := GP64()
+	loadPlace(place, leaf, index, kind)
+	return place
+}
+
+func loadPlace(place, leaf, index reg.GPVirtual, kind fixedKind) {
 	MOVWQZX(indexed(leaf, index, 2, summariesAt), place)
 	ANDL(U8(kind.mask), place.As32())
-	return place
 }
 
 // entry is Node.SearchWord for a leaf. It has one branch, for a tie with another
@@ -182,12 +195,13 @@ func (s *wordSearch) entry(leaf reg.GPVirtual) (index, found reg.GPVirtual) {
 	return index, found
 }
 
-func (s *wordSearch) entryIn(leaf reg.GPVirtual, kind fixedKind, index, found reg.GPVirtual) {
+func (s *wordSearch) entryIn(leaf reg.GPVirtual, kind fixedKind, index, found reg.GPVirtual) (place reg.GPVirtual) {
 	count, summary := byteAt(leaf, page.CountAt), s.summary(leaf, kind)
 	MOVQ(s.rankSummary(leaf, count, summary, kind), index)
-	within := GP64()
+	within, place := GP64(), GP64()
 	compare := func() {
-		key := copyOf(indexed(leaf, placeOf(leaf, index, kind), 8, kind.keysAt))
+		loadPlace(place, leaf, index, kind)
+		key := copyOf(indexed(leaf, place, 8, kind.keysAt))
 		CMPQ(index, count)
 		CMOVQCC(s.word, key)
 		SETCS(within.As8())
@@ -207,30 +221,36 @@ func (s *wordSearch) entryIn(leaf reg.GPVirtual, kind fixedKind, index, found re
 		compare()
 		JMP(s.label(kind.name + "_settled"))
 	})
+	return place
 }
 
 // toLeaf goes down the branches, and shows visit each edge before following it.
 func (s *wordSearch) toLeaf(visit func(upTo reg.GPVirtual)) {
-	TESTL(s.level.As32(), s.level.As32())
-	JZ(s.label("leaf"))
+	down := func(name string) {
+		defer func(outer string) { s.step = outer }(s.step)
+		s.step = name
+		upTo, slot := s.edge(s.node)
+		visit(upTo)
+		s.follow(slot, upTo, 1)
+	}
 	// A search loads the summaries itself, and prefetching the rest pays only in
 	// the lowest levels of a tree too tall to be cached.
-	cachedAbove := zero()
 	CMPL(s.level.As32(), U8(1))
-	SETHI(cachedAbove.As8())
-	mark(s.label("branch"))
-	upTo, slot := s.edge(s.node)
-	visit(upTo)
-	s.follow(slot, upTo, 1)
-	CMPL(s.level.As32(), cachedAbove.As32())
-	JHI(s.label("branch"))
-	TESTL(cachedAbove.As32(), cachedAbove.As32())
-	JZ(s.label("leaf"))
+	JLS(s.label("short"))
+	mark(s.label("high"))
+	down("high")
+	CMPL(s.level.As32(), U8(1))
+	JHI(s.label("high"))
 	prefetchBytes(s.node, edgesAt, page.Size)
-	TESTL(s.level.As32(), s.level.As32())
-	JNZ(s.label("branch"))
-	prefetchBytes(s.node, narrowLeaf.keysAt+63, edgesAt&^63)
+	down("low")
+	prefetchBytes(s.node, narrowLeaf.keysAt+63, page.Size)
 	mark(s.label("leaf"))
+	s.cold = append(s.cold, func() {
+		mark(s.label("short"))
+		JCS(s.label("leaf"))
+		down("only")
+		JMP(s.label("leaf"))
+	})
 }
 
 func (w *walk) findWord() {

@@ -20,14 +20,13 @@ func (w *walk) getPair() {
 	w.start(true)
 	s, index, found := &wordSearch{walk: w, word: param("word")}, GP64(), GP64()
 	s.toLeaf(func(reg.GPVirtual) {})
-	s.entryIn(w.node, narrowLeaf, index, found)
-	value, place := zero(), placeOf(w.node, index, narrowLeaf)
-	TESTB(found.As8(), found.As8())
+	value := zero()
+	place := s.entryIn(w.node, narrowLeaf, index, found) // and the flags are those of found
 	CMOVQNE(indexed(w.node, place, 8, edgesAt), value)
 	if w.checked {
 		CMPQ(at(w.node, 0), w.version)
 	} else {
-		CMPQ(field(param("t"), "Tree_closed"), U8(0))
+		CMPQ(field(w.tree(), "Tree_closed"), U8(0))
 	}
 	JNE(w.label("lost"))
 	Store(value, Return("value"))

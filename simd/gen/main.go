@@ -11,6 +11,7 @@ package main
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"log"
 	"math"
 	"os"
@@ -109,6 +110,17 @@ func constant(x int64) reg.GPVirtual {
 	}
 	return r
 }
+
+// inMemory returns a constant as an operand, which spares the instruction that would
+// put it in a register.
+func inMemory(x uint64) Mem {
+	if _, ok := constants[x]; !ok {
+		constants[x] = ConstData(fmt.Sprintf("const%x", x), U64(x))
+	}
+	return constants[x]
+}
+
+var constants = map[uint64]Mem{}
 
 func copyOf(x Op) reg.GPVirtual {
 	r := GP64()
