@@ -248,30 +248,31 @@ avx512_alone_leaf:
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(AX), BX, BX
+	CMPQ         BX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), BX
+	SHLL         $0x06, BX
+	VPBROADCASTW BX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	BZHIQ        CX, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), R8
 	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
+	CMOVQCC      DI, R8
+	SETCS        SI
+	CMPQ         R8, DI
 	JLT          avx512_alone_narrow_tie
 
 avx512_alone_narrow_settled:
 	SETEQ CL
-	ANDB  BL, CL
+	ANDB  SI, CL
 
+avx512_alone_narrow_known:
 avx512_alone_search_done:
 	MOVQ (AX), BX
 	ORQ  $0x01, BX
@@ -386,14 +387,22 @@ avx512_alone_onlybranch_ranked:
 	JMP   avx512_alone_leaf
 
 avx512_alone_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), SI
+	XORL    BX, SI
+	CMPL    SI, $0x3f
+	JLS     avx512_alone_narrow_tied_again
+	XORL    CX, CX
+	JMP     avx512_alone_narrow_known
+
+avx512_alone_narrow_tied_again:
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), BX
 	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
+	CMOVQCC      DI, BX
+	SETCS        SI
+	CMPQ         BX, DI
 	JGE          avx512_alone_narrow_settled
 	VPBROADCASTQ DI, Z0
 	MOVQ         CX, BX
@@ -420,13 +429,13 @@ avx512_alone_narrow_tie:
 	SHRQ         $0x04, DX
 	BZHIQ        BX, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), BX
 	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
+	CMOVQCC      DI, BX
+	SETCS        SI
+	CMPQ         BX, DI
 	JMP          avx512_alone_narrow_settled
 
 avx512_alone_search_wide:
@@ -434,11 +443,11 @@ avx512_alone_search_wide:
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), DX
-	SHLL         $0x07, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(AX), SI, SI
+	CMPQ         SI, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), SI
+	SHLL         $0x07, SI
+	VPBROADCASTW SI, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
@@ -447,26 +456,28 @@ avx512_alone_search_wide:
 	POPCNTQ      DX, DX
 	VPCMPUW      $0x06, 176(AX), Z0, K1
 	KMOVQ        K1, BX
-	MOVQ         CX, SI
-	XORL         R8, R8
-	SUBQ         $0x40, SI
-	CMOVQLT      R8, SI
-	BZHIL        SI, BX, BX
+	MOVQ         CX, R8
+	XORL         R9, R9
+	SUBQ         $0x40, R8
+	CMOVQLT      R9, R8
+	BZHIL        R8, BX, BX
 	POPCNTL      BX, BX
 	ADDQ         BX, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
-	MOVQ         240(AX)(BX*8), SI
+	MOVQ         240(AX)(BX*8), R8
 	CMPQ         DX, CX
-	CMOVQCC      DI, SI
+	CMOVQCC      DI, R8
 	SETCS        BL
-	CMPQ         SI, DI
+	CMPQ         R8, DI
 	JLT          avx512_alone_wide_tie
 
 avx512_alone_wide_settled:
 	SETEQ CL
 	ANDB  BL, CL
-	JMP   avx512_alone_search_done
+
+avx512_alone_wide_known:
+	JMP avx512_alone_search_done
 
 avx512_alone_onlybranch_tie:
 	VPBROADCASTQ DI, Z0
@@ -497,7 +508,15 @@ avx512_alone_onlybranch_tie:
 	JMP          avx512_alone_onlybranch_ranked
 
 avx512_alone_wide_tie:
-	INCQ         DX
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), BX
+	XORL    SI, BX
+	CMPL    BX, $0x7f
+	JLS     avx512_alone_wide_tied_again
+	XORL    CX, CX
+	JMP     avx512_alone_wide_known
+
+avx512_alone_wide_tied_again:
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
 	MOVQ         240(AX)(BX*8), SI
@@ -707,30 +726,31 @@ avx512_alone_traced_leaf:
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), CX, CX
-	CMPQ         CX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), CX
-	SHLL         $0x06, CX
-	VPBROADCASTW CX, Z0
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
+	SHLL         $0x06, DX
+	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, CX
 	BZHIQ        BX, CX, CX
 	POPCNTQ      CX, CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x3f, DX
-	MOVQ         160(AX)(DX*8), SI
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), R8
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, R8
+	SETCS        SI
+	CMPQ         R8, DI
 	JLT          avx512_alone_traced_narrow_tie
 
 avx512_alone_traced_narrow_settled:
 	SETEQ BL
-	ANDB  DL, BL
+	ANDB  SI, BL
 
+avx512_alone_traced_narrow_known:
 avx512_alone_traced_search_done:
 	MOVQ (AX), DX
 	ORQ  $0x01, DX
@@ -859,14 +879,22 @@ avx512_alone_traced_childonly_recorded:
 	JMP avx512_alone_traced_leaf
 
 avx512_alone_traced_narrow_tie:
-	INCQ         CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x3f, DX
-	MOVQ         160(AX)(DX*8), SI
+	INCQ    CX
+	MOVWLZX 48(AX)(CX*2), SI
+	XORL    DX, SI
+	CMPL    SI, $0x3f
+	JLS     avx512_alone_traced_narrow_tied_again
+	XORL    BX, BX
+	JMP     avx512_alone_traced_narrow_known
+
+avx512_alone_traced_narrow_tied_again:
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DX
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, DX
+	SETCS        SI
+	CMPQ         DX, DI
 	JGE          avx512_alone_traced_narrow_settled
 	VPBROADCASTQ DI, Z0
 	MOVQ         BX, DX
@@ -893,13 +921,13 @@ avx512_alone_traced_narrow_tie:
 	SHRQ         $0x04, CX
 	BZHIQ        DX, CX, CX
 	POPCNTQ      CX, CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x3f, DX
-	MOVQ         160(AX)(DX*8), SI
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DX
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, DX
+	SETCS        SI
+	CMPQ         DX, DI
 	JMP          avx512_alone_traced_narrow_settled
 
 avx512_alone_traced_search_wide:
@@ -907,11 +935,11 @@ avx512_alone_traced_search_wide:
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), CX, CX
-	CMPQ         CX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), CX
-	SHLL         $0x07, CX
-	VPBROADCASTW CX, Z0
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
+	SHLL         $0x07, DX
+	VPBROADCASTW DX, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
@@ -919,27 +947,29 @@ avx512_alone_traced_search_wide:
 	BZHIQ        BX, CX, CX
 	POPCNTQ      CX, CX
 	VPCMPUW      $0x06, 176(AX), Z0, K1
-	KMOVQ        K1, DX
-	MOVQ         BX, SI
-	XORL         R8, R8
-	SUBQ         $0x40, SI
-	CMOVQLT      R8, SI
-	BZHIL        SI, DX, DX
-	POPCNTL      DX, DX
-	ADDQ         DX, CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x7f, DX
-	MOVQ         240(AX)(DX*8), SI
+	KMOVQ        K1, SI
+	MOVQ         BX, R8
+	XORL         R9, R9
+	SUBQ         $0x40, R8
+	CMOVQLT      R9, R8
+	BZHIL        R8, SI, SI
+	POPCNTL      SI, SI
+	ADDQ         SI, CX
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), R8
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, R8
+	SETCS        SI
+	CMPQ         R8, DI
 	JLT          avx512_alone_traced_wide_tie
 
 avx512_alone_traced_wide_settled:
 	SETEQ BL
-	ANDB  DL, BL
-	JMP   avx512_alone_traced_search_done
+	ANDB  SI, BL
+
+avx512_alone_traced_wide_known:
+	JMP avx512_alone_traced_search_done
 
 avx512_alone_traced_onlybranch_tie:
 	VPBROADCASTQ DI, Z0
@@ -970,14 +1000,22 @@ avx512_alone_traced_onlybranch_tie:
 	JMP          avx512_alone_traced_onlybranch_ranked
 
 avx512_alone_traced_wide_tie:
-	INCQ         CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x7f, DX
-	MOVQ         240(AX)(DX*8), SI
+	INCQ    CX
+	MOVWLZX 48(AX)(CX*2), SI
+	XORL    DX, SI
+	CMPL    SI, $0x7f
+	JLS     avx512_alone_traced_wide_tied_again
+	XORL    BX, BX
+	JMP     avx512_alone_traced_wide_known
+
+avx512_alone_traced_wide_tied_again:
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), DX
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, DX
+	SETCS        SI
+	CMPQ         DX, DI
 	JGE          avx512_alone_traced_wide_settled
 	VPBROADCASTQ DI, Z0
 	MOVQ         BX, DX
@@ -1030,13 +1068,13 @@ avx512_alone_traced_wide_tie:
 	POPCNTQ      CX, CX
 	ADDQ         CX, SI
 	MOVQ         SI, CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x7f, DX
-	MOVQ         240(AX)(DX*8), SI
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), DX
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, DX
+	SETCS        SI
+	CMPQ         DX, DI
 	JMP          avx512_alone_traced_wide_settled
 
 avx512_shared:
@@ -1158,30 +1196,31 @@ avx512_shared_leaf:
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(AX), SI, SI
+	CMPQ         SI, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), SI
+	SHLL         $0x06, SI
+	VPBROADCASTW SI, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	BZHIQ        BX, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), R9
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, R9
+	SETCS        DI
+	CMPQ         R9, R8
 	JLT          avx512_shared_narrow_tie
 
 avx512_shared_narrow_settled:
 	SETEQ BL
-	ANDB  SI, BL
+	ANDB  DI, BL
 
+avx512_shared_narrow_known:
 avx512_shared_search_done:
 	MOVQ AX, leaf+24(FP)
 	MOVQ CX, version+32(FP)
@@ -1300,14 +1339,22 @@ avx512_shared_onlybranch_ranked:
 	JMP   avx512_shared_leaf
 
 avx512_shared_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), DI
+	XORL    SI, DI
+	CMPL    DI, $0x3f
+	JLS     avx512_shared_narrow_tied_again
+	XORL    BX, BX
+	JMP     avx512_shared_narrow_known
+
+avx512_shared_narrow_tied_again:
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), SI
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
 	JGE          avx512_shared_narrow_settled
 	VPBROADCASTQ R8, Z0
 	MOVQ         BX, SI
@@ -1334,13 +1381,13 @@ avx512_shared_narrow_tie:
 	SHRQ         $0x04, DX
 	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), SI
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
 	JMP          avx512_shared_narrow_settled
 
 avx512_shared_search_wide:
@@ -1348,11 +1395,11 @@ avx512_shared_search_wide:
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), DX
-	SHLL         $0x07, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(AX), DI, DI
+	CMPQ         DI, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DI
+	SHLL         $0x07, DI
+	VPBROADCASTW DI, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
@@ -1361,26 +1408,28 @@ avx512_shared_search_wide:
 	POPCNTQ      DX, DX
 	VPCMPUW      $0x06, 176(AX), Z0, K1
 	KMOVQ        K1, SI
-	MOVQ         BX, DI
-	XORL         R9, R9
-	SUBQ         $0x40, DI
-	CMOVQLT      R9, DI
-	BZHIL        DI, SI, SI
+	MOVQ         BX, R9
+	XORL         R10, R10
+	SUBQ         $0x40, R9
+	CMOVQLT      R10, R9
+	BZHIL        R9, SI, SI
 	POPCNTL      SI, SI
 	ADDQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	MOVQ         240(AX)(SI*8), DI
+	MOVQ         240(AX)(SI*8), R9
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
+	CMOVQCC      R8, R9
 	SETCS        SI
-	CMPQ         DI, R8
+	CMPQ         R9, R8
 	JLT          avx512_shared_wide_tie
 
 avx512_shared_wide_settled:
 	SETEQ BL
 	ANDB  SI, BL
-	JMP   avx512_shared_search_done
+
+avx512_shared_wide_known:
+	JMP avx512_shared_search_done
 
 avx512_shared_onlybranch_tie:
 	VPBROADCASTQ R8, Z0
@@ -1411,7 +1460,15 @@ avx512_shared_onlybranch_tie:
 	JMP          avx512_shared_onlybranch_ranked
 
 avx512_shared_wide_tie:
-	INCQ         DX
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), SI
+	XORL    DI, SI
+	CMPL    SI, $0x7f
+	JLS     avx512_shared_wide_tied_again
+	XORL    BX, BX
+	JMP     avx512_shared_wide_known
+
+avx512_shared_wide_tied_again:
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), DI
@@ -1631,30 +1688,31 @@ avx512_shared_traced_leaf:
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(AX), SI, SI
+	CMPQ         SI, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), SI
+	SHLL         $0x06, SI
+	VPBROADCASTW SI, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	BZHIQ        BX, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), R9
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, R9
+	SETCS        DI
+	CMPQ         R9, R8
 	JLT          avx512_shared_traced_narrow_tie
 
 avx512_shared_traced_narrow_settled:
 	SETEQ BL
-	ANDB  SI, BL
+	ANDB  DI, BL
 
+avx512_shared_traced_narrow_known:
 avx512_shared_traced_search_done:
 	MOVQ AX, leaf+24(FP)
 	MOVQ CX, version+32(FP)
@@ -1785,14 +1843,22 @@ avx512_shared_traced_childonly_recorded:
 	JMP avx512_shared_traced_leaf
 
 avx512_shared_traced_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), DI
+	XORL    SI, DI
+	CMPL    DI, $0x3f
+	JLS     avx512_shared_traced_narrow_tied_again
+	XORL    BX, BX
+	JMP     avx512_shared_traced_narrow_known
+
+avx512_shared_traced_narrow_tied_again:
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), SI
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
 	JGE          avx512_shared_traced_narrow_settled
 	VPBROADCASTQ R8, Z0
 	MOVQ         BX, SI
@@ -1819,13 +1885,13 @@ avx512_shared_traced_narrow_tie:
 	SHRQ         $0x04, DX
 	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), SI
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
 	JMP          avx512_shared_traced_narrow_settled
 
 avx512_shared_traced_search_wide:
@@ -1833,11 +1899,11 @@ avx512_shared_traced_search_wide:
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), DX
-	SHLL         $0x07, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(AX), DI, DI
+	CMPQ         DI, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DI
+	SHLL         $0x07, DI
+	VPBROADCASTW DI, Z0
 	VPCMPUW      $0x06, 48(AX), Z0, K1
 	VPCMPUW      $0x06, 112(AX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
@@ -1846,26 +1912,28 @@ avx512_shared_traced_search_wide:
 	POPCNTQ      DX, DX
 	VPCMPUW      $0x06, 176(AX), Z0, K1
 	KMOVQ        K1, SI
-	MOVQ         BX, DI
-	XORL         R9, R9
-	SUBQ         $0x40, DI
-	CMOVQLT      R9, DI
-	BZHIL        DI, SI, SI
+	MOVQ         BX, R9
+	XORL         R10, R10
+	SUBQ         $0x40, R9
+	CMOVQLT      R10, R9
+	BZHIL        R9, SI, SI
 	POPCNTL      SI, SI
 	ADDQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	MOVQ         240(AX)(SI*8), DI
+	MOVQ         240(AX)(SI*8), R9
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
+	CMOVQCC      R8, R9
 	SETCS        SI
-	CMPQ         DI, R8
+	CMPQ         R9, R8
 	JLT          avx512_shared_traced_wide_tie
 
 avx512_shared_traced_wide_settled:
 	SETEQ BL
 	ANDB  SI, BL
-	JMP   avx512_shared_traced_search_done
+
+avx512_shared_traced_wide_known:
+	JMP avx512_shared_traced_search_done
 
 avx512_shared_traced_onlybranch_tie:
 	VPBROADCASTQ R8, Z0
@@ -1896,7 +1964,15 @@ avx512_shared_traced_onlybranch_tie:
 	JMP          avx512_shared_traced_onlybranch_ranked
 
 avx512_shared_traced_wide_tie:
-	INCQ         DX
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), SI
+	XORL    DI, SI
+	CMPL    SI, $0x7f
+	JLS     avx512_shared_traced_wide_tied_again
+	XORL    BX, BX
+	JMP     avx512_shared_traced_wide_known
+
+avx512_shared_traced_wide_tied_again:
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), DI
@@ -2109,11 +2185,11 @@ avx2_alone_leaf:
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VMOVD        DX, X0
+	MULXQ        40(AX), BX, BX
+	CMPQ         BX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), BX
+	SHLL         $0x06, BX
+	VMOVD        BX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
 	VPMINUW      80(AX), Y0, Y2
@@ -2128,25 +2204,26 @@ avx2_alone_leaf:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, BX
-	SHLQ         $0x20, BX
-	ORQ          BX, DX
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, DX
 	NOTQ         DX
 	BZHIQ        CX, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), R8
 	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
+	CMOVQCC      DI, R8
+	SETCS        SI
+	CMPQ         R8, DI
 	JLT          avx2_alone_narrow_tie
 
 avx2_alone_narrow_settled:
 	SETEQ CL
-	ANDB  BL, CL
+	ANDB  SI, CL
 
+avx2_alone_narrow_known:
 avx2_alone_search_done:
 	MOVQ (AX), BX
 	ORQ  $0x01, BX
@@ -2350,14 +2427,22 @@ avx2_alone_onlybranch_ranked:
 	JMP   avx2_alone_leaf
 
 avx2_alone_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), SI
+	XORL    BX, SI
+	CMPL    SI, $0x3f
+	JLS     avx2_alone_narrow_tied_again
+	XORL    CX, CX
+	JMP     avx2_alone_narrow_known
+
+avx2_alone_narrow_tied_again:
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), BX
 	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
+	CMOVQCC      DI, BX
+	SETCS        SI
+	CMPQ         BX, DI
 	JGE          avx2_alone_narrow_settled
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
@@ -2406,13 +2491,13 @@ avx2_alone_narrow_tie:
 	ANDQ         (R8)(DX*8), SI
 	POPCNTQ      SI, SI
 	MOVQ         SI, DX
-	MOVWQZX      48(AX)(DX*2), BX
-	ANDL         $0x3f, BX
-	MOVQ         160(AX)(BX*8), SI
+	MOVWQZX      48(AX)(DX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), BX
 	CMPQ         DX, CX
-	CMOVQCC      DI, SI
-	SETCS        BL
-	CMPQ         SI, DI
+	CMOVQCC      DI, BX
+	SETCS        SI
+	CMPQ         BX, DI
 	JMP          avx2_alone_narrow_settled
 
 avx2_alone_search_wide:
@@ -2420,11 +2505,11 @@ avx2_alone_search_wide:
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), DX
-	SHLL         $0x07, DX
-	VMOVD        DX, X0
+	MULXQ        40(AX), SI, SI
+	CMPQ         SI, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), SI
+	SHLL         $0x07, SI
+	VMOVD        SI, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
 	VPMINUW      80(AX), Y0, Y2
@@ -2453,26 +2538,28 @@ avx2_alone_search_wide:
 	VPERMQ       $0xd8, Y1, Y1
 	VPMOVMSKB    Y1, BX
 	NOTQ         BX
-	MOVQ         CX, SI
-	XORL         R8, R8
-	SUBQ         $0x40, SI
-	CMOVQLT      R8, SI
-	BZHIL        SI, BX, BX
+	MOVQ         CX, R8
+	XORL         R9, R9
+	SUBQ         $0x40, R8
+	CMOVQLT      R9, R8
+	BZHIL        R8, BX, BX
 	POPCNTL      BX, BX
 	ADDQ         BX, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
-	MOVQ         240(AX)(BX*8), SI
+	MOVQ         240(AX)(BX*8), R8
 	CMPQ         DX, CX
-	CMOVQCC      DI, SI
+	CMOVQCC      DI, R8
 	SETCS        BL
-	CMPQ         SI, DI
+	CMPQ         R8, DI
 	JLT          avx2_alone_wide_tie
 
 avx2_alone_wide_settled:
 	SETEQ CL
 	ANDB  BL, CL
-	JMP   avx2_alone_search_done
+
+avx2_alone_wide_known:
+	JMP avx2_alone_search_done
 
 avx2_alone_onlybranch_tie:
 	VMOVQ        DI, X0
@@ -2539,7 +2626,15 @@ avx2_alone_onlybranch_tie:
 	JMP          avx2_alone_onlybranch_ranked
 
 avx2_alone_wide_tie:
-	INCQ         DX
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), BX
+	XORL    SI, BX
+	CMPL    BX, $0x7f
+	JLS     avx2_alone_wide_tied_again
+	XORL    CX, CX
+	JMP     avx2_alone_wide_known
+
+avx2_alone_wide_tied_again:
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
 	MOVQ         240(AX)(BX*8), SI
@@ -2826,11 +2921,11 @@ avx2_alone_traced_leaf:
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), CX, CX
-	CMPQ         CX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), CX
-	SHLL         $0x06, CX
-	VMOVD        CX, X0
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DX
+	SHLL         $0x06, DX
+	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
 	VPMINUW      80(AX), Y0, Y2
@@ -2845,25 +2940,26 @@ avx2_alone_traced_leaf:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, CX
 	NOTQ         CX
 	BZHIQ        BX, CX, CX
 	POPCNTQ      CX, CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x3f, DX
-	MOVQ         160(AX)(DX*8), SI
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), R8
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, R8
+	SETCS        SI
+	CMPQ         R8, DI
 	JLT          avx2_alone_traced_narrow_tie
 
 avx2_alone_traced_narrow_settled:
 	SETEQ BL
-	ANDB  DL, BL
+	ANDB  SI, BL
 
+avx2_alone_traced_narrow_known:
 avx2_alone_traced_search_done:
 	MOVQ (AX), DX
 	ORQ  $0x01, DX
@@ -3081,14 +3177,22 @@ avx2_alone_traced_childonly_recorded:
 	JMP avx2_alone_traced_leaf
 
 avx2_alone_traced_narrow_tie:
-	INCQ         CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x3f, DX
-	MOVQ         160(AX)(DX*8), SI
+	INCQ    CX
+	MOVWLZX 48(AX)(CX*2), SI
+	XORL    DX, SI
+	CMPL    SI, $0x3f
+	JLS     avx2_alone_traced_narrow_tied_again
+	XORL    BX, BX
+	JMP     avx2_alone_traced_narrow_known
+
+avx2_alone_traced_narrow_tied_again:
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DX
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, DX
+	SETCS        SI
+	CMPQ         DX, DI
 	JGE          avx2_alone_traced_narrow_settled
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
@@ -3137,13 +3241,13 @@ avx2_alone_traced_narrow_tie:
 	ANDQ         (R8)(CX*8), SI
 	POPCNTQ      SI, SI
 	MOVQ         SI, CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x3f, DX
-	MOVQ         160(AX)(DX*8), SI
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x3f, SI
+	MOVQ         160(AX)(SI*8), DX
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, DX
+	SETCS        SI
+	CMPQ         DX, DI
 	JMP          avx2_alone_traced_narrow_settled
 
 avx2_alone_traced_search_wide:
@@ -3151,11 +3255,11 @@ avx2_alone_traced_search_wide:
 	MOVQ         DI, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), CX, CX
-	CMPQ         CX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), CX
-	SHLL         $0x07, CX
-	VMOVD        CX, X0
+	MULXQ        40(AX), DX, DX
+	CMPQ         DX, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DX
+	SHLL         $0x07, DX
+	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
 	VPMINUW      80(AX), Y0, Y2
@@ -3170,9 +3274,9 @@ avx2_alone_traced_search_wide:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
+	VPMOVMSKB    Y1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, CX
 	NOTQ         CX
 	BZHIQ        BX, CX, CX
 	POPCNTQ      CX, CX
@@ -3182,28 +3286,30 @@ avx2_alone_traced_search_wide:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	NOTQ         DX
-	MOVQ         BX, SI
-	XORL         R8, R8
-	SUBQ         $0x40, SI
-	CMOVQLT      R8, SI
-	BZHIL        SI, DX, DX
-	POPCNTL      DX, DX
-	ADDQ         DX, CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x7f, DX
-	MOVQ         240(AX)(DX*8), SI
+	VPMOVMSKB    Y1, SI
+	NOTQ         SI
+	MOVQ         BX, R8
+	XORL         R9, R9
+	SUBQ         $0x40, R8
+	CMOVQLT      R9, R8
+	BZHIL        R8, SI, SI
+	POPCNTL      SI, SI
+	ADDQ         SI, CX
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), R8
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, R8
+	SETCS        SI
+	CMPQ         R8, DI
 	JLT          avx2_alone_traced_wide_tie
 
 avx2_alone_traced_wide_settled:
 	SETEQ BL
-	ANDB  DL, BL
-	JMP   avx2_alone_traced_search_done
+	ANDB  SI, BL
+
+avx2_alone_traced_wide_known:
+	JMP avx2_alone_traced_search_done
 
 avx2_alone_traced_onlybranch_tie:
 	VMOVQ        DI, X0
@@ -3270,14 +3376,22 @@ avx2_alone_traced_onlybranch_tie:
 	JMP          avx2_alone_traced_onlybranch_ranked
 
 avx2_alone_traced_wide_tie:
-	INCQ         CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x7f, DX
-	MOVQ         240(AX)(DX*8), SI
+	INCQ    CX
+	MOVWLZX 48(AX)(CX*2), SI
+	XORL    DX, SI
+	CMPL    SI, $0x7f
+	JLS     avx2_alone_traced_wide_tied_again
+	XORL    BX, BX
+	JMP     avx2_alone_traced_wide_known
+
+avx2_alone_traced_wide_tied_again:
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), DX
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, DX
+	SETCS        SI
+	CMPQ         DX, DI
 	JGE          avx2_alone_traced_wide_settled
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
@@ -3371,13 +3485,13 @@ avx2_alone_traced_wide_tie:
 	POPCNTQ      R8, R8
 	ADDQ         R8, SI
 	MOVQ         SI, CX
-	MOVWQZX      48(AX)(CX*2), DX
-	ANDL         $0x7f, DX
-	MOVQ         240(AX)(DX*8), SI
+	MOVWQZX      48(AX)(CX*2), SI
+	ANDL         $0x7f, SI
+	MOVQ         240(AX)(SI*8), DX
 	CMPQ         CX, BX
-	CMOVQCC      DI, SI
-	SETCS        DL
-	CMPQ         SI, DI
+	CMOVQCC      DI, DX
+	SETCS        SI
+	CMPQ         DX, DI
 	JMP          avx2_alone_traced_wide_settled
 
 avx2_shared:
@@ -3535,11 +3649,11 @@ avx2_shared_leaf:
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VMOVD        DX, X0
+	MULXQ        40(AX), SI, SI
+	CMPQ         SI, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), SI
+	SHLL         $0x06, SI
+	VMOVD        SI, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
 	VPMINUW      80(AX), Y0, Y2
@@ -3554,25 +3668,26 @@ avx2_shared_leaf:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
-	SHLQ         $0x20, SI
-	ORQ          SI, DX
+	VPMOVMSKB    Y1, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, DX
 	NOTQ         DX
 	BZHIQ        BX, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), R9
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, R9
+	SETCS        DI
+	CMPQ         R9, R8
 	JLT          avx2_shared_narrow_tie
 
 avx2_shared_narrow_settled:
 	SETEQ BL
-	ANDB  SI, BL
+	ANDB  DI, BL
 
+avx2_shared_narrow_known:
 avx2_shared_search_done:
 	MOVQ AX, leaf+24(FP)
 	MOVQ CX, version+32(FP)
@@ -3780,14 +3895,22 @@ avx2_shared_onlybranch_ranked:
 	JMP   avx2_shared_leaf
 
 avx2_shared_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), DI
+	XORL    SI, DI
+	CMPL    DI, $0x3f
+	JLS     avx2_shared_narrow_tied_again
+	XORL    BX, BX
+	JMP     avx2_shared_narrow_known
+
+avx2_shared_narrow_tied_again:
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), SI
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
 	JGE          avx2_shared_narrow_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
@@ -3836,13 +3959,13 @@ avx2_shared_narrow_tie:
 	ANDQ         (R9)(DX*8), DI
 	POPCNTQ      DI, DI
 	MOVQ         DI, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), SI
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
 	JMP          avx2_shared_narrow_settled
 
 avx2_shared_search_wide:
@@ -3850,11 +3973,11 @@ avx2_shared_search_wide:
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), DX
-	SHLL         $0x07, DX
-	VMOVD        DX, X0
+	MULXQ        40(AX), DI, DI
+	CMPQ         DI, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DI
+	SHLL         $0x07, DI
+	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
 	VPMINUW      80(AX), Y0, Y2
@@ -3883,26 +4006,28 @@ avx2_shared_search_wide:
 	VPERMQ       $0xd8, Y1, Y1
 	VPMOVMSKB    Y1, SI
 	NOTQ         SI
-	MOVQ         BX, DI
-	XORL         R9, R9
-	SUBQ         $0x40, DI
-	CMOVQLT      R9, DI
-	BZHIL        DI, SI, SI
+	MOVQ         BX, R9
+	XORL         R10, R10
+	SUBQ         $0x40, R9
+	CMOVQLT      R10, R9
+	BZHIL        R9, SI, SI
 	POPCNTL      SI, SI
 	ADDQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	MOVQ         240(AX)(SI*8), DI
+	MOVQ         240(AX)(SI*8), R9
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
+	CMOVQCC      R8, R9
 	SETCS        SI
-	CMPQ         DI, R8
+	CMPQ         R9, R8
 	JLT          avx2_shared_wide_tie
 
 avx2_shared_wide_settled:
 	SETEQ BL
 	ANDB  SI, BL
-	JMP   avx2_shared_search_done
+
+avx2_shared_wide_known:
+	JMP avx2_shared_search_done
 
 avx2_shared_onlybranch_tie:
 	VMOVQ        R8, X0
@@ -3969,7 +4094,15 @@ avx2_shared_onlybranch_tie:
 	JMP          avx2_shared_onlybranch_ranked
 
 avx2_shared_wide_tie:
-	INCQ         DX
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), SI
+	XORL    DI, SI
+	CMPL    SI, $0x7f
+	JLS     avx2_shared_wide_tied_again
+	XORL    BX, BX
+	JMP     avx2_shared_wide_known
+
+avx2_shared_wide_tied_again:
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), DI
@@ -4266,11 +4399,11 @@ avx2_shared_traced_leaf:
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VMOVD        DX, X0
+	MULXQ        40(AX), SI, SI
+	CMPQ         SI, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), SI
+	SHLL         $0x06, SI
+	VMOVD        SI, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
 	VPMINUW      80(AX), Y0, Y2
@@ -4285,25 +4418,26 @@ avx2_shared_traced_leaf:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
-	SHLQ         $0x20, SI
-	ORQ          SI, DX
+	VPMOVMSKB    Y1, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, DX
 	NOTQ         DX
 	BZHIQ        BX, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), R9
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, R9
+	SETCS        DI
+	CMPQ         R9, R8
 	JLT          avx2_shared_traced_narrow_tie
 
 avx2_shared_traced_narrow_settled:
 	SETEQ BL
-	ANDB  SI, BL
+	ANDB  DI, BL
 
+avx2_shared_traced_narrow_known:
 avx2_shared_traced_search_done:
 	MOVQ AX, leaf+24(FP)
 	MOVQ CX, version+32(FP)
@@ -4523,14 +4657,22 @@ avx2_shared_traced_childonly_recorded:
 	JMP avx2_shared_traced_leaf
 
 avx2_shared_traced_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), DI
+	XORL    SI, DI
+	CMPL    DI, $0x3f
+	JLS     avx2_shared_traced_narrow_tied_again
+	XORL    BX, BX
+	JMP     avx2_shared_traced_narrow_known
+
+avx2_shared_traced_narrow_tied_again:
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), SI
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
 	JGE          avx2_shared_traced_narrow_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
@@ -4579,13 +4721,13 @@ avx2_shared_traced_narrow_tie:
 	ANDQ         (R9)(DX*8), DI
 	POPCNTQ      DI, DI
 	MOVQ         DI, DX
-	MOVWQZX      48(AX)(DX*2), SI
-	ANDL         $0x3f, SI
-	MOVQ         160(AX)(SI*8), DI
+	MOVWQZX      48(AX)(DX*2), DI
+	ANDL         $0x3f, DI
+	MOVQ         160(AX)(DI*8), SI
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
-	SETCS        SI
-	CMPQ         DI, R8
+	CMOVQCC      R8, SI
+	SETCS        DI
+	CMPQ         SI, R8
 	JMP          avx2_shared_traced_narrow_settled
 
 avx2_shared_traced_search_wide:
@@ -4593,11 +4735,11 @@ avx2_shared_traced_search_wide:
 	MOVQ         R8, DX
 	SUBQ         32(AX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(AX), DX, DX
-	CMPQ         DX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), DX
-	SHLL         $0x07, DX
-	VMOVD        DX, X0
+	MULXQ        40(AX), DI, DI
+	CMPQ         DI, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), DI
+	SHLL         $0x07, DI
+	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(AX), Y0, Y1
 	VPMINUW      80(AX), Y0, Y2
@@ -4626,26 +4768,28 @@ avx2_shared_traced_search_wide:
 	VPERMQ       $0xd8, Y1, Y1
 	VPMOVMSKB    Y1, SI
 	NOTQ         SI
-	MOVQ         BX, DI
-	XORL         R9, R9
-	SUBQ         $0x40, DI
-	CMOVQLT      R9, DI
-	BZHIL        DI, SI, SI
+	MOVQ         BX, R9
+	XORL         R10, R10
+	SUBQ         $0x40, R9
+	CMOVQLT      R10, R9
+	BZHIL        R9, SI, SI
 	POPCNTL      SI, SI
 	ADDQ         SI, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
-	MOVQ         240(AX)(SI*8), DI
+	MOVQ         240(AX)(SI*8), R9
 	CMPQ         DX, BX
-	CMOVQCC      R8, DI
+	CMOVQCC      R8, R9
 	SETCS        SI
-	CMPQ         DI, R8
+	CMPQ         R9, R8
 	JLT          avx2_shared_traced_wide_tie
 
 avx2_shared_traced_wide_settled:
 	SETEQ BL
 	ANDB  SI, BL
-	JMP   avx2_shared_traced_search_done
+
+avx2_shared_traced_wide_known:
+	JMP avx2_shared_traced_search_done
 
 avx2_shared_traced_onlybranch_tie:
 	VMOVQ        R8, X0
@@ -4712,7 +4856,15 @@ avx2_shared_traced_onlybranch_tie:
 	JMP          avx2_shared_traced_onlybranch_ranked
 
 avx2_shared_traced_wide_tie:
-	INCQ         DX
+	INCQ    DX
+	MOVWLZX 48(AX)(DX*2), SI
+	XORL    DI, SI
+	CMPL    SI, $0x7f
+	JLS     avx2_shared_traced_wide_tied_again
+	XORL    BX, BX
+	JMP     avx2_shared_traced_wide_known
+
+avx2_shared_traced_wide_tied_again:
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), DI
@@ -5016,30 +5168,31 @@ avx512_entries:
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(SI), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(SI), R8, R8
+	CMPQ         R8, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), R8
+	SHLL         $0x06, R8
+	VPBROADCASTW R8, Z0
 	VPCMPUW      $0x06, 48(SI), Z0, K1
 	VPCMPUW      $0x06, 112(SI), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	BZHIQ        DI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x3f, R8
-	MOVQ         160(SI)(R8*8), R9
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(SI)(R9*8), R10
 	CMPQ         DX, DI
-	CMOVQCC      CX, R9
-	SETCS        R8
-	CMPQ         R9, CX
+	CMOVQCC      CX, R10
+	SETCS        R9
+	CMPQ         R10, CX
 	JLT          avx512_lanes_narrow_tie
 
 avx512_lanes_narrow_settled:
 	SETEQ CL
-	ANDB  R8, CL
+	ANDB  R9, CL
 
+avx512_lanes_narrow_known:
 avx512_lanes_search_done:
 	MOVQ DX, Lane_Place+Place_Index+0(AX)
 	MOVB CL, Lane_Place+Place_Found+0(AX)
@@ -5114,14 +5267,22 @@ avx512_lanes_prefetch_wide:
 	JMP          avx512_lanes_prefetch_done
 
 avx512_lanes_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x3f, R8
-	MOVQ         160(SI)(R8*8), R9
+	INCQ    DX
+	MOVWLZX 48(SI)(DX*2), R9
+	XORL    R8, R9
+	CMPL    R9, $0x3f
+	JLS     avx512_lanes_narrow_tied_again
+	XORL    CX, CX
+	JMP     avx512_lanes_narrow_known
+
+avx512_lanes_narrow_tied_again:
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(SI)(R9*8), R8
 	CMPQ         DX, DI
-	CMOVQCC      CX, R9
-	SETCS        R8
-	CMPQ         R9, CX
+	CMOVQCC      CX, R8
+	SETCS        R9
+	CMPQ         R8, CX
 	JGE          avx512_lanes_narrow_settled
 	VPBROADCASTQ CX, Z0
 	MOVQ         DI, R8
@@ -5148,12 +5309,12 @@ avx512_lanes_narrow_tie:
 	SHRQ         $0x04, DX
 	BZHIQ        R8, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x3f, R8
-	MOVQ         160(SI)(R8*8), SI
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(SI)(R9*8), SI
 	CMPQ         DX, DI
 	CMOVQCC      CX, SI
-	SETCS        R8
+	SETCS        R9
 	CMPQ         SI, CX
 	JMP          avx512_lanes_narrow_settled
 
@@ -5162,11 +5323,11 @@ avx512_lanes_search_wide:
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(SI), DX, DX
-	CMPQ         DX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), DX
-	SHLL         $0x07, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(SI), R8, R8
+	CMPQ         R8, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), R8
+	SHLL         $0x07, R8
+	VPBROADCASTW R8, Z0
 	VPCMPUW      $0x06, 48(SI), Z0, K1
 	VPCMPUW      $0x06, 112(SI), Z0, K2
 	KUNPCKDQ     K1, K2, K1
@@ -5174,37 +5335,47 @@ avx512_lanes_search_wide:
 	BZHIQ        DI, DX, DX
 	POPCNTQ      DX, DX
 	VPCMPUW      $0x06, 176(SI), Z0, K1
-	KMOVQ        K1, R8
-	MOVQ         DI, R9
-	XORL         R10, R10
-	SUBQ         $0x40, R9
-	CMOVQLT      R10, R9
-	BZHIL        R9, R8, R8
-	POPCNTL      R8, R8
-	ADDQ         R8, DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x7f, R8
-	MOVQ         240(SI)(R8*8), R9
+	KMOVQ        K1, R9
+	MOVQ         DI, R10
+	XORL         R11, R11
+	SUBQ         $0x40, R10
+	CMOVQLT      R11, R10
+	BZHIL        R10, R9, R9
+	POPCNTL      R9, R9
+	ADDQ         R9, DX
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x7f, R9
+	MOVQ         240(SI)(R9*8), R10
 	CMPQ         DX, DI
-	CMOVQCC      CX, R9
-	SETCS        R8
-	CMPQ         R9, CX
+	CMOVQCC      CX, R10
+	SETCS        R9
+	CMPQ         R10, CX
 	JLT          avx512_lanes_wide_tie
 
 avx512_lanes_wide_settled:
 	SETEQ CL
-	ANDB  R8, CL
-	JMP   avx512_lanes_search_done
+	ANDB  R9, CL
+
+avx512_lanes_wide_known:
+	JMP avx512_lanes_search_done
 
 avx512_lanes_wide_tie:
-	INCQ         DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x7f, R8
-	MOVQ         240(SI)(R8*8), R9
+	INCQ    DX
+	MOVWLZX 48(SI)(DX*2), R9
+	XORL    R8, R9
+	CMPL    R9, $0x7f
+	JLS     avx512_lanes_wide_tied_again
+	XORL    CX, CX
+	JMP     avx512_lanes_wide_known
+
+avx512_lanes_wide_tied_again:
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x7f, R9
+	MOVQ         240(SI)(R9*8), R8
 	CMPQ         DX, DI
-	CMOVQCC      CX, R9
-	SETCS        R8
-	CMPQ         R9, CX
+	CMOVQCC      CX, R8
+	SETCS        R9
+	CMPQ         R8, CX
 	JGE          avx512_lanes_wide_settled
 	VPBROADCASTQ CX, Z0
 	MOVQ         DI, R8
@@ -5257,12 +5428,12 @@ avx512_lanes_wide_tie:
 	POPCNTQ      DX, DX
 	ADDQ         DX, R9
 	MOVQ         R9, DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x7f, R8
-	MOVQ         240(SI)(R8*8), SI
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x7f, R9
+	MOVQ         240(SI)(R9*8), SI
 	CMPQ         DX, DI
 	CMOVQCC      CX, SI
-	SETCS        R8
+	SETCS        R9
 	CMPQ         SI, CX
 	JMP          avx512_lanes_wide_settled
 
@@ -5469,11 +5640,11 @@ avx2_entries:
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(SI), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VMOVD        DX, X0
+	MULXQ        40(SI), R8, R8
+	CMPQ         R8, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), R8
+	SHLL         $0x06, R8
+	VMOVD        R8, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(SI), Y0, Y1
 	VPMINUW      80(SI), Y0, Y2
@@ -5488,25 +5659,26 @@ avx2_entries:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R8
-	SHLQ         $0x20, R8
-	ORQ          R8, DX
+	VPMOVMSKB    Y1, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, DX
 	NOTQ         DX
 	BZHIQ        DI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x3f, R8
-	MOVQ         160(SI)(R8*8), R9
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(SI)(R9*8), R10
 	CMPQ         DX, DI
-	CMOVQCC      CX, R9
-	SETCS        R8
-	CMPQ         R9, CX
+	CMOVQCC      CX, R10
+	SETCS        R9
+	CMPQ         R10, CX
 	JLT          avx2_lanes_narrow_tie
 
 avx2_lanes_narrow_settled:
 	SETEQ CL
-	ANDB  R8, CL
+	ANDB  R9, CL
 
+avx2_lanes_narrow_known:
 avx2_lanes_search_done:
 	MOVQ DX, Lane_Place+Place_Index+0(AX)
 	MOVB CL, Lane_Place+Place_Found+0(AX)
@@ -5638,14 +5810,22 @@ avx2_lanes_prefetch_wide:
 	JMP          avx2_lanes_prefetch_done
 
 avx2_lanes_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x3f, R8
-	MOVQ         160(SI)(R8*8), R9
+	INCQ    DX
+	MOVWLZX 48(SI)(DX*2), R9
+	XORL    R8, R9
+	CMPL    R9, $0x3f
+	JLS     avx2_lanes_narrow_tied_again
+	XORL    CX, CX
+	JMP     avx2_lanes_narrow_known
+
+avx2_lanes_narrow_tied_again:
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(SI)(R9*8), R8
 	CMPQ         DX, DI
-	CMOVQCC      CX, R9
-	SETCS        R8
-	CMPQ         R9, CX
+	CMOVQCC      CX, R8
+	SETCS        R9
+	CMPQ         R8, CX
 	JGE          avx2_lanes_narrow_settled
 	VMOVQ        CX, X0
 	VPBROADCASTQ X0, Y0
@@ -5694,12 +5874,12 @@ avx2_lanes_narrow_tie:
 	ANDQ         (R10)(DX*8), R9
 	POPCNTQ      R9, R9
 	MOVQ         R9, DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x3f, R8
-	MOVQ         160(SI)(R8*8), SI
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x3f, R9
+	MOVQ         160(SI)(R9*8), SI
 	CMPQ         DX, DI
 	CMOVQCC      CX, SI
-	SETCS        R8
+	SETCS        R9
 	CMPQ         SI, CX
 	JMP          avx2_lanes_narrow_settled
 
@@ -5708,11 +5888,11 @@ avx2_lanes_search_wide:
 	MOVQ         CX, DX
 	SUBQ         32(SI), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(SI), DX, DX
-	CMPQ         DX, $0x000001ff
-	CMOVQHI      const1ff<>+0(SB), DX
-	SHLL         $0x07, DX
-	VMOVD        DX, X0
+	MULXQ        40(SI), R8, R8
+	CMPQ         R8, $0x000001ff
+	CMOVQHI      const1ff<>+0(SB), R8
+	SHLL         $0x07, R8
+	VMOVD        R8, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(SI), Y0, Y1
 	VPMINUW      80(SI), Y0, Y2
@@ -5727,9 +5907,9 @@ avx2_lanes_search_wide:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R8
-	SHLQ         $0x20, R8
-	ORQ          R8, DX
+	VPMOVMSKB    Y1, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, DX
 	NOTQ         DX
 	BZHIQ        DI, DX, DX
 	POPCNTQ      DX, DX
@@ -5739,38 +5919,48 @@ avx2_lanes_search_wide:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R8
-	NOTQ         R8
-	MOVQ         DI, R9
-	XORL         R10, R10
-	SUBQ         $0x40, R9
-	CMOVQLT      R10, R9
-	BZHIL        R9, R8, R8
-	POPCNTL      R8, R8
-	ADDQ         R8, DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x7f, R8
-	MOVQ         240(SI)(R8*8), R9
+	VPMOVMSKB    Y1, R9
+	NOTQ         R9
+	MOVQ         DI, R10
+	XORL         R11, R11
+	SUBQ         $0x40, R10
+	CMOVQLT      R11, R10
+	BZHIL        R10, R9, R9
+	POPCNTL      R9, R9
+	ADDQ         R9, DX
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x7f, R9
+	MOVQ         240(SI)(R9*8), R10
 	CMPQ         DX, DI
-	CMOVQCC      CX, R9
-	SETCS        R8
-	CMPQ         R9, CX
+	CMOVQCC      CX, R10
+	SETCS        R9
+	CMPQ         R10, CX
 	JLT          avx2_lanes_wide_tie
 
 avx2_lanes_wide_settled:
 	SETEQ CL
-	ANDB  R8, CL
-	JMP   avx2_lanes_search_done
+	ANDB  R9, CL
+
+avx2_lanes_wide_known:
+	JMP avx2_lanes_search_done
 
 avx2_lanes_wide_tie:
-	INCQ         DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x7f, R8
-	MOVQ         240(SI)(R8*8), R9
+	INCQ    DX
+	MOVWLZX 48(SI)(DX*2), R9
+	XORL    R8, R9
+	CMPL    R9, $0x7f
+	JLS     avx2_lanes_wide_tied_again
+	XORL    CX, CX
+	JMP     avx2_lanes_wide_known
+
+avx2_lanes_wide_tied_again:
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x7f, R9
+	MOVQ         240(SI)(R9*8), R8
 	CMPQ         DX, DI
-	CMOVQCC      CX, R9
-	SETCS        R8
-	CMPQ         R9, CX
+	CMOVQCC      CX, R8
+	SETCS        R9
+	CMPQ         R8, CX
 	JGE          avx2_lanes_wide_settled
 	VMOVQ        CX, X0
 	VPBROADCASTQ X0, Y0
@@ -5864,12 +6054,12 @@ avx2_lanes_wide_tie:
 	POPCNTQ      R10, R10
 	ADDQ         R10, R9
 	MOVQ         R9, DX
-	MOVWQZX      48(SI)(DX*2), R8
-	ANDL         $0x7f, R8
-	MOVQ         240(SI)(R8*8), SI
+	MOVWQZX      48(SI)(DX*2), R9
+	ANDL         $0x7f, R9
+	MOVQ         240(SI)(R9*8), SI
 	CMPQ         DX, DI
 	CMOVQCC      CX, SI
-	SETCS        R8
+	SETCS        R9
 	CMPQ         SI, CX
 	JMP          avx2_lanes_wide_settled
 
@@ -5984,30 +6174,32 @@ avx512_alone_leaf:
 	MOVQ         R8, DX
 	SUBQ         32(CX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(CX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(CX), DI, DI
+	CMPQ         DI, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DI
+	SHLL         $0x06, DI
+	VPBROADCASTW DI, Z0
 	VPCMPUW      $0x06, 48(CX), Z0, K1
 	VPCMPUW      $0x06, 112(CX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), R11
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, R11
+	SETCS        R9
+	CMPQ         R11, R8
 	JLT          avx512_alone_narrow_tie
 
 avx512_alone_narrow_settled:
-	SETEQ   DL
-	ANDB    DI, DL
-	CMOVQNE 592(CX)(R9*8), BX
+	SETEQ DL
+	ANDB  R9, DL
+
+avx512_alone_narrow_known:
+	CMOVQNE 592(CX)(R10*8), BX
 	CMPQ    Tree_closed+0(AX), $0x00
 	JNE     avx512_alone_lost
 	MOVQ    BX, value+16(FP)
@@ -6109,14 +6301,22 @@ avx512_alone_onlybranch_ranked:
 	JMP   avx512_alone_leaf
 
 avx512_alone_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	INCQ    DX
+	MOVWLZX 48(CX)(DX*2), R9
+	XORL    DI, R9
+	CMPL    R9, $0x3f
+	JLS     avx512_alone_narrow_tied_again
+	XORL    DX, DX
+	JMP     avx512_alone_narrow_known
+
+avx512_alone_narrow_tied_again:
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), DI
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, DI
+	SETCS        R9
+	CMPQ         DI, R8
 	JGE          avx512_alone_narrow_settled
 	VPBROADCASTQ R8, Z0
 	MOVQ         SI, DI
@@ -6143,13 +6343,13 @@ avx512_alone_narrow_tie:
 	SHRQ         $0x04, DX
 	BZHIQ        DI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), DI
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, DI
+	SETCS        R9
+	CMPQ         DI, R8
 	JMP          avx512_alone_narrow_settled
 
 avx512_alone_onlybranch_tie:
@@ -6293,30 +6493,32 @@ avx512_shared_leaf:
 	MOVQ         R8, DX
 	SUBQ         32(CX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(CX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VPBROADCASTW DX, Z0
+	MULXQ        40(CX), DI, DI
+	CMPQ         DI, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DI
+	SHLL         $0x06, DI
+	VPBROADCASTW DI, Z0
 	VPCMPUW      $0x06, 48(CX), Z0, K1
 	VPCMPUW      $0x06, 112(CX), Z0, K2
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, DX
 	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), R11
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, R11
+	SETCS        R9
+	CMPQ         R11, R8
 	JLT          avx512_shared_narrow_tie
 
 avx512_shared_narrow_settled:
-	SETEQ   DL
-	ANDB    DI, DL
-	CMOVQNE 592(CX)(R9*8), AX
+	SETEQ DL
+	ANDB  R9, DL
+
+avx512_shared_narrow_known:
+	CMOVQNE 592(CX)(R10*8), AX
 	CMPQ    (CX), BX
 	JNE     avx512_shared_lost
 	MOVQ    AX, value+16(FP)
@@ -6424,14 +6626,22 @@ avx512_shared_onlybranch_ranked:
 	JMP   avx512_shared_leaf
 
 avx512_shared_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	INCQ    DX
+	MOVWLZX 48(CX)(DX*2), R9
+	XORL    DI, R9
+	CMPL    R9, $0x3f
+	JLS     avx512_shared_narrow_tied_again
+	XORL    DX, DX
+	JMP     avx512_shared_narrow_known
+
+avx512_shared_narrow_tied_again:
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), DI
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, DI
+	SETCS        R9
+	CMPQ         DI, R8
 	JGE          avx512_shared_narrow_settled
 	VPBROADCASTQ R8, Z0
 	MOVQ         SI, DI
@@ -6458,13 +6668,13 @@ avx512_shared_narrow_tie:
 	SHRQ         $0x04, DX
 	BZHIQ        DI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), DI
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, DI
+	SETCS        R9
+	CMPQ         DI, R8
 	JMP          avx512_shared_narrow_settled
 
 avx512_shared_onlybranch_tie:
@@ -6632,11 +6842,11 @@ avx2_alone_leaf:
 	MOVQ         R8, DX
 	SUBQ         32(CX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(CX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VMOVD        DX, X0
+	MULXQ        40(CX), DI, DI
+	CMPQ         DI, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DI
+	SHLL         $0x06, DI
+	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(CX), Y0, Y1
 	VPMINUW      80(CX), Y0, Y2
@@ -6651,25 +6861,27 @@ avx2_alone_leaf:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DI
-	SHLQ         $0x20, DI
-	ORQ          DI, DX
+	VPMOVMSKB    Y1, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, DX
 	NOTQ         DX
 	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), R11
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, R11
+	SETCS        R9
+	CMPQ         R11, R8
 	JLT          avx2_alone_narrow_tie
 
 avx2_alone_narrow_settled:
-	SETEQ   DL
-	ANDB    DI, DL
-	CMOVQNE 592(CX)(R9*8), BX
+	SETEQ DL
+	ANDB  R9, DL
+
+avx2_alone_narrow_known:
+	CMOVQNE 592(CX)(R10*8), BX
 	CMPQ    Tree_closed+0(AX), $0x00
 	JNE     avx2_alone_lost
 	MOVQ    BX, value+16(FP)
@@ -6860,14 +7072,22 @@ avx2_alone_onlybranch_ranked:
 	JMP   avx2_alone_leaf
 
 avx2_alone_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	INCQ    DX
+	MOVWLZX 48(CX)(DX*2), R9
+	XORL    DI, R9
+	CMPL    R9, $0x3f
+	JLS     avx2_alone_narrow_tied_again
+	XORL    DX, DX
+	JMP     avx2_alone_narrow_known
+
+avx2_alone_narrow_tied_again:
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), DI
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, DI
+	SETCS        R9
+	CMPQ         DI, R8
 	JGE          avx2_alone_narrow_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
@@ -6916,13 +7136,13 @@ avx2_alone_narrow_tie:
 	ANDQ         (R10)(DX*8), R9
 	POPCNTQ      R9, R9
 	MOVQ         R9, DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), DI
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, DI
+	SETCS        R9
+	CMPQ         DI, R8
 	JMP          avx2_alone_narrow_settled
 
 avx2_alone_onlybranch_tie:
@@ -7138,11 +7358,11 @@ avx2_shared_leaf:
 	MOVQ         R8, DX
 	SUBQ         32(CX), DX
 	CMOVQLT      const0<>+0(SB), DX
-	MULXQ        40(CX), DX, DX
-	CMPQ         DX, $0x000003ff
-	CMOVQHI      const3ff<>+0(SB), DX
-	SHLL         $0x06, DX
-	VMOVD        DX, X0
+	MULXQ        40(CX), DI, DI
+	CMPQ         DI, $0x000003ff
+	CMOVQHI      const3ff<>+0(SB), DI
+	SHLL         $0x06, DI
+	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
 	VPMINUW      48(CX), Y0, Y1
 	VPMINUW      80(CX), Y0, Y2
@@ -7157,25 +7377,27 @@ avx2_shared_leaf:
 	VPCMPEQW     Y2, Y0, Y2
 	VPACKSSWB    Y2, Y1, Y1
 	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DI
-	SHLQ         $0x20, DI
-	ORQ          DI, DX
+	VPMOVMSKB    Y1, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, DX
 	NOTQ         DX
 	BZHIQ        SI, DX, DX
 	POPCNTQ      DX, DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), R11
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, R11
+	SETCS        R9
+	CMPQ         R11, R8
 	JLT          avx2_shared_narrow_tie
 
 avx2_shared_narrow_settled:
-	SETEQ   DL
-	ANDB    DI, DL
-	CMOVQNE 592(CX)(R9*8), AX
+	SETEQ DL
+	ANDB  R9, DL
+
+avx2_shared_narrow_known:
+	CMOVQNE 592(CX)(R10*8), AX
 	CMPQ    (CX), BX
 	JNE     avx2_shared_lost
 	MOVQ    AX, value+16(FP)
@@ -7372,14 +7594,22 @@ avx2_shared_onlybranch_ranked:
 	JMP   avx2_shared_leaf
 
 avx2_shared_narrow_tie:
-	INCQ         DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	INCQ    DX
+	MOVWLZX 48(CX)(DX*2), R9
+	XORL    DI, R9
+	CMPL    R9, $0x3f
+	JLS     avx2_shared_narrow_tied_again
+	XORL    DX, DX
+	JMP     avx2_shared_narrow_known
+
+avx2_shared_narrow_tied_again:
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), DI
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, DI
+	SETCS        R9
+	CMPQ         DI, R8
 	JGE          avx2_shared_narrow_settled
 	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
@@ -7428,13 +7658,13 @@ avx2_shared_narrow_tie:
 	ANDQ         (R10)(DX*8), R9
 	POPCNTQ      R9, R9
 	MOVQ         R9, DX
-	MOVWQZX      48(CX)(DX*2), R9
-	ANDL         $0x3f, R9
-	MOVQ         160(CX)(R9*8), R10
+	MOVWQZX      48(CX)(DX*2), R10
+	ANDL         $0x3f, R10
+	MOVQ         160(CX)(R10*8), DI
 	CMPQ         DX, SI
-	CMOVQCC      R8, R10
-	SETCS        DI
-	CMPQ         R10, R8
+	CMOVQCC      R8, DI
+	SETCS        R9
+	CMPQ         DI, R8
 	JMP          avx2_shared_narrow_settled
 
 avx2_shared_onlybranch_tie:

@@ -212,9 +212,18 @@ func (s *wordSearch) entryIn(leaf reg.GPVirtual, kind fixedKind, index, found re
 	mark(s.label(kind.name + "_settled"))
 	SETEQ(found.As8())
 	ANDB(within.As8(), found.As8())
+	mark(s.label(kind.name + "_known"))
 	s.cold = append(s.cold, func() {
 		mark(s.label(kind.name + "_tie"))
-		INCQ(index) // most ties are with one key
+		INCQ(index) // most ties are with one key, as the next summary shows
+		next := GP64()
+		MOVWLZX(indexed(leaf, index, 2, summariesAt), next.As32())
+		XORL(summary.As32(), next.As32())
+		CMPL(next.As32(), U8(kind.mask))
+		JLS(s.label(kind.name + "_tied_again"))
+		XORL(found.As32(), found.As32())
+		JMP(s.label(kind.name + "_known"))
+		mark(s.label(kind.name + "_tied_again"))
 		compare()
 		JGE(s.label(kind.name + "_settled"))
 		MOVQ(s.rankKeys(leaf, count, kind), index)
