@@ -160,11 +160,12 @@ func (n *Node) inOrder(words []int64, values []byte, first int) {
 		copy(values, n.Bytes()[FixedEdgesAt+EdgeSize*uintptr(first):])
 		return
 	}
-	columns, width := n.Columns(), int(n.valueWidth)
-	if width == 8 { // the commonest width is spared a call
-		for k := range words {
-			word, value := columns.Pair(first+k, 8, 8)
-			words[k], *(*[8]byte)(values[8*k:]) = word, *(*[8]byte)(value)
+	width := int(n.valueWidth)
+	if width == 8 { // the commonest width is spared a call, and has a branch's geometry
+		to := unsafe.Slice((*[8]byte)(unsafe.Pointer(unsafe.SliceData(values))), len(words))
+		for k, summary := range n.fixed().summaries[first:][:len(words)] {
+			place := unsafe.Add(unsafe.Pointer(n), 8*uintptr(summary&NarrowMask))
+			words[k], to[k] = *(*int64)(unsafe.Add(place, NarrowKeysAt)), *(*[8]byte)(unsafe.Add(place, FixedEdgesAt))
 		}
 		return
 	}

@@ -59,7 +59,7 @@ func (t *Tree) Apply(c *Change) (Result, error) {
 			return resultOf(c, found), nil
 		}
 	}
-	return t.applyInFull(c)
+	return t.ApplyInFull(c)
 }
 
 func resultOf(c *Change, found bool) Result {
@@ -74,7 +74,8 @@ func resultOf(c *Change, found bool) Result {
 	return Result{Applied: true, Added: 1}
 }
 
-func (t *Tree) applyInFull(c *Change) (Result, error) {
+// ApplyInFull is Apply for a change that has tried its short cut.
+func (t *Tree) ApplyInFull(c *Change) (Result, error) {
 	var w write // field by field: copying a struct that was just written stalls
 	w.Change, w.entry.Key, w.entry.Value = c, c.Key, c.Value
 	if !c.Remove {

@@ -158,8 +158,10 @@ TEXT ·findWord(SB), NOSPLIT, $0-49
 	MOVQ    (DX), BX
 	CMPL    AX, CX
 	JAE     avx512_alone_lost
-	PEXTL   constffffc000<>+0(SB), AX, DX
-	PDEPL   constfffc00<>+0(SB), AX, AX
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
@@ -189,8 +191,10 @@ avx512_alone_highbranch_ranked:
 	MOVL         584(AX)(R9*8), AX
 	CMPL         AX, CX
 	JAE          avx512_alone_lost
-	PEXTL        constffffc000<>+0(SB), AX, DX
-	PDEPL        constfffc00<>+0(SB), AX, AX
+	MOVL         AX, DX
+	SHRL         $0x0e, DX
+	RORXL        $0x16, AX, AX
+	ANDL         $0x00fffc00, AX
 	ADDQ         (BX)(DX*8), AX
 	DECL         SI
 	CMPL         SI, $0x01
@@ -223,8 +227,10 @@ avx512_alone_lowbranch_ranked:
 	MOVL       584(AX)(R9*8), AX
 	CMPL       AX, CX
 	JAE        avx512_alone_lost
-	PEXTL      constffffc000<>+0(SB), AX, CX
-	PDEPL      constfffc00<>+0(SB), AX, AX
+	MOVL       AX, CX
+	SHRL       $0x0e, CX
+	RORXL      $0x16, AX, AX
+	ANDL       $0x00fffc00, AX
 	ADDQ       (BX)(CX*8), AX
 	DECL       SI
 	PREFETCHT0 192(AX)
@@ -380,8 +386,10 @@ avx512_alone_onlybranch_ranked:
 	MOVL  584(AX)(R9*8), AX
 	CMPL  AX, CX
 	JAE   avx512_alone_lost
-	PEXTL constffffc000<>+0(SB), AX, CX
-	PDEPL constfffc00<>+0(SB), AX, AX
+	MOVL  AX, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, AX, AX
+	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(CX*8), AX
 	DECL  SI
 	JMP   avx512_alone_leaf
@@ -595,8 +603,10 @@ avx512_alone_traced_start:
 	MOVQ    (AX), BX
 	CMPL    DI, CX
 	JAE     avx512_alone_traced_lost
-	PEXTL   constffffc000<>+0(SB), DI, DX
-	PDEPL   constfffc00<>+0(SB), DI, AX
+	MOVL    DI, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, DI, AX
+	ANDL    $0x00fffc00, AX
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
@@ -639,8 +649,10 @@ avx512_alone_traced_highbranch_ranked:
 	MOVL  584(AX)(R9*8), R8
 	CMPL  R8, CX
 	JAE   avx512_alone_traced_lost
-	PEXTL constffffc000<>+0(SB), R8, DX
-	PDEPL constfffc00<>+0(SB), R8, AX
+	MOVL  R8, DX
+	SHRL  $0x0e, DX
+	RORXL $0x16, R8, AX
+	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(DX*8), AX
 	DECL  SI
 	MOVQ  p+16(FP), DX
@@ -687,8 +699,10 @@ avx512_alone_traced_lowbranch_ranked:
 	MOVL  584(AX)(R9*8), R8
 	CMPL  R8, CX
 	JAE   avx512_alone_traced_lost
-	PEXTL constffffc000<>+0(SB), R8, CX
-	PDEPL constfffc00<>+0(SB), R8, AX
+	MOVL  R8, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, R8, AX
+	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(CX*8), AX
 	DECL  SI
 	MOVQ  p+16(FP), CX
@@ -858,8 +872,10 @@ avx512_alone_traced_onlybranch_ranked:
 	MOVL  584(AX)(R9*8), R8
 	CMPL  R8, CX
 	JAE   avx512_alone_traced_lost
-	PEXTL constffffc000<>+0(SB), R8, CX
-	PDEPL constfffc00<>+0(SB), R8, AX
+	MOVL  R8, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, R8, AX
+	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(CX*8), AX
 	DECL  SI
 	MOVQ  p+16(FP), CX
@@ -1090,8 +1106,10 @@ avx512_shared:
 	MOVQ    (AX), SI
 	CMPL    DI, BX
 	JAE     avx512_shared_lost
-	PEXTL   constffffc000<>+0(SB), DI, CX
-	PDEPL   constfffc00<>+0(SB), DI, AX
+	MOVL    DI, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, DI, AX
+	ANDL    $0x00fffc00, AX
 	ADDQ    (SI)(CX*8), AX
 	MOVQ    (AX), CX
 	ORQ     $0x01, CX
@@ -1125,8 +1143,10 @@ avx512_shared_highbranch_ranked:
 	MOVL         584(AX)(R10*8), DX
 	CMPL         DX, BX
 	JAE          avx512_shared_lost
-	PEXTL        constffffc000<>+0(SB), DX, R9
-	PDEPL        constfffc00<>+0(SB), DX, DX
+	MOVL         DX, R9
+	SHRL         $0x0e, R9
+	RORXL        $0x16, DX, DX
+	ANDL         $0x00fffc00, DX
 	ADDQ         (SI)(R9*8), DX
 	MOVQ         (DX), R9
 	ORQ          $0x01, R9
@@ -1165,8 +1185,10 @@ avx512_shared_lowbranch_ranked:
 	MOVL       584(AX)(R10*8), DX
 	CMPL       DX, BX
 	JAE        avx512_shared_lost
-	PEXTL      constffffc000<>+0(SB), DX, BX
-	PDEPL      constfffc00<>+0(SB), DX, DX
+	MOVL       DX, BX
+	SHRL       $0x0e, BX
+	RORXL      $0x16, DX, DX
+	ANDL       $0x00fffc00, DX
 	ADDQ       (SI)(BX*8), DX
 	MOVQ       (DX), BX
 	ORQ        $0x01, BX
@@ -1326,8 +1348,10 @@ avx512_shared_onlybranch_ranked:
 	MOVL  584(AX)(R10*8), DX
 	CMPL  DX, BX
 	JAE   avx512_shared_lost
-	PEXTL constffffc000<>+0(SB), DX, BX
-	PDEPL constfffc00<>+0(SB), DX, DX
+	MOVL  DX, BX
+	SHRL  $0x0e, BX
+	RORXL $0x16, DX, DX
+	ANDL  $0x00fffc00, DX
 	ADDQ  (SI)(BX*8), DX
 	MOVQ  (DX), BX
 	ORQ   $0x01, BX
@@ -1547,8 +1571,10 @@ avx512_shared_traced_start:
 	MOVQ    (AX), SI
 	CMPL    DX, BX
 	JAE     avx512_shared_traced_lost
-	PEXTL   constffffc000<>+0(SB), DX, CX
-	PDEPL   constfffc00<>+0(SB), DX, AX
+	MOVL    DX, CX
+	SHRL    $0x0e, CX
+	RORXL   $0x16, DX, AX
+	ANDL    $0x00fffc00, AX
 	ADDQ    (SI)(CX*8), AX
 	MOVQ    (AX), CX
 	ORQ     $0x01, CX
@@ -1593,8 +1619,10 @@ avx512_shared_traced_highbranch_ranked:
 	MOVL  584(AX)(R10*8), DX
 	CMPL  DX, BX
 	JAE   avx512_shared_traced_lost
-	PEXTL constffffc000<>+0(SB), DX, R11
-	PDEPL constfffc00<>+0(SB), DX, R9
+	MOVL  DX, R11
+	SHRL  $0x0e, R11
+	RORXL $0x16, DX, R9
+	ANDL  $0x00fffc00, R9
 	ADDQ  (SI)(R11*8), R9
 	MOVQ  (R9), R11
 	ORQ   $0x01, R11
@@ -1645,8 +1673,10 @@ avx512_shared_traced_lowbranch_ranked:
 	MOVL  584(AX)(R10*8), DX
 	CMPL  DX, BX
 	JAE   avx512_shared_traced_lost
-	PEXTL constffffc000<>+0(SB), DX, R9
-	PDEPL constfffc00<>+0(SB), DX, BX
+	MOVL  DX, R9
+	SHRL  $0x0e, R9
+	RORXL $0x16, DX, BX
+	ANDL  $0x00fffc00, BX
 	ADDQ  (SI)(R9*8), BX
 	MOVQ  (BX), SI
 	ORQ   $0x01, SI
@@ -1818,8 +1848,10 @@ avx512_shared_traced_onlybranch_ranked:
 	MOVL  584(AX)(R10*8), DX
 	CMPL  DX, BX
 	JAE   avx512_shared_traced_lost
-	PEXTL constffffc000<>+0(SB), DX, R9
-	PDEPL constfffc00<>+0(SB), DX, BX
+	MOVL  DX, R9
+	SHRL  $0x0e, R9
+	RORXL $0x16, DX, BX
+	ANDL  $0x00fffc00, BX
 	ADDQ  (SI)(R9*8), BX
 	MOVQ  (BX), SI
 	ORQ   $0x01, SI
@@ -4977,12 +5009,6 @@ avx2_shared_traced_wide_tied_again:
 avx2_absent:
 	JMP ·findWordGo+0(SB)
 
-DATA constffffc000<>+0(SB)/8, $0x00000000ffffc000
-GLOBL constffffc000<>(SB), RODATA|NOPTR, $8
-
-DATA constfffc00<>+0(SB)/8, $0x0000000000fffc00
-GLOBL constfffc00<>(SB), RODATA|NOPTR, $8
-
 DATA const0<>+0(SB)/8, $0x0000000000000000
 GLOBL const0<>(SB), RODATA|NOPTR, $8
 
@@ -7734,6 +7760,12 @@ avx2_shared_onlybranch_tie:
 avx2_absent:
 	JMP ·getPairGo+0(SB)
 
+DATA constffffc000<>+0(SB)/8, $0x00000000ffffc000
+GLOBL constffffc000<>(SB), RODATA|NOPTR, $8
+
+DATA constfffc00<>+0(SB)/8, $0x0000000000fffc00
+GLOBL constfffc00<>(SB), RODATA|NOPTR, $8
+
 // func putPair(t uintptr, word int64, value uint64) (done bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·putPair(SB), NOSPLIT, $0-25
@@ -7752,8 +7784,10 @@ TEXT ·putPair(SB), NOSPLIT, $0-25
 	MOVQ    (DX), BX
 	CMPL    AX, CX
 	JAE     avx512_write_lost
-	PEXTL   constffffc000<>+0(SB), AX, DX
-	PDEPL   constfffc00<>+0(SB), AX, AX
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
@@ -7788,8 +7822,10 @@ avx512_write_highbranch_ranked:
 	MOVQ         AX, trail_edges+0(R9)(SI*8)
 	CMPL         DX, CX
 	JAE          avx512_write_lost
-	PEXTL        constffffc000<>+0(SB), DX, R9
-	PDEPL        constfffc00<>+0(SB), DX, AX
+	MOVL         DX, R9
+	SHRL         $0x0e, R9
+	RORXL        $0x16, DX, AX
+	ANDL         $0x00fffc00, AX
 	ADDQ         (BX)(R9*8), AX
 	DECL         SI
 	CMPL         SI, $0x01
@@ -7826,8 +7862,10 @@ avx512_write_lowbranch_ranked:
 	MOVQ       AX, trail_edges+0(R9)(SI*8)
 	CMPL       DX, CX
 	JAE        avx512_write_lost
-	PEXTL      constffffc000<>+0(SB), DX, CX
-	PDEPL      constfffc00<>+0(SB), DX, AX
+	MOVL       DX, CX
+	SHRL       $0x0e, CX
+	RORXL      $0x16, DX, AX
+	ANDL       $0x00fffc00, AX
 	ADDQ       (BX)(CX*8), AX
 	DECL       SI
 	PREFETCHT0 192(AX)
@@ -8021,8 +8059,10 @@ avx512_write_onlybranch_ranked:
 	MOVQ  AX, trail_edges+0(R9)(SI*8)
 	CMPL  DX, CX
 	JAE   avx512_write_lost
-	PEXTL constffffc000<>+0(SB), DX, CX
-	PDEPL constfffc00<>+0(SB), DX, AX
+	MOVL  DX, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, DX, AX
+	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(CX*8), AX
 	DECL  SI
 	JMP   avx512_write_leaf
@@ -9537,8 +9577,10 @@ TEXT ·deletePair(SB), NOSPLIT, $0-18
 	MOVQ    (DX), BX
 	CMPL    AX, CX
 	JAE     avx512_write_lost
-	PEXTL   constffffc000<>+0(SB), AX, DX
-	PDEPL   constfffc00<>+0(SB), AX, AX
+	MOVL    AX, DX
+	SHRL    $0x0e, DX
+	RORXL   $0x16, AX, AX
+	ANDL    $0x00fffc00, AX
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
@@ -9573,8 +9615,10 @@ avx512_write_highbranch_ranked:
 	MOVQ         AX, trail_edges+0(R9)(SI*8)
 	CMPL         DX, CX
 	JAE          avx512_write_lost
-	PEXTL        constffffc000<>+0(SB), DX, R9
-	PDEPL        constfffc00<>+0(SB), DX, AX
+	MOVL         DX, R9
+	SHRL         $0x0e, R9
+	RORXL        $0x16, DX, AX
+	ANDL         $0x00fffc00, AX
 	ADDQ         (BX)(R9*8), AX
 	DECL         SI
 	CMPL         SI, $0x01
@@ -9611,8 +9655,10 @@ avx512_write_lowbranch_ranked:
 	MOVQ       AX, trail_edges+0(R9)(SI*8)
 	CMPL       DX, CX
 	JAE        avx512_write_lost
-	PEXTL      constffffc000<>+0(SB), DX, CX
-	PDEPL      constfffc00<>+0(SB), DX, AX
+	MOVL       DX, CX
+	SHRL       $0x0e, CX
+	RORXL      $0x16, DX, AX
+	ANDL       $0x00fffc00, AX
 	ADDQ       (BX)(CX*8), AX
 	DECL       SI
 	PREFETCHT0 192(AX)
@@ -9830,8 +9876,10 @@ avx512_write_onlybranch_ranked:
 	MOVQ  AX, trail_edges+0(R9)(SI*8)
 	CMPL  DX, CX
 	JAE   avx512_write_lost
-	PEXTL constffffc000<>+0(SB), DX, CX
-	PDEPL constfffc00<>+0(SB), DX, AX
+	MOVL  DX, CX
+	SHRL  $0x0e, CX
+	RORXL $0x16, DX, AX
+	ANDL  $0x00fffc00, AX
 	ADDQ  (BX)(CX*8), AX
 	DECL  SI
 	JMP   avx512_write_leaf

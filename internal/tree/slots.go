@@ -23,8 +23,6 @@ func (t *Tree) take(pastLimit bool) (arena.Slot, *page.Node, error) {
 		return 0, nil, err
 	}
 	n := t.node(slot)
-	n.Prefetch()
-	t.node(slot + 1).Prefetch() // the likeliest to be taken next
 	n.Claim(floor, t.arena.Generation(), t.id)
 	yield()
 	return slot, n, nil
@@ -157,7 +155,12 @@ type (
 	pastLimitSink Tree
 )
 
-func (s *chainSink) Take() (arena.Slot, *page.Node, error)     { return (*Tree)(s).take(false) }
+func (s *chainSink) Take() (arena.Slot, *page.Node, error) {
+	slot, n, err := (*Tree)(s).take(false)
+	(*Tree)(s).node(slot + 1).Prefetch() // the likeliest to be taken next
+	return slot, n, err
+}
+
 func (s *chainSink) Done(arena.Slot, *page.Node) error         { return nil }
 func (s *pastLimitSink) Take() (arena.Slot, *page.Node, error) { return (*Tree)(s).take(true) }
 func (s *pastLimitSink) Done(arena.Slot, *page.Node) error     { return nil }

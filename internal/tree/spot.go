@@ -52,6 +52,6 @@ func (t *Tree) ApplyAt(s *Spot, c *Change) (applied bool, err error) {
 	if applied {
 		return true, nil
 	}
-	result, err := t.applyInFull(c)
+	result, err := t.ApplyInFull(c)
 	return result.Applied, err
 }

@@ -68,7 +68,9 @@ func (m *Map[K, V]) write(k *K, v *V, face Face) (existed bool, err error) {
 		valueBuffer.takeSpare(&b)
 		c.Value, err = m.codecs.Values.encode(v, &valueBuffer)
 	}
-	if err == nil {
+	if err == nil && m.direct && !c.Remove {
+		result, err = t.ApplyInFull(&c)
+	} else if err == nil {
 		result, err = t.Apply(&c)
 	}
 	b.release()

@@ -157,7 +157,9 @@ func (w *walk) locate(slot, node reg.GPVirtual) {
 	JAE(w.label("lost"))
 	chunk := GP64()
 	const places = 1<<arena.ChunkShift - 1
-	if w.wide() && w.chunks != nil { // half the instructions, but slow on some processors without AVX-512
+	// These are half the instructions and take longer, which suits only a lookup. They
+	// take far longer on some processors without AVX-512.
+	if w.wide() && w.t != nil {
 		PEXTL(inMemory(math.MaxUint32&^places), slot.As32(), chunk.As32())
 		PDEPL(inMemory(places*page.Size), slot.As32(), node.As32())
 	} else {
