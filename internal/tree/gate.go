@@ -92,7 +92,7 @@ func (g *gate) net() int64 { return g.sum() >> insideBits }
 // Resume. Readers go on.
 func (g *gate) Pause() {
 	g.keeper.Lock()
-	g.shut.Store(true)
+	g.shut.Swap(true) // not Store, which qemu lets the loads below overtake on an amd64 host
 	for tries := 0; inside(g.sum()) != 0; tries++ {
 		// On a busy machine a writer may be waiting for this very thread's
 		// processor, which only sleeping gives up. See store's BenchmarkGateClosed.
