@@ -114,14 +114,12 @@ func (t *Tree) retract(at Place, last bool) (done bool) {
 	if done = t.logRemove(leaf.node, leaf.version, 0); done {
 		added = -1
 		t.countEnd(last, -1)
-		index := max(int(parent.index), 1) // the separator that goes
-		if !last {
-			parent.node.SetEdge(0, parent.node.Edge(1))
-		}
-		t.retireChains(parent.node, index, index+1)
+		index := int(parent.index)
+		separator := max(index, 1) // the one that goes
+		t.retireChains(parent.node, separator, separator+1)
 		t.retireChains(leaf.node, 0, 1)
 		yield()
-		parent.node.Remove(index, index+1)
+		parent.node.Trim(index, index+1)
 		parent.node.Publish(parent.version)
 		t.retire(leaf.slot)
 	} else {

@@ -46,12 +46,6 @@ func offsetAt(node, count, i reg.GPVirtual) reg.GPVirtual {
 	return offset
 }
 
-func sum(m Mem) reg.GPVirtual {
-	r := GP64()
-	LEAQ(m, r)
-	return r
-}
-
 func difference(a, b reg.GPVirtual) reg.GPVirtual {
 	r := copyOf(a)
 	SUBQ(b, r)
@@ -67,7 +61,7 @@ func timesOverhead(entries reg.GPVirtual) reg.GPVirtual {
 // rampAt returns an address which, indexed by a position, has bytes that are all
 // ones from the boundary on.
 func rampAt(boundary reg.GPVirtual) reg.GPVirtual {
-	ramp := sum(Mem{Symbol: Symbol{Name: "·ramp"}, Base: reg.StaticBase, Disp: page.Size})
+	ramp := addressOf(Mem{Symbol: Symbol{Name: "·ramp"}, Base: reg.StaticBase, Disp: page.Size})
 	SUBQ(boundary, ramp)
 	return ramp
 }
@@ -88,7 +82,7 @@ func (m move) prefixAt() reg.GPVirtual {
 // sweep stores each whole chunk from one position up to another, in the order
 // that reads every byte before it is overwritten.
 func (m move) sweep(name string, from, to reg.GPVirtual, make func(x reg.GPVirtual) reg.VecVirtual) {
-	x, last, step, more := copyOf(from), sum(at(to, -chunk)), int8(chunk), JLE
+	x, last, step, more := copyOf(from), addressOf(at(to, -chunk)), int8(chunk), JLE
 	if m.opening {
 		x, last, step, more = last, x, -chunk, JGE
 	}
@@ -104,7 +98,7 @@ func (m move) sweep(name string, from, to reg.GPVirtual, make func(x reg.GPVirtu
 // cells moves the prefix and the cells.
 func (m move) cells() {
 	near, from, after := timesOverhead(m.entries), m.prefixAt(), rampAt(m.seam)
-	nearSource, far := difference(m.node, near), sum(indexed(near, m.cellBytes, 1, 0))
+	nearSource, far := difference(m.node, near), addressOf(indexed(near, m.cellBytes, 1, 0))
 	make := func(x reg.GPVirtual) reg.VecVirtual {
 		y, source := loadChunk(nearSource, x), difference(x, far)
 		if m.opening {
@@ -114,7 +108,7 @@ func (m move) cells() {
 		return y
 	}
 	// The last chunk overlaps the one before, so as not to leave the slot.
-	lastAt, to := sum(at(m.end, -chunk)), difference(m.end, from)
+	lastAt, to := addressOf(at(m.end, -chunk)), difference(m.end, from)
 	CMPQ(lastAt, from)
 	CMOVQLT(from, lastAt)
 	last := make(lastAt)
@@ -128,7 +122,7 @@ func (m move) cells() {
 // adjusts. What lies before them in the first chunk is written back as it was.
 func (m move) directory() {
 	v := variant(0)
-	to, first := m.prefixAt(), sum(Mem{Index: m.entry, Scale: 8, Base: zero(), Disp: page.HeaderSize})
+	to, first := m.prefixAt(), addressOf(Mem{Index: m.entry, Scale: 8, Base: zero(), Disp: page.HeaderSize})
 	if m.opening {
 		ADDQ(U8(8), first)
 	}
@@ -136,12 +130,12 @@ func (m move) directory() {
 	ANDQ(I8(-chunk), from)
 	ADDQ(to, from)
 	moving := rampAt(first)
-	offsetsAt := sum(Mem{Index: m.count, Scale: 8, Base: zero(), Disp: page.HeaderSize})
-	offsets, after := rampAt(offsetsAt), rampAt(sum(indexed(offsetsAt, m.entry, 2, 2)))
+	offsetsAt := addressOf(Mem{Index: m.count, Scale: 8, Base: zero(), Disp: page.HeaderSize})
+	offsets, after := rampAt(offsetsAt), rampAt(addressOf(indexed(offsetsAt, m.entry, 2, 2)))
 	near := timesOverhead(m.entries)
 	nears, extra := v.broadcast16(near), v.broadcast16(m.cellBytes)
 	farSource := difference(m.node, near)
-	nearSource := sum(indexed(farSource, m.entries, 2, 0))
+	nearSource := addressOf(indexed(farSource, m.entries, 2, 0))
 	m.sweep("directory", from, to, func(x reg.GPVirtual) reg.VecVirtual {
 		y, isAfter, added, old := loadChunk(nearSource, x), loadChunk(after, x), YMM(), loadChunk(m.node, x)
 		VPBLENDVB(isAfter, indexed(farSource, x, 1, 0), y, y)
@@ -171,8 +165,8 @@ func insertCell() {
 	m.directory()
 	MOVB(count.As8(), at(node, int(page.CountAt)))
 	MOVQ(param("summary"), indexed(node, i, 8, page.HeaderSize))
-	offsets := sum(indexed(node, count, 8, page.HeaderSize))
-	MOVW(sum(indexed(cell, size, 1, 0)).As16(), indexed(offsets, i, 2, 2)) // with no flag
+	offsets := addressOf(indexed(node, count, 8, page.HeaderSize))
+	MOVW(addressOf(indexed(cell, size, 1, 0)).As16(), indexed(offsets, i, 2, 2)) // with no flag
 	ADDQ(node, cell)
 
 	wide := GP8()
@@ -189,7 +183,7 @@ func fillCell(cell reg.GPVirtual, copyBytes func(name string, to, from, length r
 		from, length := GP64(), GP64()
 		Load(Param(name).Base(), from)
 		Load(Param(name).Len(), length)
-		next := sum(indexed(cell, length, 1, 0))
+		next := addressOf(indexed(cell, length, 1, 0))
 		copyBytes(name, cell, from, length)
 		cell = next
 	}
@@ -225,7 +219,7 @@ func copyInPieces(name string, to, from, length reg.GPVirtual) {
 		register Op
 	}{{"_32", 32, VMOVDQU, y}, {"_8", 8, MOVQ, r}, {"_1", 1, MOVB, r.As8()}} {
 		label, x := name+piece.label, zero()
-		last := sum(at(length, -piece.width))
+		last := addressOf(at(length, -piece.width))
 		TESTQ(last, last)
 		JL(LabelRef(label + "_short"))
 		Label(label)
