@@ -18,9 +18,11 @@ import (
 
 // resident returns how many bytes of the arena's slots are in memory.
 func resident(t *testing.T, a *Arena) (size int) {
-	// An emulator may claim larger pages than those that the kernel reports on.
+	// qemu may claim larger pages than those that the kernel reports on, and it
+	// checks the vector's address by reading up to a zero.
+	const most = chunkSize / 4096
 	unwritten := []byte{0xff}
-	pages := bytes.Repeat(unwritten, chunkSize/4096)
+	pages := append(bytes.Repeat(unwritten, most), 0)[:most]
 	for i := range a.chunks() {
 		_, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(a.table.chunk(i))), chunkSize, uintptr(unsafe.Pointer(&pages[0])))
 		if errno != 0 {
