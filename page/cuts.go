@@ -69,26 +69,28 @@ func (d *Draft) middle() int {
 	for _, before := range d.weights[:n] {
 		cut += int(uint32(before-half) >> 31)
 	}
-	return d.shortestNear(cut)
+	cut, _ = shortestNear(cut, d.firstKey(1), n, func(cut int) int {
+		if d.level > 0 {
+			return int(d.items[cut].keyLen)
+		}
+		return d.sharedLen(cut-1, cut)
+	})
+	return cut
 }
 
-// shortestNear returns the cut near one given whose separator is shortest. That
-// widens branches, and leaves each side a longer prefix to strip.
-func (d *Draft) shortestNear(middle int) int {
+// shortestNear returns the cut near one given, from first on among count entries, whose
+// separator is shortest. That widens branches, and leaves each side a longer prefix to strip.
+func shortestNear(middle, first, count int, length func(cut int) int) (cut, shortest int) {
 	// A cut's rank is its separator's length, then its distance, then the cut itself.
 	const field = 11 // bits
-	best, reach := math.MaxInt, d.Len()/6
-	for cut := max(middle-reach, d.firstKey(1)); cut <= min(middle+reach, d.Len()-1); cut++ {
-		length := int(d.items[cut].keyLen)
-		if d.level == 0 {
-			length = d.sharedLen(cut-1, cut)
-		}
-		best = min(best, (length<<field|max(cut-middle, middle-cut))<<field|cut)
+	best, reach := math.MaxInt, count/6
+	for cut := max(middle-reach, first); cut <= min(middle+reach, count-1); cut++ {
+		best = min(best, (length(cut)<<field|max(cut-middle, middle-cut))<<field|cut)
 	}
 	if best == math.MaxInt {
-		return middle
+		return middle, 0
 	}
-	return best % (1 << field)
+	return best % (1 << field), best >> (2 * field)
 }
 
 // FirstCut returns 0 if a draft of leaves fits one node, and else how many of its

@@ -98,14 +98,17 @@ const wideBlock = 64
 // bytes, which have that much spare.
 func moveWide(dst, src []byte) {
 	_ = dst[len(src)+wideBlock-1]
-	to, from := unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src))
+	moveBlocks(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+}
+
+func moveBlocks(to, from unsafe.Pointer, size int) {
 	for at := 0; ; at += wideBlock {
 		to, from := (*[4][wideBlock / 4]byte)(unsafe.Add(to, at)), (*[4][wideBlock / 4]byte)(unsafe.Add(from, at))
 		to[0] = from[0]
 		to[1] = from[1]
 		to[2] = from[2]
 		to[3] = from[3]
-		if at+wideBlock >= len(src) {
+		if at+wideBlock >= size {
 			return
 		}
 	}

@@ -82,8 +82,7 @@ func (b *Braid) interleaveCells(selection Selection, most, wide int, extra []byt
 			above = 1 - below
 		default:
 			if skip > 0 { // x's summary, as it would be under y's prefix
-				xHigh = xHigh&^0xff<<uint(8*skip) | x.wordAt(xAt+skipInTail)>>(8*(SummaryBytes+skipInTail-skip)&63)
-				xHigh &= leading[uint8(xLen)]
+				xHigh = x.headPast(xHigh, xAt, skip) & leading[uint8(xLen)]
 			}
 			xLow, yLow := x.lowWord(xAt+skip, xLen), y.lowWord(yAt, yLen)
 			low, borrow := bits.Sub64(xLow, yLow, 0)
@@ -128,6 +127,13 @@ const tied = 2*SummaryBytes + 1
 // lowWord continues the summary of a suffix of that length, whose tail is at an offset.
 func (n *Node) lowWord(at, length int) uint64 {
 	return n.wordAt(at)&lowWords[uint8(length)].mask | lowWords[uint8(length)].length
+}
+
+// headPast returns the eight bytes after the first skip of a suffix, from its summary in
+// unsigned order and the offset of its tail. Past the suffix's end they are anything.
+func (n *Node) headPast(summary uint64, at, skip int) uint64 {
+	inTail := int(tailLens[uint8(skip)])
+	return summary&^0xff<<uint(8*skip) | n.wordAt(at+inTail)>>(8*(SummaryBytes+inTail-skip)&63)
 }
 
 func (n *Node) wordAt(offset int) uint64 {

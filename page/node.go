@@ -110,9 +110,11 @@ func (n *Node) span(from, to int) []byte {
 }
 
 // CopyFrom gives n the entries of src, and leaves its own history alone.
-func (n *Node) CopyFrom(src *Node) {
+func (n *Node) CopyFrom(src *Node) { n.copyUpTo(src, Size) }
+
+func (n *Node) copyUpTo(src *Node, end int) {
 	const kindAt = unsafe.Offsetof(n.Kind)
-	copy(n.Bytes()[kindAt:], src.Bytes()[kindAt:])
+	copy(n.Bytes()[kindAt:], src.Bytes()[kindAt:end])
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

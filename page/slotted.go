@@ -155,11 +155,14 @@ func (n *Node) searchSlotted(table *arena.Table, key []byte) (index int, found b
 	return index, false
 }
 
+// sharedBytes returns how many of their high bytes two words have in common.
+func sharedBytes(a, b int64) int { return bits.LeadingZeros64(uint64(a^b)) / 8 }
+
 // SharedLen returns how many leading bytes a and b have in common.
 func SharedLen(a, b []byte) int {
 	n := min(len(a), len(b))
 	if n < 8 {
-		return min(bits.LeadingZeros64(uint64(entry.Word(a)^entry.Word(b)))/8, n)
+		return min(sharedBytes(entry.Word(a), entry.Word(b)), n)
 	}
 	for i := 0; ; i += 8 {
 		i = min(i, n-8) // the last word overlaps the one before

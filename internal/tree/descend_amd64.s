@@ -11020,45 +11020,57 @@ TEXT ·findBytesSIMD(SB), NOSPLIT, $0-65
 	MOVQ    BX, path_top+0(SI)
 
 avx512_alone_root_recorded:
-avx512_alone_node:
+	CMPL BX, $0x00
+	JEQ  avx512_alone_level0
+	CMPL BX, $0x01
+	JEQ  avx512_alone_level1
+	CMPL BX, $0x02
+	JEQ  avx512_alone_level2
+	CMPL BX, $0x03
+	JEQ  avx512_alone_level3
+
+avx512_alone_level4:
 	MOVBQZX 26(CX), DX
 	ANDL    $0x3f, DX
 	MOVQ    key_base+8(FP), SI
-	MOVQ    key_len+16(FP), R8
+	MOVQ    key_len+16(FP), DI
 	MOVBQZX 27(CX), AX
-	MOVQ    R8, R10
-	LEAQ    (DX)(DX*4), R9
-	LEAQ    34(CX)(R9*2), R9
-	CMPQ    AX, R10
-	CMOVQCS AX, R10
-	XORL    R11, R11
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
 
-avx512_alone_prefix:
-	VMOVDQU8     (SI)(R11*1), Z0
-	VPCMPB       $0x04, (R9)(R11*1), Z0, K1
-	KMOVQ        K1, DI
-	TZCNTQ       DI, DI
-	ADDQ         DI, R11
-	SUBQ         $0x40, DI
-	ORQ          R11, DI
-	CMPQ         DI, R10
-	JB           avx512_alone_prefix
-	CMPQ         R10, R11
-	CMOVQCS      R10, R11
-	CMPQ         R11, AX
-	JB           avx512_alone_outside_prefix
+avx512_alone_branch4_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_alone_branch4_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_alone_branch4_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
 	ADDQ         AX, SI
-	SUBQ         AX, R8
-	MOVL         $0x00000007, AX
-	CMPQ         R8, AX
-	CMOVQCS      R8, AX
-	IMUL3Q       $0x08, AX, DI
-	BZHIQ        DI, (SI), DI
-	BSWAPQ       DI
-	LEAQ         1(DI)(AX*1), DI
-	MOVQ         $-9223372036854775808, AX
-	XORQ         AX, DI
-	VPBROADCASTQ DI, Z0
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
 	VPCMPQ       $0x06, (CX), Z0, K1
 	VPCMPQ       $0x06, 64(CX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -11078,68 +11090,58 @@ avx512_alone_prefix:
 	SHRQ         $0x04, AX
 	BZHIQ        DX, AX, AX
 	POPCNTQ      AX, AX
-	ADDQ         $0x07, SI
-	SUBQ         $0x07, R8
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_alone_branch4_searched
+	MOVL         $0x00000020, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
 
-avx512_alone_tie:
-	MOVQ    32(CX)(AX*8), R9
-	XORQ    DI, R9
-	SHRQ    $0x08, R9
-	LEAQ    -1(DX), R10
-	SUBQ    AX, R10
-	LEAQ    -1(R8), R11
-	ORQ     R11, R10
-	SARQ    $0x3f, R10
-	ORQ     R10, R9
-	JNZ     avx512_alone_searched
-	MOVBQZX 32(CX)(AX*8), R9
-	CMPB    R9, $0xff
-	JEQ     avx512_alone_spilled
-	SUBB    $0x07, R9
-	CMPQ    R8, R9
-	CMOVQCS R8, R9
-	LEAQ    32(CX)(DX*8), R10
-	MOVWQZX (R10)(AX*2), R10
-	ANDL    $0x000003ff, R10
-	ADDQ    CX, R10
-	XORL    R11, R11
+avx512_alone_branch4_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_alone_branch4_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_alone_branch4_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_alone_branch4_tie
+	MOVQ      DX, AX
+	JMP       avx512_alone_branch4_absent
 
-avx512_alone_tail:
-	VMOVDQU   (SI)(R11*1), Y0
-	VPCMPEQB  (R10)(R11*1), Y0, Y0
-	VPMOVMSKB Y0, R12
-	NOTQ      R12
-	TZCNTQ    R12, R12
-	ADDQ      R12, R11
-	SUBQ      $0x20, R12
-	ORQ       R11, R12
-	CMPQ      R12, R9
-	JB        avx512_alone_tail
-	CMPQ      R9, R11
-	CMOVQCS   R9, R11
-	MOVBQZX   (R10)(R11*1), R12
-	MOVBQZX   (SI)(R11*1), R10
-	SUBQ      R10, R12
-	MOVBQZX   32(CX)(AX*8), R10
-	SUBQ      $0x07, R10
-	SUBQ      R8, R10
-	CMPQ      R11, R9
-	CMOVQEQ   R10, R12
-	TESTQ     R12, R12
-	JG        avx512_alone_searched
-	LEAQ      1(AX), AX
-	JL        avx512_alone_tie
-	MOVL      $0x00000001, SI
-	TESTL     BX, BX
-	JZ        avx512_alone_leaf
+avx512_alone_branch4_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_alone_branch4_compare
 
-avx512_alone_searched:
-	TESTL   BX, BX
-	JZ      avx512_alone_short_match
-	CMPQ    AX, $0x01
-	ADCQ    $-1, AX
+avx512_alone_branch4_searched:
 	LEAQ    32(CX)(DX*8), DX
-	MOVWQZX 2(DX)(AX*2), DX
+	MOVWQZX (DX)(AX*2), DX
 	ADDL    $-8, DX
 	ANDL    $0x000003ff, DX
 	MOVL    (CX)(DX*1), SI
@@ -11157,7 +11159,7 @@ avx512_alone_searched:
 	DECL    BX
 	MOVQ    p+32(FP), DX
 	TESTQ   DX, DX
-	JZ      avx512_alone_child_recorded
+	JZ      avx512_alone_child4_recorded
 	LEAQ    (BX)(BX*2), DI
 	LEAQ    path_steps+0(DX)(DI*8), DI
 	MOVQ    (CX), DX
@@ -11165,12 +11167,155 @@ avx512_alone_searched:
 	MOVQ    CX, step_node+0(DI)
 	MOVQ    DX, step_version+0(DI)
 	MOVL    SI, step_slot+0(DI)
-	LEAL    (AX), SI
+	LEAL    -1(AX), SI
 	MOVL    SI, step_index+24(DI)
 
-avx512_alone_child_recorded:
-	CMPL       BX, $0x02
-	JHI        avx512_alone_node
+avx512_alone_child4_recorded:
+	CMPL BX, $0x03
+	JHI  avx512_alone_level4
+
+avx512_alone_level3:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_alone_branch3_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_alone_branch3_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_alone_branch3_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_alone_branch3_searched
+	MOVL         $0x00000020, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+
+avx512_alone_branch3_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_alone_branch3_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_alone_branch3_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_alone_branch3_tie
+	MOVQ      DX, AX
+	JMP       avx512_alone_branch3_absent
+
+avx512_alone_branch3_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_alone_branch3_compare
+
+avx512_alone_branch3_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_alone_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_alone_child3_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_alone_child3_recorded:
 	PREFETCHT0 512(CX)
 	PREFETCHT0 576(CX)
 	PREFETCHT0 640(CX)
@@ -11179,28 +11324,433 @@ avx512_alone_child_recorded:
 	PREFETCHT0 832(CX)
 	PREFETCHT0 896(CX)
 	PREFETCHT0 960(CX)
-	JMP        avx512_alone_node
 
-avx512_alone_short_match:
-	DECQ    DI
-	CMPQ    24(CX)(AX*8), DI
-	SETEQ   SI
-	TESTQ   R8, R8
-	SETLE   DL
-	ANDB    DL, SI
-	TESTQ   AX, AX
-	SETGT   DL
-	ANDB    DL, SI
-	MOVBQZX SI, SI
+avx512_alone_level2:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
 
-avx512_alone_leaf:
-	SUBQ SI, AX
+avx512_alone_branch2_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_alone_branch2_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_alone_branch2_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_alone_branch2_searched
+	MOVL         $0x00000020, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+
+avx512_alone_branch2_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_alone_branch2_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_alone_branch2_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_alone_branch2_tie
+	MOVQ      DX, AX
+	JMP       avx512_alone_branch2_absent
+
+avx512_alone_branch2_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_alone_branch2_compare
+
+avx512_alone_branch2_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_alone_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_alone_child2_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_alone_child2_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_alone_level1:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_alone_branch1_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_alone_branch1_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_alone_branch1_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_alone_branch1_searched
+	MOVL         $0x00000020, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+
+avx512_alone_branch1_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_alone_branch1_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_alone_branch1_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_alone_branch1_tie
+	MOVQ      DX, AX
+	JMP       avx512_alone_branch1_absent
+
+avx512_alone_branch1_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_alone_branch1_compare
+
+avx512_alone_branch1_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_alone_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_alone_child1_recorded
+	LEAQ    (BX)(BX*2), BX
+	LEAQ    path_steps+0(DX)(BX*8), BX
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(BX)
+	MOVQ    DX, step_version+0(BX)
+	MOVL    SI, step_slot+0(BX)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(BX)
+
+avx512_alone_child1_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_alone_level0:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R8
+	LEAQ    (DX)(DX*4), BX
+	LEAQ    34(CX)(BX*2), BX
+	CMPQ    AX, R8
+	CMOVQCS AX, R8
+	XORL    R9, R9
+
+avx512_alone_leaf_prefix:
+	VMOVDQU8     (SI)(R9*1), Z0
+	VPCMPB       $0x04, (BX)(R9*1), Z0, K1
+	KMOVQ        K1, R10
+	TZCNTQ       R10, R10
+	ADDQ         R10, R9
+	SUBQ         $0x40, R10
+	ORQ          R9, R10
+	CMPQ         R10, R8
+	JB           avx512_alone_leaf_prefix
+	CMPQ         R8, R9
+	CMOVQCS      R8, R9
+	CMPQ         R9, AX
+	JB           avx512_alone_leaf_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, BX
+	CMPQ         DI, BX
+	CMOVQCS      DI, BX
+	XORL         R8, R8
+	LEAL         (R8)(BX*8), R9
+	BZHIQ        R9, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         BX, SI
+	MOVQ         $-9223372036854775808, R9
+	CMPQ         BX, DI
+	ADCQ         BX, R9
+	SUBQ         BX, DI
+	ADDQ         R9, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	MOVL         $0x00000040, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU64    (SI), Z0
+
+avx512_alone_leaf_tie:
+	LEAQ      32(CX)(DX*8), BX
+	MOVWQZX   (BX)(AX*2), BX
+	ANDL      $0x000003ff, BX
+	VMOVDQU64 (CX)(BX*1), Z1
+	VPCMPUB   $0x02, Z0, Z1, K1
+	KMOVQ     K1, BX
+	VPCMPUB   $0x05, Z0, Z1, K1
+	KMOVQ     K1, R11
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R12
+	SUBQ      R8, R12
+	CMPQ      R12, $0x000000f7
+	JEQ       avx512_alone_leaf_compare
+	SBBQ      R10, R10
+	INCQ      R12
+	BZHIQ     R12, R11, R11
+	ANDNQ     R9, R11, R11
+	ANDQ      R10, R11
+	NOTQ      BX
+	BLSMSKQ   BX, R13
+	TESTQ     R13, R11
+	JZ        avx512_alone_leaf_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_alone_leaf_tie
+	MOVQ      DX, AX
+	JMP       avx512_alone_leaf_absent
+
+avx512_alone_leaf_stopped:
+	BZHIQ   R12, BX, BX
+	DECQ    R12
+	ANDQ    R9, BX
+	CMPQ    BX, $0x01
+	SBBQ    BX, BX
+	ANDQ    R10, BX
+	LEAQ    -64(DI), R9
+	SARQ    $0x3f, R9
+	ANDNQ   BX, R9, R9
+	JNZ     avx512_alone_leaf_compare
+	MOVQ    DI, SI
+	CMPQ    SI, $0x01
+	ADCQ    $-1, SI
+	XORQ    SI, R12
+	CMOVQNE R9, BX
+	CMPQ    AX, DX
+	CMOVQCC R9, BX
+	NEGL    BX
+
+avx512_alone_leaf_searched:
 	MOVQ (CX), DX
 	ORQ  $0x01, DX
 	MOVQ CX, leaf+40(FP)
 	MOVQ DX, version+48(FP)
 	MOVQ AX, index+56(FP)
-	MOVB SI, found+64(FP)
+	MOVB BL, found+64(FP)
 	VZEROUPPER
 	RET
 
@@ -11222,16 +11772,321 @@ avx512_alone_no_path:
 	VZEROUPPER
 	RET
 
-avx512_alone_outside_prefix:
-	XORL    AX, AX
-	XORL    DI, DI
-	MOVQ    $0x00000001, R8
-	CMPQ    R11, R10
-	JEQ     avx512_alone_searched
-	MOVBQZX (SI)(R11*1), SI
-	CMPB    SI, (R9)(R11*1)
+avx512_alone_branch4_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_alone_branch4_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx512_alone_searched
+	JMP     avx512_alone_branch4_absent
+
+avx512_alone_branch4_compare:
+	CMPQ    AX, DX
+	JAE     avx512_alone_branch4_absent
+	TESTQ   DI, DI
+	JZ      avx512_alone_branch4_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_alone_branch4_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_alone_branch4_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_alone_branch4_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_alone_branch4_absent
+	JEQ      avx512_alone_branch4_equal
+	INCQ     AX
+	JMP      avx512_alone_branch4_compare
+
+avx512_alone_branch4_equal:
+	INCQ AX
+	JMP  avx512_alone_branch4_searched
+
+avx512_alone_branch4_absent:
+	JMP avx512_alone_branch4_searched
+
+avx512_alone_branch3_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_alone_branch3_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_alone_branch3_absent
+
+avx512_alone_branch3_compare:
+	CMPQ    AX, DX
+	JAE     avx512_alone_branch3_absent
+	TESTQ   DI, DI
+	JZ      avx512_alone_branch3_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_alone_branch3_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_alone_branch3_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_alone_branch3_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_alone_branch3_absent
+	JEQ      avx512_alone_branch3_equal
+	INCQ     AX
+	JMP      avx512_alone_branch3_compare
+
+avx512_alone_branch3_equal:
+	INCQ AX
+	JMP  avx512_alone_branch3_searched
+
+avx512_alone_branch3_absent:
+	JMP avx512_alone_branch3_searched
+
+avx512_alone_branch2_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_alone_branch2_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_alone_branch2_absent
+
+avx512_alone_branch2_compare:
+	CMPQ    AX, DX
+	JAE     avx512_alone_branch2_absent
+	TESTQ   DI, DI
+	JZ      avx512_alone_branch2_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_alone_branch2_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_alone_branch2_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_alone_branch2_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_alone_branch2_absent
+	JEQ      avx512_alone_branch2_equal
+	INCQ     AX
+	JMP      avx512_alone_branch2_compare
+
+avx512_alone_branch2_equal:
+	INCQ AX
+	JMP  avx512_alone_branch2_searched
+
+avx512_alone_branch2_absent:
+	JMP avx512_alone_branch2_searched
+
+avx512_alone_branch1_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_alone_branch1_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_alone_branch1_absent
+
+avx512_alone_branch1_compare:
+	CMPQ    AX, DX
+	JAE     avx512_alone_branch1_absent
+	TESTQ   DI, DI
+	JZ      avx512_alone_branch1_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_alone_branch1_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_alone_branch1_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_alone_branch1_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_alone_branch1_absent
+	JEQ      avx512_alone_branch1_equal
+	INCQ     AX
+	JMP      avx512_alone_branch1_compare
+
+avx512_alone_branch1_equal:
+	INCQ AX
+	JMP  avx512_alone_branch1_searched
+
+avx512_alone_branch1_absent:
+	JMP avx512_alone_branch1_searched
+
+avx512_alone_leaf_outside_prefix:
+	MOVL    $0x00000000, AX
+	CMPQ    R9, R8
+	JEQ     avx512_alone_leaf_absent
+	MOVBQZX (SI)(R9*1), SI
+	CMPB    SI, (BX)(R9*1)
+	CMOVQHI DX, AX
+	JMP     avx512_alone_leaf_absent
+
+avx512_alone_leaf_compare:
+	CMPQ    AX, DX
+	JAE     avx512_alone_leaf_absent
+	TESTQ   DI, DI
+	JZ      avx512_alone_leaf_absent
+	MOVQ    32(CX)(AX*8), BX
+	XORQ    R8, BX
+	SHRQ    $0x08, BX
+	JNZ     avx512_alone_leaf_absent
+	MOVBQZX 32(CX)(AX*8), BX
+	CMPB    BL, $0xff
+	JEQ     avx512_alone_spilled
+	SUBB    $0x07, BL
+	CMPQ    DI, BX
+	CMOVQCS DI, BX
+	LEAQ    32(CX)(DX*8), R9
+	MOVWQZX (R9)(AX*2), R9
+	ANDL    $0x000003ff, R9
+	ADDQ    CX, R9
+	XORL    R10, R10
+
+avx512_alone_leaf_tail:
+	VMOVDQU8 (SI)(R10*1), Z0
+	VPCMPB   $0x04, (R9)(R10*1), Z0, K1
+	KMOVQ    K1, R11
+	TZCNTQ   R11, R11
+	ADDQ     R11, R10
+	SUBQ     $0x40, R11
+	ORQ      R10, R11
+	CMPQ     R11, BX
+	JB       avx512_alone_leaf_tail
+	CMPQ     BX, R10
+	CMOVQCS  BX, R10
+	MOVBQZX  (R9)(R10*1), R11
+	MOVBQZX  (SI)(R10*1), R9
+	SUBQ     R9, R11
+	MOVBQZX  32(CX)(AX*8), R9
+	SUBQ     $0x07, R9
+	SUBQ     DI, R9
+	CMPQ     R10, BX
+	CMOVQEQ  R9, R11
+	TESTQ    R11, R11
+	JG       avx512_alone_leaf_absent
+	JEQ      avx512_alone_leaf_equal
+	INCQ     AX
+	JMP      avx512_alone_leaf_compare
+
+avx512_alone_leaf_absent:
+	MOVL $0x00000000, BX
+	JMP  avx512_alone_leaf_searched
+
+avx512_alone_leaf_equal:
+	MOVL $0x00000001, BX
+	JMP  avx512_alone_leaf_searched
 
 avx512_alone_spilled:
 	XORL AX, AX
@@ -11272,45 +12127,672 @@ avx512_shared:
 	MOVQ    AX, path_top+0(SI)
 
 avx512_shared_root_recorded:
-avx512_shared_node:
-	MOVBQZX 26(DX), SI
-	ANDL    $0x3f, SI
-	MOVQ    key_base+8(FP), R8
-	MOVQ    key_len+16(FP), R9
-	MOVBQZX 27(DX), CX
-	MOVQ    R9, R11
-	LEAQ    (SI)(SI*4), R10
-	LEAQ    34(DX)(R10*2), R10
-	CMPQ    CX, R11
-	CMOVQCS CX, R11
-	XORL    R12, R12
+	CMPL AX, $0x00
+	JEQ  avx512_shared_level0
+	CMPL AX, $0x01
+	JEQ  avx512_shared_level1
+	CMPL AX, $0x02
+	JEQ  avx512_shared_level2
+	CMPL AX, $0x03
+	JEQ  avx512_shared_level3
 
-avx512_shared_prefix:
-	VMOVDQU8     (R8)(R12*1), Z0
-	VPCMPB       $0x04, (R10)(R12*1), Z0, K1
-	KMOVQ        K1, DI
-	TZCNTQ       DI, DI
-	ADDQ         DI, R12
-	SUBQ         $0x40, DI
-	ORQ          R12, DI
-	CMPQ         DI, R11
-	JB           avx512_shared_prefix
-	CMPQ         R11, R12
-	CMOVQCS      R11, R12
-	CMPQ         R12, CX
-	JB           avx512_shared_outside_prefix
-	ADDQ         CX, R8
-	SUBQ         CX, R9
-	MOVL         $0x00000007, CX
-	CMPQ         R9, CX
-	CMOVQCS      R9, CX
-	IMUL3Q       $0x08, CX, DI
-	BZHIQ        DI, (R8), DI
-	BSWAPQ       DI
-	LEAQ         1(DI)(CX*1), DI
-	MOVQ         $-9223372036854775808, CX
-	XORQ         CX, DI
-	VPBROADCASTQ DI, Z0
+avx512_shared_level4:
+	MOVBQZX 26(DX), CX
+	ANDL    $0x3f, CX
+	MOVQ    key_base+8(FP), DI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(DX), SI
+	MOVQ    R8, R10
+	LEAQ    (CX)(CX*4), R9
+	LEAQ    34(DX)(R9*2), R9
+	CMPQ    SI, R10
+	CMOVQCS SI, R10
+	XORL    R11, R11
+
+avx512_shared_branch4_prefix:
+	VMOVDQU8     (DI)(R11*1), Z0
+	VPCMPB       $0x04, (R9)(R11*1), Z0, K1
+	KMOVQ        K1, R12
+	TZCNTQ       R12, R12
+	ADDQ         R12, R11
+	SUBQ         $0x40, R12
+	ORQ          R11, R12
+	CMPQ         R12, R10
+	JB           avx512_shared_branch4_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, SI
+	JB           avx512_shared_branch4_outside_prefix
+	SUBQ         SI, R8
+	MOVL         $0x00000007, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	XORL         R9, R9
+	LEAL         (R9)(R10*8), R11
+	BZHIQ        R11, (DI)(SI*1), R9
+	BSWAPQ       R9
+	ADDQ         SI, DI
+	ADDQ         R10, DI
+	MOVQ         $-9223372036854775807, R11
+	ADDQ         R10, R11
+	SUBQ         R10, R8
+	ADDQ         R11, R9
+	VPBROADCASTQ R9, Z0
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, SI
+	SHRQ         $0x04, SI
+	BZHIQ        CX, SI, SI
+	POPCNTQ      SI, SI
+	MOVQ         32(DX)(SI*8), R10
+	SUBQ         R9, R10
+	SHRQ         $0x08, R10
+	JNZ          avx512_shared_branch4_searched
+	MOVL         $0x00000020, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU      (DI), Y0
+
+avx512_shared_branch4_tie:
+	LEAQ      32(DX)(CX*8), R11
+	MOVWQZX   (R11)(SI*2), R11
+	ANDL      $0x000003ff, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	MOVQ      32(DX)(SI*8), R11
+	MOVQ      R11, R14
+	SUBQ      R9, R14
+	CMPQ      R14, $0x000000f7
+	JEQ       avx512_shared_branch4_compare
+	SBBQ      R11, R11
+	INCQ      R14
+	BZHIQ     R14, R13, R13
+	ANDNQ     R10, R13, R13
+	ANDQ      R11, R13
+	NOTQ      R12
+	BLSMSKQ   R12, R15
+	TESTQ     R15, R13
+	JZ        avx512_shared_branch4_stopped
+	INCQ      SI
+	CMPQ      SI, CX
+	JLS       avx512_shared_branch4_tie
+	MOVQ      CX, SI
+	JMP       avx512_shared_branch4_absent
+
+avx512_shared_branch4_stopped:
+	BZHIQ R14, R12, R12
+	DECQ  R14
+	ANDQ  R10, R12
+	CMPQ  R12, $0x01
+	SBBQ  R12, R12
+	ANDQ  R11, R12
+	JNZ   avx512_shared_branch4_compare
+
+avx512_shared_branch4_searched:
+	LEAQ    32(DX)(CX*8), CX
+	MOVWQZX (CX)(SI*2), CX
+	ADDL    $-8, CX
+	ANDL    $0x000003ff, CX
+	MOVL    (DX)(CX*1), CX
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    CX, DI
+	JAE     avx512_shared_lost
+	MOVL    CX, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, CX, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx512_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx512_shared_child4_recorded
+	LEAQ    (AX)(AX*2), R8
+	LEAQ    path_steps+0(DI)(R8*8), R8
+	MOVQ    DX, step_node+0(R8)
+	MOVQ    BX, step_version+0(R8)
+	MOVL    CX, step_slot+0(R8)
+	LEAL    -1(SI), CX
+	MOVL    CX, step_index+24(R8)
+
+avx512_shared_child4_recorded:
+	CMPL AX, $0x03
+	JHI  avx512_shared_level4
+
+avx512_shared_level3:
+	MOVBQZX 26(DX), CX
+	ANDL    $0x3f, CX
+	MOVQ    key_base+8(FP), DI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(DX), SI
+	MOVQ    R8, R10
+	LEAQ    (CX)(CX*4), R9
+	LEAQ    34(DX)(R9*2), R9
+	CMPQ    SI, R10
+	CMOVQCS SI, R10
+	XORL    R11, R11
+
+avx512_shared_branch3_prefix:
+	VMOVDQU8     (DI)(R11*1), Z0
+	VPCMPB       $0x04, (R9)(R11*1), Z0, K1
+	KMOVQ        K1, R12
+	TZCNTQ       R12, R12
+	ADDQ         R12, R11
+	SUBQ         $0x40, R12
+	ORQ          R11, R12
+	CMPQ         R12, R10
+	JB           avx512_shared_branch3_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, SI
+	JB           avx512_shared_branch3_outside_prefix
+	SUBQ         SI, R8
+	MOVL         $0x00000007, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	XORL         R9, R9
+	LEAL         (R9)(R10*8), R11
+	BZHIQ        R11, (DI)(SI*1), R9
+	BSWAPQ       R9
+	ADDQ         SI, DI
+	ADDQ         R10, DI
+	MOVQ         $-9223372036854775807, R11
+	ADDQ         R10, R11
+	SUBQ         R10, R8
+	ADDQ         R11, R9
+	VPBROADCASTQ R9, Z0
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, SI
+	SHRQ         $0x04, SI
+	BZHIQ        CX, SI, SI
+	POPCNTQ      SI, SI
+	MOVQ         32(DX)(SI*8), R10
+	SUBQ         R9, R10
+	SHRQ         $0x08, R10
+	JNZ          avx512_shared_branch3_searched
+	MOVL         $0x00000020, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU      (DI), Y0
+
+avx512_shared_branch3_tie:
+	LEAQ      32(DX)(CX*8), R11
+	MOVWQZX   (R11)(SI*2), R11
+	ANDL      $0x000003ff, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	MOVQ      32(DX)(SI*8), R11
+	MOVQ      R11, R14
+	SUBQ      R9, R14
+	CMPQ      R14, $0x000000f7
+	JEQ       avx512_shared_branch3_compare
+	SBBQ      R11, R11
+	INCQ      R14
+	BZHIQ     R14, R13, R13
+	ANDNQ     R10, R13, R13
+	ANDQ      R11, R13
+	NOTQ      R12
+	BLSMSKQ   R12, R15
+	TESTQ     R15, R13
+	JZ        avx512_shared_branch3_stopped
+	INCQ      SI
+	CMPQ      SI, CX
+	JLS       avx512_shared_branch3_tie
+	MOVQ      CX, SI
+	JMP       avx512_shared_branch3_absent
+
+avx512_shared_branch3_stopped:
+	BZHIQ R14, R12, R12
+	DECQ  R14
+	ANDQ  R10, R12
+	CMPQ  R12, $0x01
+	SBBQ  R12, R12
+	ANDQ  R11, R12
+	JNZ   avx512_shared_branch3_compare
+
+avx512_shared_branch3_searched:
+	LEAQ    32(DX)(CX*8), CX
+	MOVWQZX (CX)(SI*2), CX
+	ADDL    $-8, CX
+	ANDL    $0x000003ff, CX
+	MOVL    (DX)(CX*1), CX
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    CX, DI
+	JAE     avx512_shared_lost
+	MOVL    CX, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, CX, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx512_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx512_shared_child3_recorded
+	LEAQ    (AX)(AX*2), R8
+	LEAQ    path_steps+0(DI)(R8*8), R8
+	MOVQ    DX, step_node+0(R8)
+	MOVQ    BX, step_version+0(R8)
+	MOVL    CX, step_slot+0(R8)
+	LEAL    -1(SI), CX
+	MOVL    CX, step_index+24(R8)
+
+avx512_shared_child3_recorded:
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	PREFETCHT0 640(DX)
+	PREFETCHT0 704(DX)
+	PREFETCHT0 768(DX)
+	PREFETCHT0 832(DX)
+	PREFETCHT0 896(DX)
+	PREFETCHT0 960(DX)
+
+avx512_shared_level2:
+	MOVBQZX 26(DX), CX
+	ANDL    $0x3f, CX
+	MOVQ    key_base+8(FP), DI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(DX), SI
+	MOVQ    R8, R10
+	LEAQ    (CX)(CX*4), R9
+	LEAQ    34(DX)(R9*2), R9
+	CMPQ    SI, R10
+	CMOVQCS SI, R10
+	XORL    R11, R11
+
+avx512_shared_branch2_prefix:
+	VMOVDQU8     (DI)(R11*1), Z0
+	VPCMPB       $0x04, (R9)(R11*1), Z0, K1
+	KMOVQ        K1, R12
+	TZCNTQ       R12, R12
+	ADDQ         R12, R11
+	SUBQ         $0x40, R12
+	ORQ          R11, R12
+	CMPQ         R12, R10
+	JB           avx512_shared_branch2_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, SI
+	JB           avx512_shared_branch2_outside_prefix
+	SUBQ         SI, R8
+	MOVL         $0x00000007, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	XORL         R9, R9
+	LEAL         (R9)(R10*8), R11
+	BZHIQ        R11, (DI)(SI*1), R9
+	BSWAPQ       R9
+	ADDQ         SI, DI
+	ADDQ         R10, DI
+	MOVQ         $-9223372036854775807, R11
+	ADDQ         R10, R11
+	SUBQ         R10, R8
+	ADDQ         R11, R9
+	VPBROADCASTQ R9, Z0
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, SI
+	SHRQ         $0x04, SI
+	BZHIQ        CX, SI, SI
+	POPCNTQ      SI, SI
+	MOVQ         32(DX)(SI*8), R10
+	SUBQ         R9, R10
+	SHRQ         $0x08, R10
+	JNZ          avx512_shared_branch2_searched
+	MOVL         $0x00000020, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU      (DI), Y0
+
+avx512_shared_branch2_tie:
+	LEAQ      32(DX)(CX*8), R11
+	MOVWQZX   (R11)(SI*2), R11
+	ANDL      $0x000003ff, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	MOVQ      32(DX)(SI*8), R11
+	MOVQ      R11, R14
+	SUBQ      R9, R14
+	CMPQ      R14, $0x000000f7
+	JEQ       avx512_shared_branch2_compare
+	SBBQ      R11, R11
+	INCQ      R14
+	BZHIQ     R14, R13, R13
+	ANDNQ     R10, R13, R13
+	ANDQ      R11, R13
+	NOTQ      R12
+	BLSMSKQ   R12, R15
+	TESTQ     R15, R13
+	JZ        avx512_shared_branch2_stopped
+	INCQ      SI
+	CMPQ      SI, CX
+	JLS       avx512_shared_branch2_tie
+	MOVQ      CX, SI
+	JMP       avx512_shared_branch2_absent
+
+avx512_shared_branch2_stopped:
+	BZHIQ R14, R12, R12
+	DECQ  R14
+	ANDQ  R10, R12
+	CMPQ  R12, $0x01
+	SBBQ  R12, R12
+	ANDQ  R11, R12
+	JNZ   avx512_shared_branch2_compare
+
+avx512_shared_branch2_searched:
+	LEAQ    32(DX)(CX*8), CX
+	MOVWQZX (CX)(SI*2), CX
+	ADDL    $-8, CX
+	ANDL    $0x000003ff, CX
+	MOVL    (DX)(CX*1), CX
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    CX, DI
+	JAE     avx512_shared_lost
+	MOVL    CX, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, CX, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx512_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx512_shared_child2_recorded
+	LEAQ    (AX)(AX*2), R8
+	LEAQ    path_steps+0(DI)(R8*8), R8
+	MOVQ    DX, step_node+0(R8)
+	MOVQ    BX, step_version+0(R8)
+	MOVL    CX, step_slot+0(R8)
+	LEAL    -1(SI), CX
+	MOVL    CX, step_index+24(R8)
+
+avx512_shared_child2_recorded:
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	PREFETCHT0 640(DX)
+	PREFETCHT0 704(DX)
+	PREFETCHT0 768(DX)
+	PREFETCHT0 832(DX)
+	PREFETCHT0 896(DX)
+	PREFETCHT0 960(DX)
+
+avx512_shared_level1:
+	MOVBQZX 26(DX), CX
+	ANDL    $0x3f, CX
+	MOVQ    key_base+8(FP), DI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(DX), SI
+	MOVQ    R8, R10
+	LEAQ    (CX)(CX*4), R9
+	LEAQ    34(DX)(R9*2), R9
+	CMPQ    SI, R10
+	CMOVQCS SI, R10
+	XORL    R11, R11
+
+avx512_shared_branch1_prefix:
+	VMOVDQU8     (DI)(R11*1), Z0
+	VPCMPB       $0x04, (R9)(R11*1), Z0, K1
+	KMOVQ        K1, R12
+	TZCNTQ       R12, R12
+	ADDQ         R12, R11
+	SUBQ         $0x40, R12
+	ORQ          R11, R12
+	CMPQ         R12, R10
+	JB           avx512_shared_branch1_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, SI
+	JB           avx512_shared_branch1_outside_prefix
+	SUBQ         SI, R8
+	MOVL         $0x00000007, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	XORL         R9, R9
+	LEAL         (R9)(R10*8), R11
+	BZHIQ        R11, (DI)(SI*1), R9
+	BSWAPQ       R9
+	ADDQ         SI, DI
+	ADDQ         R10, DI
+	MOVQ         $-9223372036854775807, R11
+	ADDQ         R10, R11
+	SUBQ         R10, R8
+	ADDQ         R11, R9
+	VPBROADCASTQ R9, Z0
+	VPCMPQ       $0x06, (DX), Z0, K1
+	VPCMPQ       $0x06, 64(DX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(DX), Z0, K2
+	VPCMPQ       $0x06, 192(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(DX), Z0, K2
+	VPCMPQ       $0x06, 320(DX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(DX), Z0, K3
+	VPCMPQ       $0x06, 448(DX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, SI
+	SHRQ         $0x04, SI
+	BZHIQ        CX, SI, SI
+	POPCNTQ      SI, SI
+	MOVQ         32(DX)(SI*8), R10
+	SUBQ         R9, R10
+	SHRQ         $0x08, R10
+	JNZ          avx512_shared_branch1_searched
+	MOVL         $0x00000020, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU      (DI), Y0
+
+avx512_shared_branch1_tie:
+	LEAQ      32(DX)(CX*8), R11
+	MOVWQZX   (R11)(SI*2), R11
+	ANDL      $0x000003ff, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	MOVQ      32(DX)(SI*8), R11
+	MOVQ      R11, R14
+	SUBQ      R9, R14
+	CMPQ      R14, $0x000000f7
+	JEQ       avx512_shared_branch1_compare
+	SBBQ      R11, R11
+	INCQ      R14
+	BZHIQ     R14, R13, R13
+	ANDNQ     R10, R13, R13
+	ANDQ      R11, R13
+	NOTQ      R12
+	BLSMSKQ   R12, R15
+	TESTQ     R15, R13
+	JZ        avx512_shared_branch1_stopped
+	INCQ      SI
+	CMPQ      SI, CX
+	JLS       avx512_shared_branch1_tie
+	MOVQ      CX, SI
+	JMP       avx512_shared_branch1_absent
+
+avx512_shared_branch1_stopped:
+	BZHIQ R14, R12, R12
+	DECQ  R14
+	ANDQ  R10, R12
+	CMPQ  R12, $0x01
+	SBBQ  R12, R12
+	ANDQ  R11, R12
+	JNZ   avx512_shared_branch1_compare
+
+avx512_shared_branch1_searched:
+	LEAQ    32(DX)(CX*8), CX
+	MOVWQZX (CX)(SI*2), CX
+	ADDL    $-8, CX
+	ANDL    $0x000003ff, CX
+	MOVL    (DX)(CX*1), CX
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    CX, DI
+	JAE     avx512_shared_lost
+	MOVL    CX, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, CX, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx512_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx512_shared_child1_recorded
+	LEAQ    (AX)(AX*2), AX
+	LEAQ    path_steps+0(DI)(AX*8), AX
+	MOVQ    DX, step_node+0(AX)
+	MOVQ    BX, step_version+0(AX)
+	MOVL    CX, step_slot+0(AX)
+	LEAL    -1(SI), CX
+	MOVL    CX, step_index+24(AX)
+
+avx512_shared_child1_recorded:
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	PREFETCHT0 640(DX)
+	PREFETCHT0 704(DX)
+	PREFETCHT0 768(DX)
+	PREFETCHT0 832(DX)
+	PREFETCHT0 896(DX)
+	PREFETCHT0 960(DX)
+
+avx512_shared_level0:
+	MOVBQZX 26(DX), AX
+	ANDL    $0x3f, AX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(DX), CX
+	MOVQ    DI, R9
+	LEAQ    (AX)(AX*4), R8
+	LEAQ    34(DX)(R8*2), R8
+	CMPQ    CX, R9
+	CMOVQCS CX, R9
+	XORL    R10, R10
+
+avx512_shared_leaf_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_shared_leaf_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, CX
+	JB           avx512_shared_leaf_outside_prefix
+	SUBQ         CX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(CX*1), R8
+	BSWAPQ       R8
+	ADDQ         CX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775808, R10
+	CMPQ         R9, DI
+	ADCQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
 	VPCMPQ       $0x06, (DX), Z0, K1
 	VPCMPQ       $0x06, 64(DX), Z0, K2
 	KUNPCKBW     K1, K2, K1
@@ -11328,133 +12810,68 @@ avx512_shared_prefix:
 	KUNPCKDQ     K1, K2, K1
 	KMOVQ        K1, CX
 	SHRQ         $0x04, CX
-	BZHIQ        SI, CX, CX
+	BZHIQ        AX, CX, CX
 	POPCNTQ      CX, CX
-	ADDQ         $0x07, R8
-	SUBQ         $0x07, R9
+	MOVL         $0x00000040, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU64    (SI), Z0
 
-avx512_shared_tie:
-	MOVQ    32(DX)(CX*8), R10
-	XORQ    DI, R10
-	SHRQ    $0x08, R10
-	LEAQ    -1(SI), R11
-	SUBQ    CX, R11
-	LEAQ    -1(R9), R12
-	ORQ     R12, R11
-	SARQ    $0x3f, R11
-	ORQ     R11, R10
-	JNZ     avx512_shared_searched
-	MOVBQZX 32(DX)(CX*8), R10
-	CMPB    R10, $0xff
-	JEQ     avx512_shared_spilled
-	SUBB    $0x07, R10
-	CMPQ    R9, R10
-	CMOVQCS R9, R10
-	LEAQ    32(DX)(SI*8), R11
-	MOVWQZX (R11)(CX*2), R11
-	ANDL    $0x000003ff, R11
-	ADDQ    DX, R11
-	XORL    R12, R12
+avx512_shared_leaf_tie:
+	LEAQ      32(DX)(AX*8), R10
+	MOVWQZX   (R10)(CX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU64 (DX)(R10*1), Z1
+	VPCMPUB   $0x02, Z0, Z1, K1
+	KMOVQ     K1, R11
+	VPCMPUB   $0x05, Z0, Z1, K1
+	KMOVQ     K1, R12
+	MOVQ      32(DX)(CX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_shared_leaf_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_shared_leaf_stopped
+	INCQ      CX
+	CMPQ      CX, AX
+	JLS       avx512_shared_leaf_tie
+	MOVQ      AX, CX
+	JMP       avx512_shared_leaf_absent
 
-avx512_shared_tail:
-	VMOVDQU   (R8)(R12*1), Y0
-	VPCMPEQB  (R11)(R12*1), Y0, Y0
-	VPMOVMSKB Y0, R13
-	NOTQ      R13
-	TZCNTQ    R13, R13
-	ADDQ      R13, R12
-	SUBQ      $0x20, R13
-	ORQ       R12, R13
-	CMPQ      R13, R10
-	JB        avx512_shared_tail
-	CMPQ      R10, R12
-	CMOVQCS   R10, R12
-	MOVBQZX   (R11)(R12*1), R13
-	MOVBQZX   (R8)(R12*1), R11
-	SUBQ      R11, R13
-	MOVBQZX   32(DX)(CX*8), R11
-	SUBQ      $0x07, R11
-	SUBQ      R9, R11
-	CMPQ      R12, R10
-	CMOVQEQ   R11, R13
-	TESTQ     R13, R13
-	JG        avx512_shared_searched
-	LEAQ      1(CX), CX
-	JL        avx512_shared_tie
-	MOVL      $0x00000001, R8
-	TESTL     AX, AX
-	JZ        avx512_shared_leaf
+avx512_shared_leaf_stopped:
+	BZHIQ   R13, R11, R11
+	DECQ    R13
+	ANDQ    R9, R11
+	CMPQ    R11, $0x01
+	SBBQ    R11, R11
+	ANDQ    R10, R11
+	LEAQ    -64(DI), R9
+	SARQ    $0x3f, R9
+	ANDNQ   R11, R9, R9
+	JNZ     avx512_shared_leaf_compare
+	MOVQ    DI, SI
+	CMPQ    SI, $0x01
+	ADCQ    $-1, SI
+	XORQ    SI, R13
+	CMOVQNE R9, R11
+	CMPQ    CX, AX
+	CMOVQCC R9, R11
+	NEGL    R11
 
-avx512_shared_searched:
-	TESTL   AX, AX
-	JZ      avx512_shared_short_match
-	CMPQ    CX, $0x01
-	ADCQ    $-1, CX
-	LEAQ    32(DX)(SI*8), SI
-	MOVWQZX 2(SI)(CX*2), SI
-	ADDL    $-8, SI
-	ANDL    $0x000003ff, SI
-	MOVL    (DX)(SI*1), SI
-	MOVQ    t+0(FP), DI
-	MOVQ    Tree_table+0(DI), R8
-	MOVL    8(R8), DI
-	MOVQ    (R8), R8
-	CMPL    SI, DI
-	JAE     avx512_shared_lost
-	MOVL    SI, R9
-	SHRL    $0x0e, R9
-	RORXL   $0x16, SI, DI
-	ANDL    $0x00fffc00, DI
-	ADDQ    (R8)(R9*8), DI
-	MOVQ    (DI), R8
-	ORQ     $0x01, R8
-	CMPQ    (DX), BX
-	JNE     avx512_shared_lost
-	MOVQ    R8, BX
-	MOVQ    DI, DX
-	DECL    AX
-	MOVQ    p+32(FP), DI
-	TESTQ   DI, DI
-	JZ      avx512_shared_child_recorded
-	LEAQ    (AX)(AX*2), R8
-	LEAQ    path_steps+0(DI)(R8*8), R8
-	MOVQ    DX, step_node+0(R8)
-	MOVQ    BX, step_version+0(R8)
-	MOVL    SI, step_slot+0(R8)
-	LEAL    (CX), SI
-	MOVL    SI, step_index+24(R8)
-
-avx512_shared_child_recorded:
-	CMPL       AX, $0x02
-	JHI        avx512_shared_node
-	PREFETCHT0 512(DX)
-	PREFETCHT0 576(DX)
-	PREFETCHT0 640(DX)
-	PREFETCHT0 704(DX)
-	PREFETCHT0 768(DX)
-	PREFETCHT0 832(DX)
-	PREFETCHT0 896(DX)
-	PREFETCHT0 960(DX)
-	JMP        avx512_shared_node
-
-avx512_shared_short_match:
-	DECQ    DI
-	CMPQ    24(DX)(CX*8), DI
-	SETEQ   R8
-	TESTQ   R9, R9
-	SETLE   AL
-	ANDB    AL, R8
-	TESTQ   CX, CX
-	SETGT   AL
-	ANDB    AL, R8
-	MOVBQZX R8, R8
-
-avx512_shared_leaf:
-	SUBQ R8, CX
+avx512_shared_leaf_searched:
 	MOVQ DX, leaf+40(FP)
 	MOVQ BX, version+48(FP)
 	MOVQ CX, index+56(FP)
-	MOVB R8, found+64(FP)
+	MOVB R11, found+64(FP)
 	VZEROUPPER
 	RET
 
@@ -11476,16 +12893,321 @@ avx512_shared_no_path:
 	VZEROUPPER
 	RET
 
-avx512_shared_outside_prefix:
-	XORL    CX, CX
-	XORL    DI, DI
-	MOVQ    $0x00000001, R9
-	CMPQ    R12, R11
-	JEQ     avx512_shared_searched
-	MOVBQZX (R8)(R12*1), R8
-	CMPB    R8, (R10)(R12*1)
-	CMOVQHI SI, CX
-	JMP     avx512_shared_searched
+avx512_shared_branch4_outside_prefix:
+	MOVL    $0x00000001, SI
+	CMPQ    R11, R10
+	JEQ     avx512_shared_branch4_absent
+	MOVBQZX (DI)(R11*1), DI
+	CMPB    DI, (R9)(R11*1)
+	CMOVQHI CX, SI
+	JMP     avx512_shared_branch4_absent
+
+avx512_shared_branch4_compare:
+	CMPQ    SI, CX
+	JAE     avx512_shared_branch4_absent
+	TESTQ   R8, R8
+	JZ      avx512_shared_branch4_absent
+	MOVQ    32(DX)(SI*8), R10
+	XORQ    R9, R10
+	SHRQ    $0x08, R10
+	JNZ     avx512_shared_branch4_absent
+	MOVBQZX 32(DX)(SI*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx512_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
+
+avx512_shared_branch4_tail:
+	VMOVDQU8 (DI)(R12*1), Z0
+	VPCMPB   $0x04, (R11)(R12*1), Z0, K1
+	KMOVQ    K1, R13
+	TZCNTQ   R13, R13
+	ADDQ     R13, R12
+	SUBQ     $0x40, R13
+	ORQ      R12, R13
+	CMPQ     R13, R10
+	JB       avx512_shared_branch4_tail
+	CMPQ     R10, R12
+	CMOVQCS  R10, R12
+	MOVBQZX  (R11)(R12*1), R13
+	MOVBQZX  (DI)(R12*1), R11
+	SUBQ     R11, R13
+	MOVBQZX  32(DX)(SI*8), R11
+	SUBQ     $0x07, R11
+	SUBQ     R8, R11
+	CMPQ     R12, R10
+	CMOVQEQ  R11, R13
+	TESTQ    R13, R13
+	JG       avx512_shared_branch4_absent
+	JEQ      avx512_shared_branch4_equal
+	INCQ     SI
+	JMP      avx512_shared_branch4_compare
+
+avx512_shared_branch4_equal:
+	INCQ SI
+	JMP  avx512_shared_branch4_searched
+
+avx512_shared_branch4_absent:
+	JMP avx512_shared_branch4_searched
+
+avx512_shared_branch3_outside_prefix:
+	MOVL    $0x00000001, SI
+	CMPQ    R11, R10
+	JEQ     avx512_shared_branch3_absent
+	MOVBQZX (DI)(R11*1), DI
+	CMPB    DI, (R9)(R11*1)
+	CMOVQHI CX, SI
+	JMP     avx512_shared_branch3_absent
+
+avx512_shared_branch3_compare:
+	CMPQ    SI, CX
+	JAE     avx512_shared_branch3_absent
+	TESTQ   R8, R8
+	JZ      avx512_shared_branch3_absent
+	MOVQ    32(DX)(SI*8), R10
+	XORQ    R9, R10
+	SHRQ    $0x08, R10
+	JNZ     avx512_shared_branch3_absent
+	MOVBQZX 32(DX)(SI*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx512_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
+
+avx512_shared_branch3_tail:
+	VMOVDQU8 (DI)(R12*1), Z0
+	VPCMPB   $0x04, (R11)(R12*1), Z0, K1
+	KMOVQ    K1, R13
+	TZCNTQ   R13, R13
+	ADDQ     R13, R12
+	SUBQ     $0x40, R13
+	ORQ      R12, R13
+	CMPQ     R13, R10
+	JB       avx512_shared_branch3_tail
+	CMPQ     R10, R12
+	CMOVQCS  R10, R12
+	MOVBQZX  (R11)(R12*1), R13
+	MOVBQZX  (DI)(R12*1), R11
+	SUBQ     R11, R13
+	MOVBQZX  32(DX)(SI*8), R11
+	SUBQ     $0x07, R11
+	SUBQ     R8, R11
+	CMPQ     R12, R10
+	CMOVQEQ  R11, R13
+	TESTQ    R13, R13
+	JG       avx512_shared_branch3_absent
+	JEQ      avx512_shared_branch3_equal
+	INCQ     SI
+	JMP      avx512_shared_branch3_compare
+
+avx512_shared_branch3_equal:
+	INCQ SI
+	JMP  avx512_shared_branch3_searched
+
+avx512_shared_branch3_absent:
+	JMP avx512_shared_branch3_searched
+
+avx512_shared_branch2_outside_prefix:
+	MOVL    $0x00000001, SI
+	CMPQ    R11, R10
+	JEQ     avx512_shared_branch2_absent
+	MOVBQZX (DI)(R11*1), DI
+	CMPB    DI, (R9)(R11*1)
+	CMOVQHI CX, SI
+	JMP     avx512_shared_branch2_absent
+
+avx512_shared_branch2_compare:
+	CMPQ    SI, CX
+	JAE     avx512_shared_branch2_absent
+	TESTQ   R8, R8
+	JZ      avx512_shared_branch2_absent
+	MOVQ    32(DX)(SI*8), R10
+	XORQ    R9, R10
+	SHRQ    $0x08, R10
+	JNZ     avx512_shared_branch2_absent
+	MOVBQZX 32(DX)(SI*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx512_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
+
+avx512_shared_branch2_tail:
+	VMOVDQU8 (DI)(R12*1), Z0
+	VPCMPB   $0x04, (R11)(R12*1), Z0, K1
+	KMOVQ    K1, R13
+	TZCNTQ   R13, R13
+	ADDQ     R13, R12
+	SUBQ     $0x40, R13
+	ORQ      R12, R13
+	CMPQ     R13, R10
+	JB       avx512_shared_branch2_tail
+	CMPQ     R10, R12
+	CMOVQCS  R10, R12
+	MOVBQZX  (R11)(R12*1), R13
+	MOVBQZX  (DI)(R12*1), R11
+	SUBQ     R11, R13
+	MOVBQZX  32(DX)(SI*8), R11
+	SUBQ     $0x07, R11
+	SUBQ     R8, R11
+	CMPQ     R12, R10
+	CMOVQEQ  R11, R13
+	TESTQ    R13, R13
+	JG       avx512_shared_branch2_absent
+	JEQ      avx512_shared_branch2_equal
+	INCQ     SI
+	JMP      avx512_shared_branch2_compare
+
+avx512_shared_branch2_equal:
+	INCQ SI
+	JMP  avx512_shared_branch2_searched
+
+avx512_shared_branch2_absent:
+	JMP avx512_shared_branch2_searched
+
+avx512_shared_branch1_outside_prefix:
+	MOVL    $0x00000001, SI
+	CMPQ    R11, R10
+	JEQ     avx512_shared_branch1_absent
+	MOVBQZX (DI)(R11*1), DI
+	CMPB    DI, (R9)(R11*1)
+	CMOVQHI CX, SI
+	JMP     avx512_shared_branch1_absent
+
+avx512_shared_branch1_compare:
+	CMPQ    SI, CX
+	JAE     avx512_shared_branch1_absent
+	TESTQ   R8, R8
+	JZ      avx512_shared_branch1_absent
+	MOVQ    32(DX)(SI*8), R10
+	XORQ    R9, R10
+	SHRQ    $0x08, R10
+	JNZ     avx512_shared_branch1_absent
+	MOVBQZX 32(DX)(SI*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx512_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
+
+avx512_shared_branch1_tail:
+	VMOVDQU8 (DI)(R12*1), Z0
+	VPCMPB   $0x04, (R11)(R12*1), Z0, K1
+	KMOVQ    K1, R13
+	TZCNTQ   R13, R13
+	ADDQ     R13, R12
+	SUBQ     $0x40, R13
+	ORQ      R12, R13
+	CMPQ     R13, R10
+	JB       avx512_shared_branch1_tail
+	CMPQ     R10, R12
+	CMOVQCS  R10, R12
+	MOVBQZX  (R11)(R12*1), R13
+	MOVBQZX  (DI)(R12*1), R11
+	SUBQ     R11, R13
+	MOVBQZX  32(DX)(SI*8), R11
+	SUBQ     $0x07, R11
+	SUBQ     R8, R11
+	CMPQ     R12, R10
+	CMOVQEQ  R11, R13
+	TESTQ    R13, R13
+	JG       avx512_shared_branch1_absent
+	JEQ      avx512_shared_branch1_equal
+	INCQ     SI
+	JMP      avx512_shared_branch1_compare
+
+avx512_shared_branch1_equal:
+	INCQ SI
+	JMP  avx512_shared_branch1_searched
+
+avx512_shared_branch1_absent:
+	JMP avx512_shared_branch1_searched
+
+avx512_shared_leaf_outside_prefix:
+	MOVL    $0x00000000, CX
+	CMPQ    R10, R9
+	JEQ     avx512_shared_leaf_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI AX, CX
+	JMP     avx512_shared_leaf_absent
+
+avx512_shared_leaf_compare:
+	CMPQ    CX, AX
+	JAE     avx512_shared_leaf_absent
+	TESTQ   DI, DI
+	JZ      avx512_shared_leaf_absent
+	MOVQ    32(DX)(CX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_shared_leaf_absent
+	MOVBQZX 32(DX)(CX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_shared_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(DX)(AX*8), R10
+	MOVWQZX (R10)(CX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    DX, R10
+	XORL    R11, R11
+
+avx512_shared_leaf_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_shared_leaf_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(DX)(CX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_shared_leaf_absent
+	JEQ      avx512_shared_leaf_equal
+	INCQ     CX
+	JMP      avx512_shared_leaf_compare
+
+avx512_shared_leaf_absent:
+	MOVL $0x00000000, R11
+	JMP  avx512_shared_leaf_searched
+
+avx512_shared_leaf_equal:
+	MOVL $0x00000001, R11
+	JMP  avx512_shared_leaf_searched
 
 avx512_shared_spilled:
 	XORL AX, AX
@@ -11527,51 +13249,63 @@ narrow:
 	MOVQ    BX, path_top+0(SI)
 
 avx2_alone_root_recorded:
-avx2_alone_node:
+	CMPL BX, $0x00
+	JEQ  avx2_alone_level0
+	CMPL BX, $0x01
+	JEQ  avx2_alone_level1
+	CMPL BX, $0x02
+	JEQ  avx2_alone_level2
+	CMPL BX, $0x03
+	JEQ  avx2_alone_level3
+
+avx2_alone_level4:
 	MOVBQZX 26(CX), DX
 	ANDL    $0x3f, DX
 	MOVQ    key_base+8(FP), SI
-	MOVQ    key_len+16(FP), R8
+	MOVQ    key_len+16(FP), DI
 	MOVBQZX 27(CX), AX
-	MOVQ    R8, R10
-	LEAQ    (DX)(DX*4), R9
-	LEAQ    34(CX)(R9*2), R9
-	CMPQ    AX, R10
-	CMOVQCS AX, R10
-	XORL    R11, R11
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
 
-avx2_alone_prefix:
-	VMOVDQU      (SI)(R11*1), Y0
-	VPCMPEQB     (R9)(R11*1), Y0, Y0
-	VPMOVMSKB    Y0, DI
-	VMOVDQU      32(SI)(R11*1), Y0
-	VPCMPEQB     32(R9)(R11*1), Y0, Y0
+avx2_alone_branch4_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
 	VPMOVMSKB    Y0, R12
 	SHLQ         $0x20, R12
-	ORQ          R12, DI
-	NOTQ         DI
-	TZCNTQ       DI, DI
-	ADDQ         DI, R11
-	SUBQ         $0x40, DI
-	ORQ          R11, DI
-	CMPQ         DI, R10
-	JB           avx2_alone_prefix
-	CMPQ         R10, R11
-	CMOVQCS      R10, R11
-	CMPQ         R11, AX
-	JB           avx2_alone_outside_prefix
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_alone_branch4_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_alone_branch4_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
 	ADDQ         AX, SI
-	SUBQ         AX, R8
-	MOVL         $0x00000007, AX
-	CMPQ         R8, AX
-	CMOVQCS      R8, AX
-	IMUL3Q       $0x08, AX, DI
-	BZHIQ        DI, (SI), DI
-	BSWAPQ       DI
-	LEAQ         1(DI)(AX*1), DI
-	MOVQ         $-9223372036854775808, AX
-	XORQ         AX, DI
-	VMOVQ        DI, X0
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     (CX), Y0, Y1
 	VPCMPGTQ     32(CX), Y0, Y2
@@ -11612,68 +13346,58 @@ avx2_alone_prefix:
 	ANDL         $0x3f, R9
 	ANDQ         (R10)(R9*8), AX
 	POPCNTQ      AX, AX
-	ADDQ         $0x07, SI
-	SUBQ         $0x07, R8
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_alone_branch4_searched
+	MOVL         $0x00000020, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
 
-avx2_alone_tie:
-	MOVQ    32(CX)(AX*8), R9
-	XORQ    DI, R9
-	SHRQ    $0x08, R9
-	LEAQ    -1(DX), R10
-	SUBQ    AX, R10
-	LEAQ    -1(R8), R11
-	ORQ     R11, R10
-	SARQ    $0x3f, R10
-	ORQ     R10, R9
-	JNZ     avx2_alone_searched
-	MOVBQZX 32(CX)(AX*8), R9
-	CMPB    R9, $0xff
-	JEQ     avx2_alone_spilled
-	SUBB    $0x07, R9
-	CMPQ    R8, R9
-	CMOVQCS R8, R9
-	LEAQ    32(CX)(DX*8), R10
-	MOVWQZX (R10)(AX*2), R10
-	ANDL    $0x000003ff, R10
-	ADDQ    CX, R10
-	XORL    R11, R11
+avx2_alone_branch4_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_alone_branch4_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_alone_branch4_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_alone_branch4_tie
+	MOVQ      DX, AX
+	JMP       avx2_alone_branch4_absent
 
-avx2_alone_tail:
-	VMOVDQU   (SI)(R11*1), Y0
-	VPCMPEQB  (R10)(R11*1), Y0, Y0
-	VPMOVMSKB Y0, R12
-	NOTQ      R12
-	TZCNTQ    R12, R12
-	ADDQ      R12, R11
-	SUBQ      $0x20, R12
-	ORQ       R11, R12
-	CMPQ      R12, R9
-	JB        avx2_alone_tail
-	CMPQ      R9, R11
-	CMOVQCS   R9, R11
-	MOVBQZX   (R10)(R11*1), R12
-	MOVBQZX   (SI)(R11*1), R10
-	SUBQ      R10, R12
-	MOVBQZX   32(CX)(AX*8), R10
-	SUBQ      $0x07, R10
-	SUBQ      R8, R10
-	CMPQ      R11, R9
-	CMOVQEQ   R10, R12
-	TESTQ     R12, R12
-	JG        avx2_alone_searched
-	LEAQ      1(AX), AX
-	JL        avx2_alone_tie
-	MOVL      $0x00000001, SI
-	TESTL     BX, BX
-	JZ        avx2_alone_leaf
+avx2_alone_branch4_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_alone_branch4_compare
 
-avx2_alone_searched:
-	TESTL   BX, BX
-	JZ      avx2_alone_short_match
-	CMPQ    AX, $0x01
-	ADCQ    $-1, AX
+avx2_alone_branch4_searched:
 	LEAQ    32(CX)(DX*8), DX
-	MOVWQZX 2(DX)(AX*2), DX
+	MOVWQZX (DX)(AX*2), DX
 	ADDL    $-8, DX
 	ANDL    $0x000003ff, DX
 	MOVL    (CX)(DX*1), SI
@@ -11691,7 +13415,7 @@ avx2_alone_searched:
 	DECL    BX
 	MOVQ    p+32(FP), DX
 	TESTQ   DX, DX
-	JZ      avx2_alone_child_recorded
+	JZ      avx2_alone_child4_recorded
 	LEAQ    (BX)(BX*2), DI
 	LEAQ    path_steps+0(DX)(DI*8), DI
 	MOVQ    (CX), DX
@@ -11699,12 +13423,182 @@ avx2_alone_searched:
 	MOVQ    CX, step_node+0(DI)
 	MOVQ    DX, step_version+0(DI)
 	MOVL    SI, step_slot+0(DI)
-	LEAL    (AX), SI
+	LEAL    -1(AX), SI
 	MOVL    SI, step_index+24(DI)
 
-avx2_alone_child_recorded:
-	CMPL       BX, $0x02
-	JHI        avx2_alone_node
+avx2_alone_child4_recorded:
+	CMPL BX, $0x03
+	JHI  avx2_alone_level4
+
+avx2_alone_level3:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_alone_branch3_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_alone_branch3_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_alone_branch3_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_alone_branch3_searched
+	MOVL         $0x00000020, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+
+avx2_alone_branch3_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_alone_branch3_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_alone_branch3_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_alone_branch3_tie
+	MOVQ      DX, AX
+	JMP       avx2_alone_branch3_absent
+
+avx2_alone_branch3_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_alone_branch3_compare
+
+avx2_alone_branch3_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_alone_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_alone_child3_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_alone_child3_recorded:
 	PREFETCHT0 512(CX)
 	PREFETCHT0 576(CX)
 	PREFETCHT0 640(CX)
@@ -11713,28 +13607,526 @@ avx2_alone_child_recorded:
 	PREFETCHT0 832(CX)
 	PREFETCHT0 896(CX)
 	PREFETCHT0 960(CX)
-	JMP        avx2_alone_node
 
-avx2_alone_short_match:
-	DECQ    DI
-	CMPQ    24(CX)(AX*8), DI
-	SETEQ   SI
-	TESTQ   R8, R8
-	SETLE   DL
-	ANDB    DL, SI
-	TESTQ   AX, AX
-	SETGT   DL
-	ANDB    DL, SI
-	MOVBQZX SI, SI
+avx2_alone_level2:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
 
-avx2_alone_leaf:
-	SUBQ SI, AX
+avx2_alone_branch2_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_alone_branch2_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_alone_branch2_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_alone_branch2_searched
+	MOVL         $0x00000020, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+
+avx2_alone_branch2_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_alone_branch2_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_alone_branch2_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_alone_branch2_tie
+	MOVQ      DX, AX
+	JMP       avx2_alone_branch2_absent
+
+avx2_alone_branch2_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_alone_branch2_compare
+
+avx2_alone_branch2_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_alone_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_alone_child2_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_alone_child2_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_alone_level1:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_alone_branch1_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_alone_branch1_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_alone_branch1_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_alone_branch1_searched
+	MOVL         $0x00000020, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+
+avx2_alone_branch1_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_alone_branch1_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_alone_branch1_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_alone_branch1_tie
+	MOVQ      DX, AX
+	JMP       avx2_alone_branch1_absent
+
+avx2_alone_branch1_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_alone_branch1_compare
+
+avx2_alone_branch1_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_alone_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_alone_child1_recorded
+	LEAQ    (BX)(BX*2), BX
+	LEAQ    path_steps+0(DX)(BX*8), BX
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(BX)
+	MOVQ    DX, step_version+0(BX)
+	MOVL    SI, step_slot+0(BX)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(BX)
+
+avx2_alone_child1_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_alone_level0:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R8
+	LEAQ    (DX)(DX*4), BX
+	LEAQ    34(CX)(BX*2), BX
+	CMPQ    AX, R8
+	CMOVQCS AX, R8
+	XORL    R9, R9
+
+avx2_alone_leaf_prefix:
+	VMOVDQU      (SI)(R9*1), Y0
+	VPCMPEQB     (BX)(R9*1), Y0, Y0
+	VPMOVMSKB    Y0, R10
+	VMOVDQU      32(SI)(R9*1), Y0
+	VPCMPEQB     32(BX)(R9*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	TZCNTQ       R10, R10
+	ADDQ         R10, R9
+	SUBQ         $0x40, R10
+	ORQ          R9, R10
+	CMPQ         R10, R8
+	JB           avx2_alone_leaf_prefix
+	CMPQ         R8, R9
+	CMOVQCS      R8, R9
+	CMPQ         R9, AX
+	JB           avx2_alone_leaf_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, BX
+	CMPQ         DI, BX
+	CMOVQCS      DI, BX
+	XORL         R8, R8
+	LEAL         (R8)(BX*8), R9
+	BZHIQ        R9, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         BX, SI
+	MOVQ         $-9223372036854775808, R9
+	CMPQ         BX, DI
+	ADCQ         BX, R9
+	SUBQ         BX, DI
+	ADDQ         R9, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
+	SHLQ         $0x20, BX
+	ORQ          BX, AX
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         DX, BX
+	ANDL         $0x3f, BX
+	ANDQ         (R9)(BX*8), AX
+	POPCNTQ      AX, AX
+	MOVL         $0x00000040, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+	VMOVDQU      32(SI), Y1
+
+avx2_alone_leaf_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y2
+	VPMINUB   Y2, Y0, Y3
+	VPCMPEQB  Y3, Y2, Y2
+	VPMOVMSKB Y2, BX
+	VPCMPEQB  Y3, Y0, Y2
+	VPMOVMSKB Y2, R11
+	VMOVDQU   32(CX)(R10*1), Y2
+	VPMINUB   Y2, Y1, Y3
+	VPCMPEQB  Y3, Y2, Y2
+	VPMOVMSKB Y2, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, BX
+	VPCMPEQB  Y3, Y1, Y2
+	VPMOVMSKB Y2, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, R11
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R12
+	SUBQ      R8, R12
+	CMPQ      R12, $0x000000f7
+	JEQ       avx2_alone_leaf_compare
+	SBBQ      R10, R10
+	INCQ      R12
+	BZHIQ     R12, R11, R11
+	ANDNQ     R9, R11, R11
+	ANDQ      R10, R11
+	NOTQ      BX
+	BLSMSKQ   BX, R13
+	TESTQ     R13, R11
+	JZ        avx2_alone_leaf_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_alone_leaf_tie
+	MOVQ      DX, AX
+	JMP       avx2_alone_leaf_absent
+
+avx2_alone_leaf_stopped:
+	BZHIQ   R12, BX, BX
+	DECQ    R12
+	ANDQ    R9, BX
+	CMPQ    BX, $0x01
+	SBBQ    BX, BX
+	ANDQ    R10, BX
+	LEAQ    -64(DI), R9
+	SARQ    $0x3f, R9
+	ANDNQ   BX, R9, R9
+	JNZ     avx2_alone_leaf_compare
+	MOVQ    DI, SI
+	CMPQ    SI, $0x01
+	ADCQ    $-1, SI
+	XORQ    SI, R12
+	CMOVQNE R9, BX
+	CMPQ    AX, DX
+	CMOVQCC R9, BX
+	NEGL    BX
+
+avx2_alone_leaf_searched:
 	MOVQ (CX), DX
 	ORQ  $0x01, DX
 	MOVQ CX, leaf+40(FP)
 	MOVQ DX, version+48(FP)
 	MOVQ AX, index+56(FP)
-	MOVB SI, found+64(FP)
+	MOVB BL, found+64(FP)
 	VZEROUPPER
 	RET
 
@@ -11756,16 +14148,351 @@ avx2_alone_no_path:
 	VZEROUPPER
 	RET
 
-avx2_alone_outside_prefix:
-	XORL    AX, AX
-	XORL    DI, DI
-	MOVQ    $0x00000001, R8
-	CMPQ    R11, R10
-	JEQ     avx2_alone_searched
-	MOVBQZX (SI)(R11*1), SI
-	CMPB    SI, (R9)(R11*1)
+avx2_alone_branch4_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_alone_branch4_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx2_alone_searched
+	JMP     avx2_alone_branch4_absent
+
+avx2_alone_branch4_compare:
+	CMPQ    AX, DX
+	JAE     avx2_alone_branch4_absent
+	TESTQ   DI, DI
+	JZ      avx2_alone_branch4_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_alone_branch4_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_alone_branch4_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_alone_branch4_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_alone_branch4_absent
+	JEQ       avx2_alone_branch4_equal
+	INCQ      AX
+	JMP       avx2_alone_branch4_compare
+
+avx2_alone_branch4_equal:
+	INCQ AX
+	JMP  avx2_alone_branch4_searched
+
+avx2_alone_branch4_absent:
+	JMP avx2_alone_branch4_searched
+
+avx2_alone_branch3_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_alone_branch3_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_alone_branch3_absent
+
+avx2_alone_branch3_compare:
+	CMPQ    AX, DX
+	JAE     avx2_alone_branch3_absent
+	TESTQ   DI, DI
+	JZ      avx2_alone_branch3_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_alone_branch3_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_alone_branch3_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_alone_branch3_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_alone_branch3_absent
+	JEQ       avx2_alone_branch3_equal
+	INCQ      AX
+	JMP       avx2_alone_branch3_compare
+
+avx2_alone_branch3_equal:
+	INCQ AX
+	JMP  avx2_alone_branch3_searched
+
+avx2_alone_branch3_absent:
+	JMP avx2_alone_branch3_searched
+
+avx2_alone_branch2_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_alone_branch2_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_alone_branch2_absent
+
+avx2_alone_branch2_compare:
+	CMPQ    AX, DX
+	JAE     avx2_alone_branch2_absent
+	TESTQ   DI, DI
+	JZ      avx2_alone_branch2_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_alone_branch2_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_alone_branch2_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_alone_branch2_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_alone_branch2_absent
+	JEQ       avx2_alone_branch2_equal
+	INCQ      AX
+	JMP       avx2_alone_branch2_compare
+
+avx2_alone_branch2_equal:
+	INCQ AX
+	JMP  avx2_alone_branch2_searched
+
+avx2_alone_branch2_absent:
+	JMP avx2_alone_branch2_searched
+
+avx2_alone_branch1_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_alone_branch1_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_alone_branch1_absent
+
+avx2_alone_branch1_compare:
+	CMPQ    AX, DX
+	JAE     avx2_alone_branch1_absent
+	TESTQ   DI, DI
+	JZ      avx2_alone_branch1_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_alone_branch1_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_alone_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_alone_branch1_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_alone_branch1_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_alone_branch1_absent
+	JEQ       avx2_alone_branch1_equal
+	INCQ      AX
+	JMP       avx2_alone_branch1_compare
+
+avx2_alone_branch1_equal:
+	INCQ AX
+	JMP  avx2_alone_branch1_searched
+
+avx2_alone_branch1_absent:
+	JMP avx2_alone_branch1_searched
+
+avx2_alone_leaf_outside_prefix:
+	MOVL    $0x00000000, AX
+	CMPQ    R9, R8
+	JEQ     avx2_alone_leaf_absent
+	MOVBQZX (SI)(R9*1), SI
+	CMPB    SI, (BX)(R9*1)
+	CMOVQHI DX, AX
+	JMP     avx2_alone_leaf_absent
+
+avx2_alone_leaf_compare:
+	CMPQ    AX, DX
+	JAE     avx2_alone_leaf_absent
+	TESTQ   DI, DI
+	JZ      avx2_alone_leaf_absent
+	MOVQ    32(CX)(AX*8), BX
+	XORQ    R8, BX
+	SHRQ    $0x08, BX
+	JNZ     avx2_alone_leaf_absent
+	MOVBQZX 32(CX)(AX*8), BX
+	CMPB    BL, $0xff
+	JEQ     avx2_alone_spilled
+	SUBB    $0x07, BL
+	CMPQ    DI, BX
+	CMOVQCS DI, BX
+	LEAQ    32(CX)(DX*8), R9
+	MOVWQZX (R9)(AX*2), R9
+	ANDL    $0x000003ff, R9
+	ADDQ    CX, R9
+	XORL    R10, R10
+
+avx2_alone_leaf_tail:
+	VMOVDQU   (SI)(R10*1), Y0
+	VPCMPEQB  (R9)(R10*1), Y0, Y0
+	VPMOVMSKB Y0, R11
+	VMOVDQU   32(SI)(R10*1), Y0
+	VPCMPEQB  32(R9)(R10*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	NOTQ      R11
+	TZCNTQ    R11, R11
+	ADDQ      R11, R10
+	SUBQ      $0x40, R11
+	ORQ       R10, R11
+	CMPQ      R11, BX
+	JB        avx2_alone_leaf_tail
+	CMPQ      BX, R10
+	CMOVQCS   BX, R10
+	MOVBQZX   (R9)(R10*1), R11
+	MOVBQZX   (SI)(R10*1), R9
+	SUBQ      R9, R11
+	MOVBQZX   32(CX)(AX*8), R9
+	SUBQ      $0x07, R9
+	SUBQ      DI, R9
+	CMPQ      R10, BX
+	CMOVQEQ   R9, R11
+	TESTQ     R11, R11
+	JG        avx2_alone_leaf_absent
+	JEQ       avx2_alone_leaf_equal
+	INCQ      AX
+	JMP       avx2_alone_leaf_compare
+
+avx2_alone_leaf_absent:
+	MOVL $0x00000000, BX
+	JMP  avx2_alone_leaf_searched
+
+avx2_alone_leaf_equal:
+	MOVL $0x00000001, BX
+	JMP  avx2_alone_leaf_searched
 
 avx2_alone_spilled:
 	XORL AX, AX
@@ -11806,51 +14533,786 @@ avx2_shared:
 	MOVQ    AX, path_top+0(SI)
 
 avx2_shared_root_recorded:
-avx2_shared_node:
-	MOVBQZX 26(DX), SI
-	ANDL    $0x3f, SI
-	MOVQ    key_base+8(FP), R8
-	MOVQ    key_len+16(FP), R9
-	MOVBQZX 27(DX), CX
-	MOVQ    R9, R11
-	LEAQ    (SI)(SI*4), R10
-	LEAQ    34(DX)(R10*2), R10
-	CMPQ    CX, R11
-	CMOVQCS CX, R11
-	XORL    R12, R12
+	CMPL AX, $0x00
+	JEQ  avx2_shared_level0
+	CMPL AX, $0x01
+	JEQ  avx2_shared_level1
+	CMPL AX, $0x02
+	JEQ  avx2_shared_level2
+	CMPL AX, $0x03
+	JEQ  avx2_shared_level3
 
-avx2_shared_prefix:
-	VMOVDQU      (R8)(R12*1), Y0
-	VPCMPEQB     (R10)(R12*1), Y0, Y0
-	VPMOVMSKB    Y0, DI
-	VMOVDQU      32(R8)(R12*1), Y0
-	VPCMPEQB     32(R10)(R12*1), Y0, Y0
+avx2_shared_level4:
+	MOVBQZX 26(DX), CX
+	ANDL    $0x3f, CX
+	MOVQ    key_base+8(FP), DI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(DX), SI
+	MOVQ    R8, R10
+	LEAQ    (CX)(CX*4), R9
+	LEAQ    34(DX)(R9*2), R9
+	CMPQ    SI, R10
+	CMOVQCS SI, R10
+	XORL    R11, R11
+
+avx2_shared_branch4_prefix:
+	VMOVDQU      (DI)(R11*1), Y0
+	VPCMPEQB     (R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	VMOVDQU      32(DI)(R11*1), Y0
+	VPCMPEQB     32(R9)(R11*1), Y0, Y0
 	VPMOVMSKB    Y0, R13
 	SHLQ         $0x20, R13
-	ORQ          R13, DI
-	NOTQ         DI
-	TZCNTQ       DI, DI
-	ADDQ         DI, R12
-	SUBQ         $0x40, DI
-	ORQ          R12, DI
-	CMPQ         DI, R11
-	JB           avx2_shared_prefix
-	CMPQ         R11, R12
-	CMOVQCS      R11, R12
-	CMPQ         R12, CX
-	JB           avx2_shared_outside_prefix
-	ADDQ         CX, R8
-	SUBQ         CX, R9
-	MOVL         $0x00000007, CX
-	CMPQ         R9, CX
-	CMOVQCS      R9, CX
-	IMUL3Q       $0x08, CX, DI
-	BZHIQ        DI, (R8), DI
-	BSWAPQ       DI
-	LEAQ         1(DI)(CX*1), DI
-	MOVQ         $-9223372036854775808, CX
-	XORQ         CX, DI
-	VMOVQ        DI, X0
+	ORQ          R13, R12
+	NOTQ         R12
+	TZCNTQ       R12, R12
+	ADDQ         R12, R11
+	SUBQ         $0x40, R12
+	ORQ          R11, R12
+	CMPQ         R12, R10
+	JB           avx2_shared_branch4_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, SI
+	JB           avx2_shared_branch4_outside_prefix
+	SUBQ         SI, R8
+	MOVL         $0x00000007, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	XORL         R9, R9
+	LEAL         (R9)(R10*8), R11
+	BZHIQ        R11, (DI)(SI*1), R9
+	BSWAPQ       R9
+	ADDQ         SI, DI
+	ADDQ         R10, DI
+	MOVQ         $-9223372036854775807, R11
+	ADDQ         R10, R11
+	SUBQ         R10, R8
+	ADDQ         R11, R9
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, SI
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         CX, R10
+	ANDL         $0x3f, R10
+	ANDQ         (R11)(R10*8), SI
+	POPCNTQ      SI, SI
+	MOVQ         32(DX)(SI*8), R10
+	SUBQ         R9, R10
+	SHRQ         $0x08, R10
+	JNZ          avx2_shared_branch4_searched
+	MOVL         $0x00000020, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU      (DI), Y0
+
+avx2_shared_branch4_tie:
+	LEAQ      32(DX)(CX*8), R11
+	MOVWQZX   (R11)(SI*2), R11
+	ANDL      $0x000003ff, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	MOVQ      32(DX)(SI*8), R11
+	MOVQ      R11, R14
+	SUBQ      R9, R14
+	CMPQ      R14, $0x000000f7
+	JEQ       avx2_shared_branch4_compare
+	SBBQ      R11, R11
+	INCQ      R14
+	BZHIQ     R14, R13, R13
+	ANDNQ     R10, R13, R13
+	ANDQ      R11, R13
+	NOTQ      R12
+	BLSMSKQ   R12, R15
+	TESTQ     R15, R13
+	JZ        avx2_shared_branch4_stopped
+	INCQ      SI
+	CMPQ      SI, CX
+	JLS       avx2_shared_branch4_tie
+	MOVQ      CX, SI
+	JMP       avx2_shared_branch4_absent
+
+avx2_shared_branch4_stopped:
+	BZHIQ R14, R12, R12
+	DECQ  R14
+	ANDQ  R10, R12
+	CMPQ  R12, $0x01
+	SBBQ  R12, R12
+	ANDQ  R11, R12
+	JNZ   avx2_shared_branch4_compare
+
+avx2_shared_branch4_searched:
+	LEAQ    32(DX)(CX*8), CX
+	MOVWQZX (CX)(SI*2), CX
+	ADDL    $-8, CX
+	ANDL    $0x000003ff, CX
+	MOVL    (DX)(CX*1), CX
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    CX, DI
+	JAE     avx2_shared_lost
+	MOVL    CX, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, CX, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx2_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx2_shared_child4_recorded
+	LEAQ    (AX)(AX*2), R8
+	LEAQ    path_steps+0(DI)(R8*8), R8
+	MOVQ    DX, step_node+0(R8)
+	MOVQ    BX, step_version+0(R8)
+	MOVL    CX, step_slot+0(R8)
+	LEAL    -1(SI), CX
+	MOVL    CX, step_index+24(R8)
+
+avx2_shared_child4_recorded:
+	CMPL AX, $0x03
+	JHI  avx2_shared_level4
+
+avx2_shared_level3:
+	MOVBQZX 26(DX), CX
+	ANDL    $0x3f, CX
+	MOVQ    key_base+8(FP), DI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(DX), SI
+	MOVQ    R8, R10
+	LEAQ    (CX)(CX*4), R9
+	LEAQ    34(DX)(R9*2), R9
+	CMPQ    SI, R10
+	CMOVQCS SI, R10
+	XORL    R11, R11
+
+avx2_shared_branch3_prefix:
+	VMOVDQU      (DI)(R11*1), Y0
+	VPCMPEQB     (R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	VMOVDQU      32(DI)(R11*1), Y0
+	VPCMPEQB     32(R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, R13
+	SHLQ         $0x20, R13
+	ORQ          R13, R12
+	NOTQ         R12
+	TZCNTQ       R12, R12
+	ADDQ         R12, R11
+	SUBQ         $0x40, R12
+	ORQ          R11, R12
+	CMPQ         R12, R10
+	JB           avx2_shared_branch3_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, SI
+	JB           avx2_shared_branch3_outside_prefix
+	SUBQ         SI, R8
+	MOVL         $0x00000007, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	XORL         R9, R9
+	LEAL         (R9)(R10*8), R11
+	BZHIQ        R11, (DI)(SI*1), R9
+	BSWAPQ       R9
+	ADDQ         SI, DI
+	ADDQ         R10, DI
+	MOVQ         $-9223372036854775807, R11
+	ADDQ         R10, R11
+	SUBQ         R10, R8
+	ADDQ         R11, R9
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, SI
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         CX, R10
+	ANDL         $0x3f, R10
+	ANDQ         (R11)(R10*8), SI
+	POPCNTQ      SI, SI
+	MOVQ         32(DX)(SI*8), R10
+	SUBQ         R9, R10
+	SHRQ         $0x08, R10
+	JNZ          avx2_shared_branch3_searched
+	MOVL         $0x00000020, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU      (DI), Y0
+
+avx2_shared_branch3_tie:
+	LEAQ      32(DX)(CX*8), R11
+	MOVWQZX   (R11)(SI*2), R11
+	ANDL      $0x000003ff, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	MOVQ      32(DX)(SI*8), R11
+	MOVQ      R11, R14
+	SUBQ      R9, R14
+	CMPQ      R14, $0x000000f7
+	JEQ       avx2_shared_branch3_compare
+	SBBQ      R11, R11
+	INCQ      R14
+	BZHIQ     R14, R13, R13
+	ANDNQ     R10, R13, R13
+	ANDQ      R11, R13
+	NOTQ      R12
+	BLSMSKQ   R12, R15
+	TESTQ     R15, R13
+	JZ        avx2_shared_branch3_stopped
+	INCQ      SI
+	CMPQ      SI, CX
+	JLS       avx2_shared_branch3_tie
+	MOVQ      CX, SI
+	JMP       avx2_shared_branch3_absent
+
+avx2_shared_branch3_stopped:
+	BZHIQ R14, R12, R12
+	DECQ  R14
+	ANDQ  R10, R12
+	CMPQ  R12, $0x01
+	SBBQ  R12, R12
+	ANDQ  R11, R12
+	JNZ   avx2_shared_branch3_compare
+
+avx2_shared_branch3_searched:
+	LEAQ    32(DX)(CX*8), CX
+	MOVWQZX (CX)(SI*2), CX
+	ADDL    $-8, CX
+	ANDL    $0x000003ff, CX
+	MOVL    (DX)(CX*1), CX
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    CX, DI
+	JAE     avx2_shared_lost
+	MOVL    CX, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, CX, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx2_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx2_shared_child3_recorded
+	LEAQ    (AX)(AX*2), R8
+	LEAQ    path_steps+0(DI)(R8*8), R8
+	MOVQ    DX, step_node+0(R8)
+	MOVQ    BX, step_version+0(R8)
+	MOVL    CX, step_slot+0(R8)
+	LEAL    -1(SI), CX
+	MOVL    CX, step_index+24(R8)
+
+avx2_shared_child3_recorded:
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	PREFETCHT0 640(DX)
+	PREFETCHT0 704(DX)
+	PREFETCHT0 768(DX)
+	PREFETCHT0 832(DX)
+	PREFETCHT0 896(DX)
+	PREFETCHT0 960(DX)
+
+avx2_shared_level2:
+	MOVBQZX 26(DX), CX
+	ANDL    $0x3f, CX
+	MOVQ    key_base+8(FP), DI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(DX), SI
+	MOVQ    R8, R10
+	LEAQ    (CX)(CX*4), R9
+	LEAQ    34(DX)(R9*2), R9
+	CMPQ    SI, R10
+	CMOVQCS SI, R10
+	XORL    R11, R11
+
+avx2_shared_branch2_prefix:
+	VMOVDQU      (DI)(R11*1), Y0
+	VPCMPEQB     (R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	VMOVDQU      32(DI)(R11*1), Y0
+	VPCMPEQB     32(R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, R13
+	SHLQ         $0x20, R13
+	ORQ          R13, R12
+	NOTQ         R12
+	TZCNTQ       R12, R12
+	ADDQ         R12, R11
+	SUBQ         $0x40, R12
+	ORQ          R11, R12
+	CMPQ         R12, R10
+	JB           avx2_shared_branch2_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, SI
+	JB           avx2_shared_branch2_outside_prefix
+	SUBQ         SI, R8
+	MOVL         $0x00000007, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	XORL         R9, R9
+	LEAL         (R9)(R10*8), R11
+	BZHIQ        R11, (DI)(SI*1), R9
+	BSWAPQ       R9
+	ADDQ         SI, DI
+	ADDQ         R10, DI
+	MOVQ         $-9223372036854775807, R11
+	ADDQ         R10, R11
+	SUBQ         R10, R8
+	ADDQ         R11, R9
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, SI
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         CX, R10
+	ANDL         $0x3f, R10
+	ANDQ         (R11)(R10*8), SI
+	POPCNTQ      SI, SI
+	MOVQ         32(DX)(SI*8), R10
+	SUBQ         R9, R10
+	SHRQ         $0x08, R10
+	JNZ          avx2_shared_branch2_searched
+	MOVL         $0x00000020, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU      (DI), Y0
+
+avx2_shared_branch2_tie:
+	LEAQ      32(DX)(CX*8), R11
+	MOVWQZX   (R11)(SI*2), R11
+	ANDL      $0x000003ff, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	MOVQ      32(DX)(SI*8), R11
+	MOVQ      R11, R14
+	SUBQ      R9, R14
+	CMPQ      R14, $0x000000f7
+	JEQ       avx2_shared_branch2_compare
+	SBBQ      R11, R11
+	INCQ      R14
+	BZHIQ     R14, R13, R13
+	ANDNQ     R10, R13, R13
+	ANDQ      R11, R13
+	NOTQ      R12
+	BLSMSKQ   R12, R15
+	TESTQ     R15, R13
+	JZ        avx2_shared_branch2_stopped
+	INCQ      SI
+	CMPQ      SI, CX
+	JLS       avx2_shared_branch2_tie
+	MOVQ      CX, SI
+	JMP       avx2_shared_branch2_absent
+
+avx2_shared_branch2_stopped:
+	BZHIQ R14, R12, R12
+	DECQ  R14
+	ANDQ  R10, R12
+	CMPQ  R12, $0x01
+	SBBQ  R12, R12
+	ANDQ  R11, R12
+	JNZ   avx2_shared_branch2_compare
+
+avx2_shared_branch2_searched:
+	LEAQ    32(DX)(CX*8), CX
+	MOVWQZX (CX)(SI*2), CX
+	ADDL    $-8, CX
+	ANDL    $0x000003ff, CX
+	MOVL    (DX)(CX*1), CX
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    CX, DI
+	JAE     avx2_shared_lost
+	MOVL    CX, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, CX, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx2_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx2_shared_child2_recorded
+	LEAQ    (AX)(AX*2), R8
+	LEAQ    path_steps+0(DI)(R8*8), R8
+	MOVQ    DX, step_node+0(R8)
+	MOVQ    BX, step_version+0(R8)
+	MOVL    CX, step_slot+0(R8)
+	LEAL    -1(SI), CX
+	MOVL    CX, step_index+24(R8)
+
+avx2_shared_child2_recorded:
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	PREFETCHT0 640(DX)
+	PREFETCHT0 704(DX)
+	PREFETCHT0 768(DX)
+	PREFETCHT0 832(DX)
+	PREFETCHT0 896(DX)
+	PREFETCHT0 960(DX)
+
+avx2_shared_level1:
+	MOVBQZX 26(DX), CX
+	ANDL    $0x3f, CX
+	MOVQ    key_base+8(FP), DI
+	MOVQ    key_len+16(FP), R8
+	MOVBQZX 27(DX), SI
+	MOVQ    R8, R10
+	LEAQ    (CX)(CX*4), R9
+	LEAQ    34(DX)(R9*2), R9
+	CMPQ    SI, R10
+	CMOVQCS SI, R10
+	XORL    R11, R11
+
+avx2_shared_branch1_prefix:
+	VMOVDQU      (DI)(R11*1), Y0
+	VPCMPEQB     (R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	VMOVDQU      32(DI)(R11*1), Y0
+	VPCMPEQB     32(R9)(R11*1), Y0, Y0
+	VPMOVMSKB    Y0, R13
+	SHLQ         $0x20, R13
+	ORQ          R13, R12
+	NOTQ         R12
+	TZCNTQ       R12, R12
+	ADDQ         R12, R11
+	SUBQ         $0x40, R12
+	ORQ          R11, R12
+	CMPQ         R12, R10
+	JB           avx2_shared_branch1_prefix
+	CMPQ         R10, R11
+	CMOVQCS      R10, R11
+	CMPQ         R11, SI
+	JB           avx2_shared_branch1_outside_prefix
+	SUBQ         SI, R8
+	MOVL         $0x00000007, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	XORL         R9, R9
+	LEAL         (R9)(R10*8), R11
+	BZHIQ        R11, (DI)(SI*1), R9
+	BSWAPQ       R9
+	ADDQ         SI, DI
+	ADDQ         R10, DI
+	MOVQ         $-9223372036854775807, R11
+	ADDQ         R10, R11
+	SUBQ         R10, R8
+	ADDQ         R11, R9
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (DX), Y0, Y1
+	VPCMPGTQ     32(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(DX), Y0, Y2
+	VPCMPGTQ     96(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(DX), Y0, Y2
+	VPCMPGTQ     160(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(DX), Y0, Y3
+	VPCMPGTQ     224(DX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, SI
+	VPCMPGTQ     256(DX), Y0, Y1
+	VPCMPGTQ     288(DX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(DX), Y0, Y2
+	VPCMPGTQ     352(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(DX), Y0, Y2
+	VPCMPGTQ     416(DX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(DX), Y0, Y3
+	VPCMPGTQ     480(DX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, SI
+	LEAQ         laneMasks<>+0(SB), R11
+	MOVL         CX, R10
+	ANDL         $0x3f, R10
+	ANDQ         (R11)(R10*8), SI
+	POPCNTQ      SI, SI
+	MOVQ         32(DX)(SI*8), R10
+	SUBQ         R9, R10
+	SHRQ         $0x08, R10
+	JNZ          avx2_shared_branch1_searched
+	MOVL         $0x00000020, R10
+	CMPQ         R8, R10
+	CMOVQCS      R8, R10
+	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU      (DI), Y0
+
+avx2_shared_branch1_tie:
+	LEAQ      32(DX)(CX*8), R11
+	MOVWQZX   (R11)(SI*2), R11
+	ANDL      $0x000003ff, R11
+	VMOVDQU   (DX)(R11*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R13
+	MOVQ      32(DX)(SI*8), R11
+	MOVQ      R11, R14
+	SUBQ      R9, R14
+	CMPQ      R14, $0x000000f7
+	JEQ       avx2_shared_branch1_compare
+	SBBQ      R11, R11
+	INCQ      R14
+	BZHIQ     R14, R13, R13
+	ANDNQ     R10, R13, R13
+	ANDQ      R11, R13
+	NOTQ      R12
+	BLSMSKQ   R12, R15
+	TESTQ     R15, R13
+	JZ        avx2_shared_branch1_stopped
+	INCQ      SI
+	CMPQ      SI, CX
+	JLS       avx2_shared_branch1_tie
+	MOVQ      CX, SI
+	JMP       avx2_shared_branch1_absent
+
+avx2_shared_branch1_stopped:
+	BZHIQ R14, R12, R12
+	DECQ  R14
+	ANDQ  R10, R12
+	CMPQ  R12, $0x01
+	SBBQ  R12, R12
+	ANDQ  R11, R12
+	JNZ   avx2_shared_branch1_compare
+
+avx2_shared_branch1_searched:
+	LEAQ    32(DX)(CX*8), CX
+	MOVWQZX (CX)(SI*2), CX
+	ADDL    $-8, CX
+	ANDL    $0x000003ff, CX
+	MOVL    (DX)(CX*1), CX
+	MOVQ    t+0(FP), DI
+	MOVQ    Tree_table+0(DI), R8
+	MOVL    8(R8), DI
+	MOVQ    (R8), R8
+	CMPL    CX, DI
+	JAE     avx2_shared_lost
+	MOVL    CX, R9
+	SHRL    $0x0e, R9
+	RORXL   $0x16, CX, DI
+	ANDL    $0x00fffc00, DI
+	ADDQ    (R8)(R9*8), DI
+	MOVQ    (DI), R8
+	ORQ     $0x01, R8
+	CMPQ    (DX), BX
+	JNE     avx2_shared_lost
+	MOVQ    R8, BX
+	MOVQ    DI, DX
+	DECL    AX
+	MOVQ    p+32(FP), DI
+	TESTQ   DI, DI
+	JZ      avx2_shared_child1_recorded
+	LEAQ    (AX)(AX*2), AX
+	LEAQ    path_steps+0(DI)(AX*8), AX
+	MOVQ    DX, step_node+0(AX)
+	MOVQ    BX, step_version+0(AX)
+	MOVL    CX, step_slot+0(AX)
+	LEAL    -1(SI), CX
+	MOVL    CX, step_index+24(AX)
+
+avx2_shared_child1_recorded:
+	PREFETCHT0 512(DX)
+	PREFETCHT0 576(DX)
+	PREFETCHT0 640(DX)
+	PREFETCHT0 704(DX)
+	PREFETCHT0 768(DX)
+	PREFETCHT0 832(DX)
+	PREFETCHT0 896(DX)
+	PREFETCHT0 960(DX)
+
+avx2_shared_level0:
+	MOVBQZX 26(DX), AX
+	ANDL    $0x3f, AX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(DX), CX
+	MOVQ    DI, R9
+	LEAQ    (AX)(AX*4), R8
+	LEAQ    34(DX)(R8*2), R8
+	CMPQ    CX, R9
+	CMOVQCS CX, R9
+	XORL    R10, R10
+
+avx2_shared_leaf_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_shared_leaf_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, CX
+	JB           avx2_shared_leaf_outside_prefix
+	SUBQ         CX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(CX*1), R8
+	BSWAPQ       R8
+	ADDQ         CX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775808, R10
+	CMPQ         R9, DI
+	ADCQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     (DX), Y0, Y1
 	VPCMPGTQ     32(DX), Y0, Y2
@@ -11883,139 +15345,86 @@ avx2_shared_prefix:
 	VPACKSSDW    Y0, Y3, Y0
 	VPACKSSDW    Y0, Y2, Y0
 	VPACKSSWB    Y0, Y1, Y0
-	VPMOVMSKB    Y0, R10
-	SHLQ         $0x20, R10
-	ORQ          R10, CX
-	LEAQ         laneMasks<>+0(SB), R11
-	MOVL         SI, R10
-	ANDL         $0x3f, R10
-	ANDQ         (R11)(R10*8), CX
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, CX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         AX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), CX
 	POPCNTQ      CX, CX
-	ADDQ         $0x07, R8
-	SUBQ         $0x07, R9
+	MOVL         $0x00000040, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+	VMOVDQU      32(SI), Y1
 
-avx2_shared_tie:
-	MOVQ    32(DX)(CX*8), R10
-	XORQ    DI, R10
-	SHRQ    $0x08, R10
-	LEAQ    -1(SI), R11
-	SUBQ    CX, R11
-	LEAQ    -1(R9), R12
-	ORQ     R12, R11
-	SARQ    $0x3f, R11
-	ORQ     R11, R10
-	JNZ     avx2_shared_searched
-	MOVBQZX 32(DX)(CX*8), R10
-	CMPB    R10, $0xff
-	JEQ     avx2_shared_spilled
-	SUBB    $0x07, R10
-	CMPQ    R9, R10
-	CMOVQCS R9, R10
-	LEAQ    32(DX)(SI*8), R11
-	MOVWQZX (R11)(CX*2), R11
-	ANDL    $0x000003ff, R11
-	ADDQ    DX, R11
-	XORL    R12, R12
+avx2_shared_leaf_tie:
+	LEAQ      32(DX)(AX*8), R10
+	MOVWQZX   (R10)(CX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (DX)(R10*1), Y2
+	VPMINUB   Y2, Y0, Y3
+	VPCMPEQB  Y3, Y2, Y2
+	VPMOVMSKB Y2, R11
+	VPCMPEQB  Y3, Y0, Y2
+	VPMOVMSKB Y2, R12
+	VMOVDQU   32(DX)(R10*1), Y2
+	VPMINUB   Y2, Y1, Y3
+	VPCMPEQB  Y3, Y2, Y2
+	VPMOVMSKB Y2, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, R11
+	VPCMPEQB  Y3, Y1, Y2
+	VPMOVMSKB Y2, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, R12
+	MOVQ      32(DX)(CX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_shared_leaf_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_shared_leaf_stopped
+	INCQ      CX
+	CMPQ      CX, AX
+	JLS       avx2_shared_leaf_tie
+	MOVQ      AX, CX
+	JMP       avx2_shared_leaf_absent
 
-avx2_shared_tail:
-	VMOVDQU   (R8)(R12*1), Y0
-	VPCMPEQB  (R11)(R12*1), Y0, Y0
-	VPMOVMSKB Y0, R13
-	NOTQ      R13
-	TZCNTQ    R13, R13
-	ADDQ      R13, R12
-	SUBQ      $0x20, R13
-	ORQ       R12, R13
-	CMPQ      R13, R10
-	JB        avx2_shared_tail
-	CMPQ      R10, R12
-	CMOVQCS   R10, R12
-	MOVBQZX   (R11)(R12*1), R13
-	MOVBQZX   (R8)(R12*1), R11
-	SUBQ      R11, R13
-	MOVBQZX   32(DX)(CX*8), R11
-	SUBQ      $0x07, R11
-	SUBQ      R9, R11
-	CMPQ      R12, R10
-	CMOVQEQ   R11, R13
-	TESTQ     R13, R13
-	JG        avx2_shared_searched
-	LEAQ      1(CX), CX
-	JL        avx2_shared_tie
-	MOVL      $0x00000001, R8
-	TESTL     AX, AX
-	JZ        avx2_shared_leaf
+avx2_shared_leaf_stopped:
+	BZHIQ   R13, R11, R11
+	DECQ    R13
+	ANDQ    R9, R11
+	CMPQ    R11, $0x01
+	SBBQ    R11, R11
+	ANDQ    R10, R11
+	LEAQ    -64(DI), R9
+	SARQ    $0x3f, R9
+	ANDNQ   R11, R9, R9
+	JNZ     avx2_shared_leaf_compare
+	MOVQ    DI, SI
+	CMPQ    SI, $0x01
+	ADCQ    $-1, SI
+	XORQ    SI, R13
+	CMOVQNE R9, R11
+	CMPQ    CX, AX
+	CMOVQCC R9, R11
+	NEGL    R11
 
-avx2_shared_searched:
-	TESTL   AX, AX
-	JZ      avx2_shared_short_match
-	CMPQ    CX, $0x01
-	ADCQ    $-1, CX
-	LEAQ    32(DX)(SI*8), SI
-	MOVWQZX 2(SI)(CX*2), SI
-	ADDL    $-8, SI
-	ANDL    $0x000003ff, SI
-	MOVL    (DX)(SI*1), SI
-	MOVQ    t+0(FP), DI
-	MOVQ    Tree_table+0(DI), R8
-	MOVL    8(R8), DI
-	MOVQ    (R8), R8
-	CMPL    SI, DI
-	JAE     avx2_shared_lost
-	MOVL    SI, R9
-	SHRL    $0x0e, R9
-	RORXL   $0x16, SI, DI
-	ANDL    $0x00fffc00, DI
-	ADDQ    (R8)(R9*8), DI
-	MOVQ    (DI), R8
-	ORQ     $0x01, R8
-	CMPQ    (DX), BX
-	JNE     avx2_shared_lost
-	MOVQ    R8, BX
-	MOVQ    DI, DX
-	DECL    AX
-	MOVQ    p+32(FP), DI
-	TESTQ   DI, DI
-	JZ      avx2_shared_child_recorded
-	LEAQ    (AX)(AX*2), R8
-	LEAQ    path_steps+0(DI)(R8*8), R8
-	MOVQ    DX, step_node+0(R8)
-	MOVQ    BX, step_version+0(R8)
-	MOVL    SI, step_slot+0(R8)
-	LEAL    (CX), SI
-	MOVL    SI, step_index+24(R8)
-
-avx2_shared_child_recorded:
-	CMPL       AX, $0x02
-	JHI        avx2_shared_node
-	PREFETCHT0 512(DX)
-	PREFETCHT0 576(DX)
-	PREFETCHT0 640(DX)
-	PREFETCHT0 704(DX)
-	PREFETCHT0 768(DX)
-	PREFETCHT0 832(DX)
-	PREFETCHT0 896(DX)
-	PREFETCHT0 960(DX)
-	JMP        avx2_shared_node
-
-avx2_shared_short_match:
-	DECQ    DI
-	CMPQ    24(DX)(CX*8), DI
-	SETEQ   R8
-	TESTQ   R9, R9
-	SETLE   AL
-	ANDB    AL, R8
-	TESTQ   CX, CX
-	SETGT   AL
-	ANDB    AL, R8
-	MOVBQZX R8, R8
-
-avx2_shared_leaf:
-	SUBQ R8, CX
+avx2_shared_leaf_searched:
 	MOVQ DX, leaf+40(FP)
 	MOVQ BX, version+48(FP)
 	MOVQ CX, index+56(FP)
-	MOVB R8, found+64(FP)
+	MOVB R11, found+64(FP)
 	VZEROUPPER
 	RET
 
@@ -12037,19 +15446,357 @@ avx2_shared_no_path:
 	VZEROUPPER
 	RET
 
-avx2_shared_outside_prefix:
-	XORL    CX, CX
-	XORL    DI, DI
-	MOVQ    $0x00000001, R9
-	CMPQ    R12, R11
-	JEQ     avx2_shared_searched
-	MOVBQZX (R8)(R12*1), R8
-	CMPB    R8, (R10)(R12*1)
-	CMOVQHI SI, CX
-	JMP     avx2_shared_searched
+avx2_shared_branch4_outside_prefix:
+	MOVL    $0x00000001, SI
+	CMPQ    R11, R10
+	JEQ     avx2_shared_branch4_absent
+	MOVBQZX (DI)(R11*1), DI
+	CMPB    DI, (R9)(R11*1)
+	CMOVQHI CX, SI
+	JMP     avx2_shared_branch4_absent
+
+avx2_shared_branch4_compare:
+	CMPQ    SI, CX
+	JAE     avx2_shared_branch4_absent
+	TESTQ   R8, R8
+	JZ      avx2_shared_branch4_absent
+	MOVQ    32(DX)(SI*8), R10
+	XORQ    R9, R10
+	SHRQ    $0x08, R10
+	JNZ     avx2_shared_branch4_absent
+	MOVBQZX 32(DX)(SI*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx2_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
+
+avx2_shared_branch4_tail:
+	VMOVDQU   (DI)(R12*1), Y0
+	VPCMPEQB  (R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	VMOVDQU   32(DI)(R12*1), Y0
+	VPCMPEQB  32(R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	NOTQ      R13
+	TZCNTQ    R13, R13
+	ADDQ      R13, R12
+	SUBQ      $0x40, R13
+	ORQ       R12, R13
+	CMPQ      R13, R10
+	JB        avx2_shared_branch4_tail
+	CMPQ      R10, R12
+	CMOVQCS   R10, R12
+	MOVBQZX   (R11)(R12*1), R13
+	MOVBQZX   (DI)(R12*1), R11
+	SUBQ      R11, R13
+	MOVBQZX   32(DX)(SI*8), R11
+	SUBQ      $0x07, R11
+	SUBQ      R8, R11
+	CMPQ      R12, R10
+	CMOVQEQ   R11, R13
+	TESTQ     R13, R13
+	JG        avx2_shared_branch4_absent
+	JEQ       avx2_shared_branch4_equal
+	INCQ      SI
+	JMP       avx2_shared_branch4_compare
+
+avx2_shared_branch4_equal:
+	INCQ SI
+	JMP  avx2_shared_branch4_searched
+
+avx2_shared_branch4_absent:
+	JMP avx2_shared_branch4_searched
+
+avx2_shared_branch3_outside_prefix:
+	MOVL    $0x00000001, SI
+	CMPQ    R11, R10
+	JEQ     avx2_shared_branch3_absent
+	MOVBQZX (DI)(R11*1), DI
+	CMPB    DI, (R9)(R11*1)
+	CMOVQHI CX, SI
+	JMP     avx2_shared_branch3_absent
+
+avx2_shared_branch3_compare:
+	CMPQ    SI, CX
+	JAE     avx2_shared_branch3_absent
+	TESTQ   R8, R8
+	JZ      avx2_shared_branch3_absent
+	MOVQ    32(DX)(SI*8), R10
+	XORQ    R9, R10
+	SHRQ    $0x08, R10
+	JNZ     avx2_shared_branch3_absent
+	MOVBQZX 32(DX)(SI*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx2_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
+
+avx2_shared_branch3_tail:
+	VMOVDQU   (DI)(R12*1), Y0
+	VPCMPEQB  (R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	VMOVDQU   32(DI)(R12*1), Y0
+	VPCMPEQB  32(R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	NOTQ      R13
+	TZCNTQ    R13, R13
+	ADDQ      R13, R12
+	SUBQ      $0x40, R13
+	ORQ       R12, R13
+	CMPQ      R13, R10
+	JB        avx2_shared_branch3_tail
+	CMPQ      R10, R12
+	CMOVQCS   R10, R12
+	MOVBQZX   (R11)(R12*1), R13
+	MOVBQZX   (DI)(R12*1), R11
+	SUBQ      R11, R13
+	MOVBQZX   32(DX)(SI*8), R11
+	SUBQ      $0x07, R11
+	SUBQ      R8, R11
+	CMPQ      R12, R10
+	CMOVQEQ   R11, R13
+	TESTQ     R13, R13
+	JG        avx2_shared_branch3_absent
+	JEQ       avx2_shared_branch3_equal
+	INCQ      SI
+	JMP       avx2_shared_branch3_compare
+
+avx2_shared_branch3_equal:
+	INCQ SI
+	JMP  avx2_shared_branch3_searched
+
+avx2_shared_branch3_absent:
+	JMP avx2_shared_branch3_searched
+
+avx2_shared_branch2_outside_prefix:
+	MOVL    $0x00000001, SI
+	CMPQ    R11, R10
+	JEQ     avx2_shared_branch2_absent
+	MOVBQZX (DI)(R11*1), DI
+	CMPB    DI, (R9)(R11*1)
+	CMOVQHI CX, SI
+	JMP     avx2_shared_branch2_absent
+
+avx2_shared_branch2_compare:
+	CMPQ    SI, CX
+	JAE     avx2_shared_branch2_absent
+	TESTQ   R8, R8
+	JZ      avx2_shared_branch2_absent
+	MOVQ    32(DX)(SI*8), R10
+	XORQ    R9, R10
+	SHRQ    $0x08, R10
+	JNZ     avx2_shared_branch2_absent
+	MOVBQZX 32(DX)(SI*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx2_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
+
+avx2_shared_branch2_tail:
+	VMOVDQU   (DI)(R12*1), Y0
+	VPCMPEQB  (R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	VMOVDQU   32(DI)(R12*1), Y0
+	VPCMPEQB  32(R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	NOTQ      R13
+	TZCNTQ    R13, R13
+	ADDQ      R13, R12
+	SUBQ      $0x40, R13
+	ORQ       R12, R13
+	CMPQ      R13, R10
+	JB        avx2_shared_branch2_tail
+	CMPQ      R10, R12
+	CMOVQCS   R10, R12
+	MOVBQZX   (R11)(R12*1), R13
+	MOVBQZX   (DI)(R12*1), R11
+	SUBQ      R11, R13
+	MOVBQZX   32(DX)(SI*8), R11
+	SUBQ      $0x07, R11
+	SUBQ      R8, R11
+	CMPQ      R12, R10
+	CMOVQEQ   R11, R13
+	TESTQ     R13, R13
+	JG        avx2_shared_branch2_absent
+	JEQ       avx2_shared_branch2_equal
+	INCQ      SI
+	JMP       avx2_shared_branch2_compare
+
+avx2_shared_branch2_equal:
+	INCQ SI
+	JMP  avx2_shared_branch2_searched
+
+avx2_shared_branch2_absent:
+	JMP avx2_shared_branch2_searched
+
+avx2_shared_branch1_outside_prefix:
+	MOVL    $0x00000001, SI
+	CMPQ    R11, R10
+	JEQ     avx2_shared_branch1_absent
+	MOVBQZX (DI)(R11*1), DI
+	CMPB    DI, (R9)(R11*1)
+	CMOVQHI CX, SI
+	JMP     avx2_shared_branch1_absent
+
+avx2_shared_branch1_compare:
+	CMPQ    SI, CX
+	JAE     avx2_shared_branch1_absent
+	TESTQ   R8, R8
+	JZ      avx2_shared_branch1_absent
+	MOVQ    32(DX)(SI*8), R10
+	XORQ    R9, R10
+	SHRQ    $0x08, R10
+	JNZ     avx2_shared_branch1_absent
+	MOVBQZX 32(DX)(SI*8), R10
+	CMPB    R10, $0xff
+	JEQ     avx2_shared_spilled
+	SUBB    $0x07, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	ADDQ    DX, R11
+	XORL    R12, R12
+
+avx2_shared_branch1_tail:
+	VMOVDQU   (DI)(R12*1), Y0
+	VPCMPEQB  (R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	VMOVDQU   32(DI)(R12*1), Y0
+	VPCMPEQB  32(R11)(R12*1), Y0, Y0
+	VPMOVMSKB Y0, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	NOTQ      R13
+	TZCNTQ    R13, R13
+	ADDQ      R13, R12
+	SUBQ      $0x40, R13
+	ORQ       R12, R13
+	CMPQ      R13, R10
+	JB        avx2_shared_branch1_tail
+	CMPQ      R10, R12
+	CMOVQCS   R10, R12
+	MOVBQZX   (R11)(R12*1), R13
+	MOVBQZX   (DI)(R12*1), R11
+	SUBQ      R11, R13
+	MOVBQZX   32(DX)(SI*8), R11
+	SUBQ      $0x07, R11
+	SUBQ      R8, R11
+	CMPQ      R12, R10
+	CMOVQEQ   R11, R13
+	TESTQ     R13, R13
+	JG        avx2_shared_branch1_absent
+	JEQ       avx2_shared_branch1_equal
+	INCQ      SI
+	JMP       avx2_shared_branch1_compare
+
+avx2_shared_branch1_equal:
+	INCQ SI
+	JMP  avx2_shared_branch1_searched
+
+avx2_shared_branch1_absent:
+	JMP avx2_shared_branch1_searched
+
+avx2_shared_leaf_outside_prefix:
+	MOVL    $0x00000000, CX
+	CMPQ    R10, R9
+	JEQ     avx2_shared_leaf_absent
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI AX, CX
+	JMP     avx2_shared_leaf_absent
+
+avx2_shared_leaf_compare:
+	CMPQ    CX, AX
+	JAE     avx2_shared_leaf_absent
+	TESTQ   DI, DI
+	JZ      avx2_shared_leaf_absent
+	MOVQ    32(DX)(CX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_shared_leaf_absent
+	MOVBQZX 32(DX)(CX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_shared_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(DX)(AX*8), R10
+	MOVWQZX (R10)(CX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    DX, R10
+	XORL    R11, R11
+
+avx2_shared_leaf_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_shared_leaf_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(DX)(CX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_shared_leaf_absent
+	JEQ       avx2_shared_leaf_equal
+	INCQ      CX
+	JMP       avx2_shared_leaf_compare
+
+avx2_shared_leaf_absent:
+	MOVL $0x00000000, R11
+	JMP  avx2_shared_leaf_searched
+
+avx2_shared_leaf_equal:
+	MOVL $0x00000001, R11
+	JMP  avx2_shared_leaf_searched
 
 avx2_shared_spilled:
 	XORL AX, AX
 	MOVQ AX, version+48(FP)
 	VZEROUPPER
 	RET
+
+DATA constffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+GLOBL constffffffffffffffff<>(SB), RODATA|NOPTR, $8

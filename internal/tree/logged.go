@@ -20,9 +20,9 @@ func (t *Tree) logRemove(leaf *page.Node, v page.Version, index int) bool {
 	return t.log == nil || t.logKeyAt(leaf, v, index)
 }
 
-// logAbsent reports whether the removal of an absent key may succeed. A file that
-// is read-only, or has failed, refuses even that.
-func (t *Tree) logAbsent() bool { return t.log == nil || t.log.Err() == nil }
+// takesWrites reports whether a write that logs nothing may go on. A file that is
+// read-only, or has failed, refuses even that.
+func (t *Tree) takesWrites() bool { return t.log == nil || t.log.Err() == nil }
 
 func (t *Tree) logKeyAt(leaf *page.Node, v page.Version, index int) bool {
 	if leaf.Kind == page.Fixed {

@@ -96,7 +96,7 @@ func (r *rebuild) prepare(w *write, i, j int) error {
 	r.bias, r.hint = page.Even, 0
 	r.draft.Reset(t.layout, 0)
 	if !w.Remove {
-		r.bias = r.biasAt(i, j)
+		r.bias = t.biasAt(r.path, i, j)
 	}
 	if r.level, r.order = 0, r.bias; r.bias == page.Late && i == leaf.node.Count() {
 		r.order = page.Back // until a key comes late
@@ -123,15 +123,15 @@ func (r *rebuild) latchParent(parent *step) bool {
 }
 
 // biasAt tells an entry at either end of the tree, or near its back, from any other.
-func (r *rebuild) biasAt(i, j int) page.Bias {
-	count := r.path.steps[0].node.Count()
+func (t *Tree) biasAt(p *path, i, j int) page.Bias {
+	count := p.steps[0].node.Count()
 	first, late := i == 0 && j == 0, i == j && i >= count-count/4
-	for _, at := range r.path.steps[1 : r.path.top+1] {
+	for _, at := range p.steps[1 : p.top+1] {
 		first = first && at.index == 0
-		late = late && int(at.index) == at.node.Count()-1 && r.t.Valid(at.node, at.version)
+		late = late && int(at.index) == at.node.Count()-1 && t.Valid(at.node, at.version)
 	}
 	switch {
-	case late && i == count && (r.path.top == 0 || r.t.hint().order() == page.Back):
+	case late && i == count && (p.top == 0 || t.hint().order() == page.Back):
 		return page.Back
 	case late:
 		return page.Late
@@ -155,7 +155,9 @@ func (r *rebuild) climb() (done bool, err error) {
 	if fits {
 		err = r.mergeSibling(parent.node)
 	} else if d.Len() > 0 && r.level == 0 && r.bias == page.Even {
-		r.shareWithSibling(parent.node)
+		if index, share := r.t.sharer(r.path); share {
+			r.takeSibling(parent.node, index)
+		}
 	}
 	if err == nil {
 		err = r.writeNodes()

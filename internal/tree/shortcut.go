@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"bytes"
+
 	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/wal"
 	"github.com/offheap-go/bbtree/page"
@@ -96,10 +98,21 @@ func (t *Tree) putWordAt(at Place, order page.Bias, word int64, value []byte) (d
 }
 
 func (t *Tree) putBytesAt(at Place, order page.Bias, key, value []byte) (done bool) {
-	leaf := at.Leaf
-	if !leaf.TakesInline(at.Index, at.Found, key, len(value)) {
-		return !at.Found && t.extend(at, order, &page.Entry{Key: key, Value: value})
+	for !at.Leaf.TakesInline(at.Index, at.Found, key, len(value)) {
+		switch {
+		case at.Found || !t.takesWrites():
+			return false
+		case t.extend(at, order, &page.Entry{Key: key, Value: value}):
+			return true
+		case order != page.Even || !bytes.HasPrefix(key, at.Leaf.Prefix()):
+			if !t.refit(&at, key, len(value)) {
+				return false
+			}
+		case !t.halve(&at, key):
+			return false
+		}
 	}
+	leaf := at.Leaf
 	counter, added := t.enter(), 0
 	if done = t.seize(leaf, at.Version) && (t.log == nil || t.logRecord(leaf, at.Version, wal.Put, key, value)); done {
 		yield()
@@ -138,7 +151,7 @@ func (t *Tree) DeleteWord(word int64) (existed, done bool) {
 func (t *Tree) removeAt(at Place) (existed, done bool) {
 	switch leaf := at.Leaf; {
 	case !at.Found:
-		return false, t.Valid(leaf, at.Version) && t.IsOpen() && t.logAbsent()
+		return false, t.Valid(leaf, at.Version) && t.IsOpen() && t.takesWrites()
 	case !t.keepsEnough(leaf, at.Index, at.Index+1):
 		last := at.Index > 0
 		return true, at.Index == leaf.EndIndex(last) && t.End(last).Leaf == leaf && t.RemoveEnd(at, last)

@@ -26,30 +26,30 @@ func (r *rebuild) mergeSibling(parent *page.Node) error {
 	return nil
 }
 
-// shareWithSibling adds a neighbour's entries to the draft of a full leaf, if
-// that saves a split. It raises the fill of a random fixed tree from 69% to 75%.
-func (r *rebuild) shareWithSibling(parent *page.Node) {
-	for _, index := range [...]int{r.to, r.from - 1} {
-		if uint(index) < uint(parent.Count()) && r.worthSharing(r.t.node(parent.Edge(index).Child)) {
-			r.takeSibling(parent, index)
-			return
+// sharer returns the edge to a neighbour of a path's full leaf, if sharing its entries
+// with that saves a split. It raises the fill of a random fixed tree from 69% to 75%.
+func (t *Tree) sharer(p *path) (index int, found bool) {
+	parent := &p.steps[1]
+	for _, index := range [...]int{int(parent.index) + 1, int(parent.index) - 1} {
+		if uint(index) < uint(parent.node.Count()) && t.worthSharing(&p.steps[0], t.node(parent.node.Edge(index).Child)) {
+			return index, true
 		}
 	}
+	return 0, false
 }
 
-func (r *rebuild) worthSharing(sibling *page.Node) bool {
+func (t *Tree) worthSharing(leaf *step, sibling *page.Node) bool {
 	if sibling.Used() > page.Size*5/8 {
 		return false
 	}
-	if r.t.layout.Kind == page.Fixed {
+	if t.layout.Kind == page.Fixed {
 		return true
 	}
 	// Slotted entries cost more to move, so they go only to the half that a run of
 	// ascending or descending keys has left behind. The halves of a split start at
 	// one version, and that half has had none of the writes since.
-	leaf := &r.path.steps[0]
 	lead, count := uint64(leaf.version-sibling.Version())/page.OneChange, uint64(leaf.node.Count())
-	return count/4 < lead && lead <= count
+	return count*3/8 < lead && lead <= count
 }
 
 // takeSibling latches the parent's child at index, which is next to the drafted

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -10,111 +11,267 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
+// unrolled is how many levels of branches have code of their own. Ties leave the
+// branch predictor no history by which to count the turns of a loop.
+const unrolled = 3
+
 func (w *walk) findBytes() {
 	w.traced = true
 	w.start(false)
-	// upTo counts the node's entries that are not above the key. The key's tail
-	// is what follows the prefix and the summary's bytes; its length may be negative.
-	upTo, count, threshold, tail, tailLen := GP64(), GP64(), GP64(), GP64(), GP64()
-
-	mark(w.label("node"))
-	MOVBQZX(at(w.node, int(page.CountAt)), count)
-	ANDL(U8(63), count.As32())
-	Load(Param("key").Base(), tail)
-	Load(Param("key").Len(), tailLen)
-	prefixLen, prefix, limit := byteAt(w.node, page.PrefixAt), GP64(), copyOf(tailLen)
-	LEAQ(indexed(count, count, 4, 0), prefix) // past count summaries and count+1 offsets
-	LEAQ(indexed(w.node, prefix, 2, page.HeaderSize+2), prefix)
-	minInto(limit, prefixLen)
-	differ := w.firstDifference("prefix", tail, prefix, limit, 64)
-	CMPQ(differ, prefixLen)
-	JB(w.label("outside_prefix"))
-
-	// The threshold is one above the key's summary if that is all of the key, and
-	// otherwise the least summary that ties with it.
-	ADDQ(prefixLen, tail)
-	SUBQ(prefixLen, tailLen)
-	taken, takenBits := constant(page.SummaryBytes), GP64()
-	minInto(taken, tailLen)
-	IMUL3Q(U8(8), taken, takenBits)
-	BZHIQ(takenBits, at(tail, 0), threshold)
-	BSWAPQ(threshold)
-	LEAQ(indexed(threshold, taken, 1, 1), threshold)
-	XORQ(constant(math.MinInt64), threshold)
-	MOVQ(w.rankNode(w.node, count, w.broadcast(threshold), false), upTo)
-	ADDQ(U8(page.SummaryBytes), tail)
-	SUBQ(U8(page.SummaryBytes), tailLen)
-
-	// Ties are passed one by one: the comparisons overlap, which those of a
-	// binary search would not.
-	mark(w.label("tie"))
-	summary, left, hasTail := copyOf(indexed(w.node, upTo, 8, page.HeaderSize)), GP64(), GP64()
-	XORQ(threshold, summary)
-	SHRQ(U8(8), summary)
-	LEAQ(at(count, -1), left)
-	SUBQ(upTo, left)
-	LEAQ(at(tailLen, -1), hasTail)
-	ORQ(hasTail, left)
-	SARQ(U8(63), left)
-	ORQ(left, summary)
-	JNZ(w.label("searched"))
-	w.compareTail(w.node, count, upTo, tail, tailLen)
-	JG(w.label("searched"))
-	LEAQ(at(upTo, 1), upTo)
-	JL(w.label("tie"))
-	found := constant(1)
-	TESTL(w.level.As32(), w.level.As32())
-	JZ(w.label("leaf"))
-
-	mark(w.label("searched"))
-	TESTL(w.level.As32(), w.level.As32())
-	JZ(w.label("short_match"))
-	CMPQ(upTo, U8(1))
-	ADCQ(I8(-1), upTo) // the first edge takes keys below the prefix too
-	edge, slot := cellOffset(w.node, count, upTo, 1, -page.EdgeSize), GP64()
-	MOVL(indexed(w.node, edge, 1, 0), slot.As32())
-	w.follow(slot, upTo, 0)
-	// A search loads the first half itself. Nodes above level 2 are cached.
-	CMPL(w.level.As32(), U8(2))
-	JHI(w.label("node"))
-	prefetchBytes(w.node, page.Size/2, page.Size)
-	JMP(w.label("node"))
-
-	// A key with no tail is found if the entry just below has its summary.
-	mark(w.label("short_match"))
-	DECQ(threshold)
-	CMPQ(indexed(w.node, upTo, 8, page.HeaderSize-8), threshold)
-	SETEQ(found.As8())
-	for _, also := range []struct {
-		x   reg.GPVirtual
-		set func(Op)
-	}{{tailLen, SETLE}, {upTo, SETGT}} {
-		holds := GP64()
-		TESTQ(also.x, also.x)
-		also.set(holds.As8())
-		ANDB(holds.As8(), found.As8())
+	var cold []func()
+	level := func(number int) LabelRef { return w.label(fmt.Sprint("level", number)) }
+	for number := range unrolled + 1 {
+		CMPL(w.level.As32(), U8(number))
+		JEQ(level(number))
 	}
-	MOVBQZX(found.As8(), found)
-
-	mark(w.label("leaf"))
-	SUBQ(found, upTo)
-	w.finish(upTo, found)
-
-	mark(w.label("outside_prefix"))
-	XORL(upTo.As32(), upTo.As32())
-	XORL(threshold.As32(), threshold.As32())
-	MOVQ(U32(1), tailLen)
-	CMPQ(differ, limit)
-	JEQ(w.label("searched"))
-	keyByte := GP64()
-	MOVBQZX(indexed(tail, differ, 1, 0), keyByte)
-	CMPB(keyByte.As8(), indexed(prefix, differ, 1, 0))
-	CMOVQHI(count, upTo)
-	JMP(w.label("searched"))
-
+	for number := unrolled + 1; number > 0; number-- {
+		mark(level(number))
+		w.step = fmt.Sprint(number)
+		s := &keySearch{walk: w, name: "branch" + w.step, cold: &cold}
+		s.branch()
+		slot := GP64()
+		MOVL(indexed(w.node, cellOffset(w.node, s.count, s.index, 0, -page.EdgeSize), 1, 0), slot.As32())
+		w.follow(slot, s.index, 1)
+		if number > unrolled {
+			CMPL(w.level.As32(), U8(unrolled))
+			JHI(level(number))
+		} else { // a search loads the first half itself, and higher nodes are cached
+			prefetchBytes(w.node, page.Size/2, page.Size)
+		}
+	}
+	mark(level(0))
+	s := &keySearch{walk: w, name: "leaf", cold: &cold}
+	found := s.leaf()
+	w.finish(s.index, found)
+	for _, emit := range cold {
+		emit()
+	}
 	mark(w.label("spilled"))
 	Store(zero(), Return("version"))
 	leave()
+}
+
+// A keySearch emits the search of one slotted node. The key's tail is what follows the
+// prefix and the summary's bytes. Entries tie with it if both have tails, and their
+// summaries differ only in the length.
+type keySearch struct {
+	*walk
+	name string
+	cold *[]func() // what is rarely needed, to be emitted out of the way
+
+	count, index, tail, tailLen reg.GPVirtual
+	threshold                   reg.GPVirtual // the least summary that ties, if any can
+}
+
+func (s *keySearch) label(name string) LabelRef { return s.walk.label(s.name + "_" + name) }
+
+func (s *keySearch) later(name string, emit func()) {
+	*s.cold = append(*s.cold, func() { mark(s.label(name)); emit() })
+}
+
+func (s *keySearch) summary() Mem { return indexed(s.node, s.index, 8, page.HeaderSize) }
+
+// branch sets the index to one more than that of the edge to follow.
+func (s *keySearch) branch() {
+	s.rank(1)
+	excess := difference(copyOf(s.summary()), s.threshold)
+	SHRQ(U8(8), excess)
+	JNZ(s.label("searched"))
+	s.passTies(32)
+	JNZ(s.label("compare"))
+	mark(s.label("searched"))
+	s.later("equal", func() {
+		INCQ(s.index)
+		JMP(s.label("searched"))
+	})
+	s.later("absent", func() { JMP(s.label("searched")) })
+}
+
+// leaf sets the index of the key's place. Keys with tails and without, present and
+// absent, all take the same branches.
+func (s *keySearch) leaf() (found reg.GPVirtual) {
+	s.rank(0)
+	const width = 64
+	found, excess := s.passTies(width)
+	long := GP64()
+	LEAQ(at(s.tailLen, -width), long)
+	SARQ(U8(63), long)
+	ANDNQ(found, long, long)
+	JNZ(s.label("compare"))
+	own := copyOf(s.tailLen) // by how much its own summary exceeds the threshold
+	CMPQ(own, U8(1))
+	ADCQ(I8(-1), own)
+	XORQ(own, excess)
+	CMOVQNE(long, found)
+	CMPQ(s.index, s.count)
+	CMOVQCC(long, found)
+	NEGL(found.As32())
+	mark(s.label("searched"))
+	for name, result := range [...]string{"absent", "equal"} {
+		s.later(result, func() {
+			MOVL(U32(name), found.As32())
+			JMP(s.label("searched"))
+		})
+	}
+	return found
+}
+
+// rank passes the entries that the prefix and the summaries show to be below the key.
+// In a branch, whose level is given as 1, it also passes one that equals it.
+func (s *keySearch) rank(level int) {
+	s.count, s.index, s.tail, s.tailLen, s.threshold = byteAt(s.node, page.CountAt), GP64(), GP64(), GP64(), GP64()
+	ANDL(U8(63), s.count.As32())
+	Load(Param("key").Base(), s.tail)
+	Load(Param("key").Len(), s.tailLen)
+	prefixLen, prefix, limit := byteAt(s.node, page.PrefixAt), GP64(), copyOf(s.tailLen)
+	LEAQ(indexed(s.count, s.count, 4, 0), prefix) // past count summaries and count+1 offsets
+	LEAQ(indexed(s.node, prefix, 2, page.HeaderSize+2), prefix)
+	minInto(limit, prefixLen)
+	differ := s.firstDifference(s.name+"_prefix", s.tail, prefix, limit, 64)
+	CMPQ(differ, prefixLen)
+	JB(s.label("outside_prefix"))
+	s.later("outside_prefix", func() {
+		MOVL(U32(level), s.index.As32()) // the first edge takes keys below the prefix too
+		CMPQ(differ, limit)
+		JEQ(s.label("absent"))
+		keyByte := GP64()
+		MOVBQZX(indexed(s.tail, differ, 1, 0), keyByte)
+		CMPB(keyByte.As8(), indexed(prefix, differ, 1, 0))
+		CMOVQHI(s.count, s.index)
+		JMP(s.label("absent"))
+	})
+
+	SUBQ(prefixLen, s.tailLen)
+	taken, length := constant(page.SummaryBytes), GP64()
+	minInto(taken, s.tailLen)
+	LEAL(indexed(zero(), taken, 8, 0), length.As32())
+	BZHIQ(length, indexed(s.tail, prefixLen, 1, 0), s.threshold)
+	BSWAPQ(s.threshold)
+	ADDQ(prefixLen, s.tail)
+	ADDQ(taken, s.tail)
+	MOVQ(I64(math.MinInt64+level), length)
+	if level == 0 {
+		CMPQ(taken, s.tailLen)
+		ADCQ(taken, length)
+	} else {
+		ADDQ(taken, length)
+	}
+	SUBQ(taken, s.tailLen)
+	ADDQ(length, s.threshold)
+	MOVQ(s.rankNode(s.node, s.count, s.broadcast(s.threshold), false), s.index)
+}
+
+// passTies passes the entries whose tails, in their first width bytes, are below the
+// key's. It returns all ones, and sets the flags by that, if the entry at which it stops
+// ties and agrees as far as that and both tails go; and how far that entry's summary
+// is above the threshold.
+//
+// It goes one by one, since those steps overlap and a binary search's would not. They
+// have one way out, so a node costs one missed branch at most.
+func (s *keySearch) passTies(width int) (agrees, excess reg.GPVirtual) {
+	const spilled = page.SpilledKey - page.SummaryBytes - 1 // its excess
+	inKey := constant(int64(width))
+	minInto(inKey, s.tailLen)
+	BZHIQ(inKey, inMemory(math.MaxUint64), inKey)
+	key, ties := s.loadBytes(s.tail, width), GP64()
+
+	mark(s.label("tie"))
+	notAbove, notBelow := s.orderBytes(indexed(s.node, cellOffset(s.node, s.count, s.index, 0, 0), 1, 0), key)
+	excess = difference(copyOf(s.summary()), s.threshold)
+	CMPQ(excess, U32(spilled))
+	JEQ(s.label("compare"))
+	SBBQ(ties, ties)
+	// An entry is below from where it ends, and what counts is the first byte that is not equal.
+	INCQ(excess)
+	BZHIQ(excess, notBelow, notBelow)
+	ANDNQ(inKey, notBelow, notBelow)
+	ANDQ(ties, notBelow)
+	above, upToAbove := notAbove, GP64()
+	NOTQ(above)
+	BLSMSKQ(above, upToAbove)
+	TESTQ(upToAbove, notBelow)
+	JZ(s.label("stopped"))
+	INCQ(s.index)
+	CMPQ(s.index, s.count)
+	JLS(s.label("tie"))
+	MOVQ(s.count, s.index) // what follows the summaries looked like one
+	JMP(s.label("absent"))
+
+	mark(s.label("stopped"))
+	BZHIQ(excess, above, above)
+	DECQ(excess)
+	ANDQ(inKey, above)
+	CMPQ(above, U8(1))
+	SBBQ(above, above)
+	ANDQ(ties, above)
+	s.later("compare", s.compareTies)
+	return above, excess
+}
+
+// compareTies goes on from where passTies could not tell, with whole tails.
+func (s *keySearch) compareTies() {
+	CMPQ(s.index, s.count)
+	JAE(s.label("absent"))
+	TESTQ(s.tailLen, s.tailLen)
+	JZ(s.label("absent"))
+	head := copyOf(s.summary())
+	XORQ(s.threshold, head)
+	SHRQ(U8(8), head)
+	JNZ(s.label("absent"))
+	s.compareTail()
+	JG(s.label("absent"))
+	JEQ(s.label("equal"))
+	INCQ(s.index)
+	JMP(s.label("compare"))
+}
+
+// loadBytes returns the vectors that hold so many bytes.
+func (v variant) loadBytes(from reg.GPVirtual, width int) (vectors []reg.VecVirtual) {
+	if v.wide() && width == 64 {
+		z := ZMM()
+		VMOVDQU64(at(from, 0), z)
+		return append(vectors, z)
+	}
+	for offset := 0; offset < width; offset += 32 {
+		y := YMM()
+		VMOVDQU(at(from, offset), y)
+		vectors = append(vectors, y)
+	}
+	return vectors
+}
+
+// orderBytes returns a bit for each byte in memory: whether it is not above its
+// fellow in the vectors, and whether it is not below.
+func (v variant) orderBytes(bytes Mem, vectors []reg.VecVirtual) (notAbove, notBelow reg.GPVirtual) {
+	notAbove, notBelow = GP64(), GP64()
+	if vectors[0].Size() == 64 {
+		const atMost, atLeast = 2, 5
+		z, k := ZMM(), K()
+		VMOVDQU64(bytes, z)
+		VPCMPUB(U8(atMost), vectors[0], z, k)
+		KMOVQ(k, notAbove)
+		VPCMPUB(U8(atLeast), vectors[0], z, k)
+		KMOVQ(k, notBelow)
+		return notAbove, notBelow
+	}
+	for i, fellow := range vectors {
+		y, least := YMM(), YMM()
+		VMOVDQU(bytes.Offset(32*i), y)
+		VPMINUB(y, fellow, least)
+		collect := func(bits reg.GPVirtual, lesser reg.VecVirtual) {
+			equal, more := YMM(), bits
+			if VPCMPEQB(least, lesser, equal); i > 0 {
+				more = GP64()
+			}
+			if VPMOVMSKB(equal, more.As32()); i > 0 {
+				SHLQ(U8(32), more)
+				ORQ(more, bits)
+			}
+		}
+		collect(notAbove, y)
+		collect(notBelow, fellow)
+	}
+	return notAbove, notBelow
 }
 
 // cellOffset returns a node's offset i+ahead, plus shift, kept within the slot.
@@ -130,7 +287,8 @@ func cellOffset(node, count, i reg.GPVirtual, ahead int, shift int8) reg.GPVirtu
 }
 
 // compareTail sets the flags as for the tail of entry i less the key's tail.
-func (w *walk) compareTail(node, count, i, tail, tailLen reg.GPVirtual) {
+func (s *keySearch) compareTail() {
+	w, node, count, i, tail, tailLen := s.walk, s.node, s.count, s.index, s.tail, s.tailLen
 	length := indexed(node, i, 8, page.HeaderSize)
 	limit := GP64()
 	MOVBQZX(length, limit)
@@ -140,7 +298,7 @@ func (w *walk) compareTail(node, count, i, tail, tailLen reg.GPVirtual) {
 	minInto(limit, tailLen)
 	cell := cellOffset(node, count, i, 0, 0)
 	ADDQ(node, cell)
-	differ, order := w.firstDifference("tail", tail, cell, limit, 32), GP64()
+	differ, order := w.firstDifference(s.name+"_tail", tail, cell, limit, 64), GP64()
 	MOVBQZX(indexed(cell, differ, 1, 0), order)
 	MOVBQZX(indexed(tail, differ, 1, 0), cell)
 	SUBQ(cell, order)
