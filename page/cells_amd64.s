@@ -31,36 +31,46 @@ TEXT ·insertCellSIMD(SB), NOSPLIT, $0-73
 	SUBQ      SI, R11
 	MOVQ      AX, R12
 	SUBQ      R9, R12
-	LEAQ      (R9)(DX*1), R9
-	LEAQ      -32(DI), R13
-	SUBQ      R10, DI
+	MOVQ      R12, R9
+	SUBQ      DX, R9
+	LEAQ      -1(SI), R13
+	ANDQ      $-32, R13
 	CMPQ      R13, R10
 	CMOVQLT   R10, R13
-	VMOVDQU   (R12)(R13*1), Y0
-	MOVQ      R13, R14
-	SUBQ      R9, R14
-	CMOVQLT   R13, R14
-	VMOVDQU   (R11)(R13*1), Y1
-	VPBLENDVB Y1, (AX)(R14*1), Y0, Y0
+	VMOVDQU   (R12)(R10*1), Y0
+	LEAQ      (R9)(R10*1), R14
+	CMPQ      R14, AX
+	CMOVQCS   AX, R14
+	VMOVDQU   (R11)(R10*1), Y1
+	VPBLENDVB Y1, (R14), Y0, Y0
+	VMOVDQU   (R12)(R13*1), Y1
+	LEAQ      (R9)(R13*1), R14
+	CMPQ      R14, AX
+	CMOVQCS   AX, R14
+	VMOVDQU   (R11)(R13*1), Y2
+	VPBLENDVB Y2, (R14), Y1, Y1
+	LEAQ      31(R10), R10
+	ANDQ      $-32, R10
+	LEAQ      31(DI), DI
 	ANDQ      $-32, DI
-	ADDQ      R10, DI
 	LEAQ      -32(DI), DI
 	JMP       cells_test
 
 cells:
-	VMOVDQU   (R12)(DI*1), Y1
-	MOVQ      DI, R14
-	SUBQ      R9, R14
-	CMOVQLT   DI, R14
-	VMOVDQU   (R11)(DI*1), Y2
-	VPBLENDVB Y2, (AX)(R14*1), Y1, Y1
-	VMOVDQU   Y1, (AX)(DI*1)
-	ADDQ      $-32, DI
+	MOVQ    R12, R11
+	CMPQ    DI, SI
+	CMOVQGE R9, R11
+	VMOVDQU (R11)(DI*1), Y2
+	VMOVDQU Y2, (AX)(DI*1)
+	ADDQ    $-32, DI
 
 cells_test:
 	CMPQ         DI, R10
 	JGE          cells
-	VMOVDQU      Y0, (AX)(R13*1)
+	VMOVDQU      Y1, (AX)(R13*1)
+	IMUL3Q       $0x0a, BX, DI
+	ADDQ         $0x22, DI
+	VMOVDQU      Y0, (AX)(DI*1)
 	SUBQ         DX, SI
 	IMUL3Q       $0x0a, BX, DI
 	ADDQ         $0x22, DI
@@ -141,6 +151,8 @@ tail_masked_test:
 	VMOVDQU8   Z0, K1, (SI)(BX*1)
 	MOVQ       value_base+48(FP), AX
 	MOVQ       value_len+56(FP), CX
+	TESTQ      CX, CX
+	JZ         wide_filled
 	LEAQ       (DX)(CX*1), BX
 	XORL       BX, BX
 	JMP        value_masked_test
@@ -159,6 +171,8 @@ value_masked_test:
 	KMOVQ      SI, K1
 	VMOVDQU8.Z (AX)(BX*1), K1, Z0
 	VMOVDQU8   Z0, K1, (DX)(BX*1)
+
+wide_filled:
 	VZEROUPPER
 	RET
 
@@ -221,6 +235,8 @@ tail_1_short:
 tail_copied:
 	MOVQ  value_base+48(FP), AX
 	MOVQ  value_len+56(FP), CX
+	TESTQ CX, CX
+	JZ    narrow_filled
 	LEAQ  (DX)(CX*1), BX
 	XORL  BX, BX
 	LEAQ  -32(CX), SI
@@ -275,6 +291,7 @@ value_1_short:
 	NOP
 
 value_copied:
+narrow_filled:
 	VZEROUPPER
 	RET
 
@@ -353,36 +370,44 @@ directory_test:
 	ADDQ      $0x22, R8
 	LEAQ      ·ramp+1024(SB), R9
 	SUBQ      SI, R9
-	MOVQ      AX, SI
-	SUBQ      CX, SI
-	LEAQ      (CX)(DX*1), CX
-	LEAQ      -32(DI), DX
-	SUBQ      R8, DI
+	MOVQ      AX, R10
+	SUBQ      CX, R10
+	MOVQ      R10, CX
+	SUBQ      DX, CX
+	LEAQ      -1(SI), DX
+	ANDQ      $-32, DX
 	CMPQ      DX, R8
 	CMOVQLT   R8, DX
-	VMOVDQU   (SI)(DX*1), Y0
-	MOVQ      DX, R10
-	SUBQ      CX, R10
-	VMOVDQU   (R9)(DX*1), Y1
-	VPBLENDVB Y1, (AX)(R10*1), Y0, Y0
+	VMOVDQU   (R10)(R8*1), Y0
+	LEAQ      (CX)(R8*1), R11
+	VMOVDQU   (R9)(R8*1), Y1
+	VPBLENDVB Y1, (R11), Y0, Y0
+	VMOVDQU   (R10)(DX*1), Y1
+	LEAQ      (CX)(DX*1), R11
+	VMOVDQU   (R9)(DX*1), Y2
+	VPBLENDVB Y2, (R11), Y1, Y1
+	LEAQ      31(R8), R8
+	ANDQ      $-32, R8
+	LEAQ      31(DI), DI
 	ANDQ      $-32, DI
-	ADDQ      R8, DI
 	LEAQ      -32(DI), DI
 	JMP       cells_test
 
 cells:
-	VMOVDQU   (SI)(R8*1), Y1
-	MOVQ      R8, R10
-	SUBQ      CX, R10
-	VMOVDQU   (R9)(R8*1), Y2
-	VPBLENDVB Y2, (AX)(R10*1), Y1, Y1
-	VMOVDQU   Y1, (AX)(R8*1)
-	ADDQ      $+32, R8
+	MOVQ    R10, R9
+	CMPQ    R8, SI
+	CMOVQGE CX, R9
+	VMOVDQU (R9)(R8*1), Y2
+	VMOVDQU Y2, (AX)(R8*1)
+	ADDQ    $+32, R8
 
 cells_test:
 	CMPQ    R8, DI
 	JLE     cells
-	VMOVDQU Y0, (AX)(DX*1)
+	VMOVDQU Y1, (AX)(DX*1)
+	IMUL3Q  $0x0a, BX, CX
+	ADDQ    $0x22, CX
+	VMOVDQU Y0, (AX)(CX*1)
 	MOVB    BL, 26(AX)
 	VZEROUPPER
 	RET

@@ -39,8 +39,18 @@ func (m *Mould) Halves(n *Node) (cut int, separator []byte) {
 // Halve moves a leaf's entries from a cut on to another node. Each half gets all the prefix
 // that its keys share. That takes less space than the entries that it loses.
 func (m *Mould) Halve(n *Node, cut int, upper *Node) {
-	m.cast(upper, n, cut, n.Count(), n.commonLen(cut, n.Count()))
-	m.cast(n, n, 0, cut, n.commonLen(0, cut))
+	count := n.Count()
+	if prefixLen := n.commonLen(cut, count); prefixLen > int(n.prefixLen) {
+		m.cast(upper, n, cut, count, prefixLen)
+	} else {
+		upper.CopyFrom(n)
+		upper.removeCells(0, cut)
+	}
+	if prefixLen := n.commonLen(0, cut); prefixLen > int(n.prefixLen) {
+		m.cast(n, n, 0, cut, prefixLen)
+	} else {
+		n.removeCells(cut, count)
+	}
 }
 
 // PrefixFor returns the length of the prefix that a leaf with entries would share with key,
@@ -69,9 +79,11 @@ func (n *Node) commonLen(from, to int) int {
 // sharedSuffix returns how many bytes past the prefix two keys have in common.
 func (n *Node) sharedSuffix(i, j int) int {
 	a, b, offsets := n.summaries[i&63], n.summaries[j&63], n.offsets(int(n.count))
-	shorter, inHeads := min(int(uint8(a)), int(uint8(b))), sharedBytes(a|0xff, b&^0xff)
-	inTails := mismatch(n.address(int(offsets[i&63]&OffsetMask)), n.address(int(offsets[j&63]&OffsetMask)), int(tailLens[uint8(shorter)]))
-	return min(inHeads+inTails&-oneIf(inHeads == SummaryBytes), shorter)
+	shared, shorter := sharedBytes(a|0xff, b&^0xff), min(int(uint8(a)), int(uint8(b)))
+	if shared == SummaryBytes {
+		shared += mismatch(n.address(int(offsets[i&63]&OffsetMask)), n.address(int(offsets[j&63]&OffsetMask)), int(tailLens[uint8(shorter)]))
+	}
+	return min(shared, shorter)
 }
 
 // cast makes dst a leaf of some of src's entries, under a prefix of that length.

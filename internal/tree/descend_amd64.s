@@ -11090,15 +11090,19 @@ avx512_alone_branch4_prefix:
 	SHRQ         $0x04, AX
 	BZHIQ        DX, AX, AX
 	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_alone_branch4_long
 	MOVQ         32(CX)(AX*8), R9
 	SUBQ         R8, R9
 	SHRQ         $0x08, R9
 	JNZ          avx512_alone_branch4_searched
-	MOVL         $0x00000020, R9
-	CMPQ         DI, R9
-	CMOVQCS      DI, R9
-	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
-	VMOVDQU      (SI), Y0
+
+avx512_alone_branch4_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
 
 avx512_alone_branch4_tie:
 	LEAQ      32(CX)(DX*8), R10
@@ -11235,15 +11239,19 @@ avx512_alone_branch3_prefix:
 	SHRQ         $0x04, AX
 	BZHIQ        DX, AX, AX
 	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_alone_branch3_long
 	MOVQ         32(CX)(AX*8), R9
 	SUBQ         R8, R9
 	SHRQ         $0x08, R9
 	JNZ          avx512_alone_branch3_searched
-	MOVL         $0x00000020, R9
-	CMPQ         DI, R9
-	CMOVQCS      DI, R9
-	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
-	VMOVDQU      (SI), Y0
+
+avx512_alone_branch3_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
 
 avx512_alone_branch3_tie:
 	LEAQ      32(CX)(DX*8), R10
@@ -11386,15 +11394,19 @@ avx512_alone_branch2_prefix:
 	SHRQ         $0x04, AX
 	BZHIQ        DX, AX, AX
 	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_alone_branch2_long
 	MOVQ         32(CX)(AX*8), R9
 	SUBQ         R8, R9
 	SHRQ         $0x08, R9
 	JNZ          avx512_alone_branch2_searched
-	MOVL         $0x00000020, R9
-	CMPQ         DI, R9
-	CMOVQCS      DI, R9
-	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
-	VMOVDQU      (SI), Y0
+
+avx512_alone_branch2_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
 
 avx512_alone_branch2_tie:
 	LEAQ      32(CX)(DX*8), R10
@@ -11537,15 +11549,19 @@ avx512_alone_branch1_prefix:
 	SHRQ         $0x04, AX
 	BZHIQ        DX, AX, AX
 	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_alone_branch1_long
 	MOVQ         32(CX)(AX*8), R9
 	SUBQ         R8, R9
 	SHRQ         $0x08, R9
 	JNZ          avx512_alone_branch1_searched
-	MOVL         $0x00000020, R9
-	CMPQ         DI, R9
-	CMOVQCS      DI, R9
-	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
-	VMOVDQU      (SI), Y0
+
+avx512_alone_branch1_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
 
 avx512_alone_branch1_tie:
 	LEAQ      32(CX)(DX*8), R10
@@ -12197,15 +12213,19 @@ avx512_shared_branch4_prefix:
 	SHRQ         $0x04, SI
 	BZHIQ        CX, SI, SI
 	POPCNTQ      SI, SI
+	CMPQ         R8, $0x0c
+	JHI          avx512_shared_branch4_long
 	MOVQ         32(DX)(SI*8), R10
 	SUBQ         R9, R10
 	SHRQ         $0x08, R10
 	JNZ          avx512_shared_branch4_searched
-	MOVL         $0x00000020, R10
-	CMPQ         R8, R10
-	CMOVQCS      R8, R10
-	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
-	VMOVDQU      (DI), Y0
+
+avx512_shared_branch4_long:
+	MOVL    $0x00000020, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	BZHIQ   R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU (DI), Y0
 
 avx512_shared_branch4_tie:
 	LEAQ      32(DX)(CX*8), R11
@@ -12346,15 +12366,19 @@ avx512_shared_branch3_prefix:
 	SHRQ         $0x04, SI
 	BZHIQ        CX, SI, SI
 	POPCNTQ      SI, SI
+	CMPQ         R8, $0x0c
+	JHI          avx512_shared_branch3_long
 	MOVQ         32(DX)(SI*8), R10
 	SUBQ         R9, R10
 	SHRQ         $0x08, R10
 	JNZ          avx512_shared_branch3_searched
-	MOVL         $0x00000020, R10
-	CMPQ         R8, R10
-	CMOVQCS      R8, R10
-	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
-	VMOVDQU      (DI), Y0
+
+avx512_shared_branch3_long:
+	MOVL    $0x00000020, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	BZHIQ   R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU (DI), Y0
 
 avx512_shared_branch3_tie:
 	LEAQ      32(DX)(CX*8), R11
@@ -12501,15 +12525,19 @@ avx512_shared_branch2_prefix:
 	SHRQ         $0x04, SI
 	BZHIQ        CX, SI, SI
 	POPCNTQ      SI, SI
+	CMPQ         R8, $0x0c
+	JHI          avx512_shared_branch2_long
 	MOVQ         32(DX)(SI*8), R10
 	SUBQ         R9, R10
 	SHRQ         $0x08, R10
 	JNZ          avx512_shared_branch2_searched
-	MOVL         $0x00000020, R10
-	CMPQ         R8, R10
-	CMOVQCS      R8, R10
-	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
-	VMOVDQU      (DI), Y0
+
+avx512_shared_branch2_long:
+	MOVL    $0x00000020, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	BZHIQ   R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU (DI), Y0
 
 avx512_shared_branch2_tie:
 	LEAQ      32(DX)(CX*8), R11
@@ -12656,15 +12684,19 @@ avx512_shared_branch1_prefix:
 	SHRQ         $0x04, SI
 	BZHIQ        CX, SI, SI
 	POPCNTQ      SI, SI
+	CMPQ         R8, $0x0c
+	JHI          avx512_shared_branch1_long
 	MOVQ         32(DX)(SI*8), R10
 	SUBQ         R9, R10
 	SHRQ         $0x08, R10
 	JNZ          avx512_shared_branch1_searched
-	MOVL         $0x00000020, R10
-	CMPQ         R8, R10
-	CMOVQCS      R8, R10
-	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
-	VMOVDQU      (DI), Y0
+
+avx512_shared_branch1_long:
+	MOVL    $0x00000020, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	BZHIQ   R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU (DI), Y0
 
 avx512_shared_branch1_tie:
 	LEAQ      32(DX)(CX*8), R11
@@ -13346,15 +13378,19 @@ avx2_alone_branch4_prefix:
 	ANDL         $0x3f, R9
 	ANDQ         (R10)(R9*8), AX
 	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_alone_branch4_long
 	MOVQ         32(CX)(AX*8), R9
 	SUBQ         R8, R9
 	SHRQ         $0x08, R9
 	JNZ          avx2_alone_branch4_searched
-	MOVL         $0x00000020, R9
-	CMPQ         DI, R9
-	CMOVQCS      DI, R9
-	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
-	VMOVDQU      (SI), Y0
+
+avx2_alone_branch4_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
 
 avx2_alone_branch4_tie:
 	LEAQ      32(CX)(DX*8), R10
@@ -13518,15 +13554,19 @@ avx2_alone_branch3_prefix:
 	ANDL         $0x3f, R9
 	ANDQ         (R10)(R9*8), AX
 	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_alone_branch3_long
 	MOVQ         32(CX)(AX*8), R9
 	SUBQ         R8, R9
 	SHRQ         $0x08, R9
 	JNZ          avx2_alone_branch3_searched
-	MOVL         $0x00000020, R9
-	CMPQ         DI, R9
-	CMOVQCS      DI, R9
-	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
-	VMOVDQU      (SI), Y0
+
+avx2_alone_branch3_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
 
 avx2_alone_branch3_tie:
 	LEAQ      32(CX)(DX*8), R10
@@ -13696,15 +13736,19 @@ avx2_alone_branch2_prefix:
 	ANDL         $0x3f, R9
 	ANDQ         (R10)(R9*8), AX
 	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_alone_branch2_long
 	MOVQ         32(CX)(AX*8), R9
 	SUBQ         R8, R9
 	SHRQ         $0x08, R9
 	JNZ          avx2_alone_branch2_searched
-	MOVL         $0x00000020, R9
-	CMPQ         DI, R9
-	CMOVQCS      DI, R9
-	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
-	VMOVDQU      (SI), Y0
+
+avx2_alone_branch2_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
 
 avx2_alone_branch2_tie:
 	LEAQ      32(CX)(DX*8), R10
@@ -13874,15 +13918,19 @@ avx2_alone_branch1_prefix:
 	ANDL         $0x3f, R9
 	ANDQ         (R10)(R9*8), AX
 	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_alone_branch1_long
 	MOVQ         32(CX)(AX*8), R9
 	SUBQ         R8, R9
 	SHRQ         $0x08, R9
 	JNZ          avx2_alone_branch1_searched
-	MOVL         $0x00000020, R9
-	CMPQ         DI, R9
-	CMOVQCS      DI, R9
-	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
-	VMOVDQU      (SI), Y0
+
+avx2_alone_branch1_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
 
 avx2_alone_branch1_tie:
 	LEAQ      32(CX)(DX*8), R10
@@ -14630,15 +14678,19 @@ avx2_shared_branch4_prefix:
 	ANDL         $0x3f, R10
 	ANDQ         (R11)(R10*8), SI
 	POPCNTQ      SI, SI
+	CMPQ         R8, $0x0c
+	JHI          avx2_shared_branch4_long
 	MOVQ         32(DX)(SI*8), R10
 	SUBQ         R9, R10
 	SHRQ         $0x08, R10
 	JNZ          avx2_shared_branch4_searched
-	MOVL         $0x00000020, R10
-	CMPQ         R8, R10
-	CMOVQCS      R8, R10
-	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
-	VMOVDQU      (DI), Y0
+
+avx2_shared_branch4_long:
+	MOVL    $0x00000020, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	BZHIQ   R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU (DI), Y0
 
 avx2_shared_branch4_tie:
 	LEAQ      32(DX)(CX*8), R11
@@ -14806,15 +14858,19 @@ avx2_shared_branch3_prefix:
 	ANDL         $0x3f, R10
 	ANDQ         (R11)(R10*8), SI
 	POPCNTQ      SI, SI
+	CMPQ         R8, $0x0c
+	JHI          avx2_shared_branch3_long
 	MOVQ         32(DX)(SI*8), R10
 	SUBQ         R9, R10
 	SHRQ         $0x08, R10
 	JNZ          avx2_shared_branch3_searched
-	MOVL         $0x00000020, R10
-	CMPQ         R8, R10
-	CMOVQCS      R8, R10
-	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
-	VMOVDQU      (DI), Y0
+
+avx2_shared_branch3_long:
+	MOVL    $0x00000020, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	BZHIQ   R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU (DI), Y0
 
 avx2_shared_branch3_tie:
 	LEAQ      32(DX)(CX*8), R11
@@ -14988,15 +15044,19 @@ avx2_shared_branch2_prefix:
 	ANDL         $0x3f, R10
 	ANDQ         (R11)(R10*8), SI
 	POPCNTQ      SI, SI
+	CMPQ         R8, $0x0c
+	JHI          avx2_shared_branch2_long
 	MOVQ         32(DX)(SI*8), R10
 	SUBQ         R9, R10
 	SHRQ         $0x08, R10
 	JNZ          avx2_shared_branch2_searched
-	MOVL         $0x00000020, R10
-	CMPQ         R8, R10
-	CMOVQCS      R8, R10
-	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
-	VMOVDQU      (DI), Y0
+
+avx2_shared_branch2_long:
+	MOVL    $0x00000020, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	BZHIQ   R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU (DI), Y0
 
 avx2_shared_branch2_tie:
 	LEAQ      32(DX)(CX*8), R11
@@ -15170,15 +15230,19 @@ avx2_shared_branch1_prefix:
 	ANDL         $0x3f, R10
 	ANDQ         (R11)(R10*8), SI
 	POPCNTQ      SI, SI
+	CMPQ         R8, $0x0c
+	JHI          avx2_shared_branch1_long
 	MOVQ         32(DX)(SI*8), R10
 	SUBQ         R9, R10
 	SHRQ         $0x08, R10
 	JNZ          avx2_shared_branch1_searched
-	MOVL         $0x00000020, R10
-	CMPQ         R8, R10
-	CMOVQCS      R8, R10
-	BZHIQ        R10, constffffffffffffffff<>+0(SB), R10
-	VMOVDQU      (DI), Y0
+
+avx2_shared_branch1_long:
+	MOVL    $0x00000020, R10
+	CMPQ    R8, R10
+	CMOVQCS R8, R10
+	BZHIQ   R10, constffffffffffffffff<>+0(SB), R10
+	VMOVDQU (DI), Y0
 
 avx2_shared_branch1_tie:
 	LEAQ      32(DX)(CX*8), R11

@@ -46,6 +46,12 @@ func (t *Tree) Find(key []byte) (at Place) {
 	return at
 }
 
+// FindBytes is Find in the slotted layout.
+func (t *Tree) FindBytes(key []byte) (at Place) {
+	at.Leaf, at.Version, at.Index, at.Found = findBytes(t, key, nil)
+	return at
+}
+
 // KeyAt appends the key at a place to dst.
 func (t *Tree) KeyAt(at Place, dst []byte) []byte { return at.Leaf.AppendKey(t.table, dst, at.Index) }
 

@@ -65,7 +65,7 @@ func (t *Tree) halveOn(p *path, at *Place, key []byte) (done bool) {
 // addUpperHalf releases both nodes if it is done, and leads the steps to the key's half.
 func (t *Tree) addUpperHalf(leaf, parent *step, at *Place, key []byte) (done bool) {
 	count := leaf.node.Count()
-	if count < 2 || !leaf.node.HasInlineKeys() {
+	if leaf.node.Used() < page.Size*2/3 || !leaf.node.HasInlineKeys() {
 		return false
 	}
 	var mould page.Mould
@@ -86,8 +86,8 @@ func (t *Tree) addUpperHalf(leaf, parent *step, at *Place, key []byte) (done boo
 	parent.node.Put(next, false, &between)
 	yield()
 	mould.Halve(leaf.node, cut, upper)
-	// The halves start at one version, which sharer relies on.
-	both := max(leaf.version, upper.Version())
+	// The halves start at one version, by which sharer tells them from other neighbours.
+	both := max(leaf.version, upper.Version()) + page.Version(uint8(slot*61))*page.OneChange
 	upper.Publish(both)
 	parent.version = parent.node.Publish(parent.version)
 	if leaf.version = leaf.node.Publish(both); above {

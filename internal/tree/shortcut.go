@@ -20,22 +20,35 @@ import (
 // shortCut tries a change that has no condition.
 func (t *Tree) shortCut(c *Change) (found, done bool) {
 	switch {
-	case t.frozen.Load() != 0 && t.isFrozen(t.node(t.Root())): // and so is every leaf
-		return false, false
-	case t.layout.Kind == page.Fixed && c.Remove:
-		return t.DeleteWord(entry.Word(c.Key))
+	case t.layout.Kind == page.Slotted && c.Remove:
+		return t.DeleteBytes(c.Key)
+	case t.layout.Kind == page.Slotted:
+		return t.PutBytes(c.Key, c.Value)
 	case c.Remove:
-		leaf, version, index, found := findBytes(t, c.Key, t.path())
-		return t.removeAt(Place{leaf, version, index, found})
+		return t.DeleteWord(entry.Word(c.Key))
 	case !t.layout.Inlines(len(c.Key), len(c.Value)):
 		return false, false
-	case t.layout.Kind == page.Fixed:
-		return t.putWord(entry.Word(c.Key), c.Value)
 	}
-	return t.putBytes(c.Key, c.Value)
+	return t.putWord(entry.Word(c.Key), c.Value)
 }
 
-func (t *Tree) putBytes(key, value []byte) (found, done bool) {
+// isAllFrozen reports whether the root is frozen, and so every leaf.
+func (t *Tree) isAllFrozen() bool { return t.frozen.Load() != 0 && t.isFrozen(t.node(t.Root())) }
+
+// DeleteBytes removes a key in the slotted layout.
+func (t *Tree) DeleteBytes(key []byte) (existed, done bool) {
+	if t.isAllFrozen() {
+		return false, false
+	}
+	leaf, version, index, found := findBytes(t, key, t.path())
+	return t.removeAt(Place{leaf, version, index, found})
+}
+
+// PutBytes sets a key's value in the slotted layout.
+func (t *Tree) PutBytes(key, value []byte) (found, done bool) {
+	if !t.layout.Inlines(len(key), len(value)) || t.isAllFrozen() {
+		return false, false
+	}
 	if h := t.hint(); h != 0 {
 		leaf, version := t.hinted(h)
 		if h.order() == page.Back && leaf.EndsBelow(t.table, key) {
@@ -104,11 +117,8 @@ func (t *Tree) putBytesAt(at Place, order page.Bias, key, value []byte) (done bo
 			return false
 		case t.extend(at, order, &page.Entry{Key: key, Value: value}):
 			return true
-		case order != page.Even || !bytes.HasPrefix(key, at.Leaf.Prefix()):
-			if !t.refit(&at, key, len(value)) {
-				return false
-			}
-		case !t.halve(&at, key):
+		case (order != page.Even || !bytes.HasPrefix(key, at.Leaf.Prefix())) && t.refit(&at, key, len(value)):
+		case order != page.Even || !t.halve(&at, key):
 			return false
 		}
 	}

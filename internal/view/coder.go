@@ -33,6 +33,17 @@ func (c *Coder[T]) isInteger() bool { return c.shape == plan.Unsigned || c.shape
 
 func (c *Coder[T]) isText() bool { return c.shape == plan.String || c.shape == plan.Bytes }
 
+// lends reports whether a value's own bytes are its encoding.
+func (c *Coder[T]) lends() bool { return c.shape == plan.Memory || c.isText() }
+
+// lend returns those bytes.
+func (c *Coder[T]) lend(v *T) []byte {
+	if unsafe.Sizeof(*v) >= unsafe.Sizeof("") && c.shape != plan.Memory {
+		return textOf(v)
+	}
+	return memoryOf(v)
+}
+
 // liesInPlace reports whether a value can be loaded from its encoding in a fixed
 // leaf, by loadValue.
 func (c *Coder[T]) liesInPlace() bool {
@@ -49,16 +60,14 @@ func (m *Map[K, V]) stride() uintptr {
 
 // encode returns v's encoding, which may be v's own memory.
 func (c *Coder[T]) encode(v *T, b *buffer) ([]byte, error) {
-	if c.isText() {
-		return textOf(v), nil
+	if c.lends() {
+		return c.lend(v), nil
 	}
 	return c.encodeOther(v, b)
 }
 
 func (c *Coder[T]) encodeOther(v *T, b *buffer) (encoded []byte, err error) {
 	switch {
-	case c.shape == plan.Memory:
-		return memoryOf(v), nil
 	case c.isInteger():
 		return entry.AppendWord(b.short[:0], wordOf(v, c.flip), c.Width), nil
 	case c.custom == nil && 0 <= c.Width && c.Width <= len(b.short):

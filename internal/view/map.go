@@ -21,6 +21,7 @@ import (
 type Map[K, V any] struct {
 	tree    atomic.Pointer[tree.Tree]
 	direct  bool  // integer keys and plain values in a tree's fixed layout: nothing to encode
+	lends   bool  // keys and values are their own encodings, in a tree's slotted layout
 	numbers bool  // integer keys and plain values that are numbers, in a packed file
 	leased  bool  // it is a snapshot, and shares its map's owner
 	flip    int64 // of the keys, if direct or numbers
@@ -71,6 +72,7 @@ func (m *Map[K, V]) init(s *Settings, shared bool) {
 
 func (m *Map[K, V]) attach(t *tree.Tree, c *Codecs[K, V], o *owner) *Map[K, V] {
 	m.direct = c.Keys.isInteger() && c.Values.liesInPlace() && t.Layout().Kind == page.Fixed
+	m.lends = c.Keys.lends() && c.Values.lends() && t.Layout().Kind == page.Slotted
 	m.flip, m.codecs, m.owner = c.Keys.flip, c, o
 	m.tree.Store(t)
 	return m
@@ -142,7 +144,7 @@ func (m *Map[K, V]) Snapshot() *Map[K, V] {
 	Must(err)
 	lease, err := t.Lease()
 	Must(err)
-	s := &Map[K, V]{direct: m.direct, leased: true, flip: m.flip, codecs: m.codecs, owner: m.owner, lease: lease}
+	s := &Map[K, V]{direct: m.direct, lends: m.lends, leased: true, flip: m.flip, codecs: m.codecs, owner: m.owner, lease: lease}
 	s.tree.Store(lease.Snapshot())
 	return s
 }

@@ -34,6 +34,15 @@ func (m *Map[K, V]) Get(k K) (V, bool) {
 			runtime.KeepAlive(m)
 			return v, found
 		}
+	} else if m.lends {
+		var v V
+		var b buffer
+		t := m.tree.Load()
+		at := t.FindBytes(m.codecs.Keys.lend(&k))
+		ok := m.valueAt(&v, t, at, &b)
+		if b.release(); ok {
+			return v, at.Found
+		}
 	}
 	if unsafe.Sizeof(k) <= 8 && m.numbers {
 		if unsafe.Sizeof(*new(V)) > 8 || !m.pack.HasOneNumber() {
@@ -112,6 +121,13 @@ func (m *Map[K, V]) Contains(k K) (found bool) {
 	if m.direct || m.numbers {
 		_, found = m.Get(k)
 		return found
+	}
+	if m.lends {
+		t := m.tree.Load()
+		if at := t.FindBytes(m.codecs.Keys.lend(&k)); t.Valid(at.Leaf, at.Version) {
+			runtime.KeepAlive(m)
+			return at.Found
+		}
 	}
 	var b buffer
 	if key, err := m.coders().Keys.encode(&k, &b); err == nil && m.pack != nil {

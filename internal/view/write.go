@@ -30,6 +30,11 @@ func (m *Map[K, V]) Set(k K, v V, face Face) error {
 			runtime.KeepAlive(m)
 			return nil
 		}
+	} else if m.lends {
+		if _, done := m.tree.Load().PutBytes(m.codecs.Keys.lend(&k), m.codecs.Values.lend(&v)); done {
+			runtime.KeepAlive(m)
+			return nil
+		}
 	}
 	_, err := m.write(&k, &v, face)
 	return err
@@ -45,6 +50,11 @@ func (m *Map[K, V]) Delete(k K, face Face) (existed bool, err error) {
 			existed, done = t.DeleteWord(word)
 		}
 		if done {
+			runtime.KeepAlive(m)
+			return existed, nil
+		}
+	} else if m.lends {
+		if existed, done := m.tree.Load().DeleteBytes(m.codecs.Keys.lend(&k)); done {
 			runtime.KeepAlive(m)
 			return existed, nil
 		}
@@ -68,7 +78,7 @@ func (m *Map[K, V]) write(k *K, v *V, face Face) (existed bool, err error) {
 		valueBuffer.takeSpare(&b)
 		c.Value, err = m.codecs.Values.encode(v, &valueBuffer)
 	}
-	if err == nil && m.direct && !c.Remove {
+	if err == nil && (m.lends || m.direct && !c.Remove) { // the short cut has been tried
 		result, err = t.ApplyInFull(&c)
 	} else if err == nil {
 		result, err = t.Apply(&c)

@@ -95,27 +95,40 @@ func (m move) sweep(name string, from, to reg.GPVirtual, make func(x reg.GPVirtu
 	more(LabelRef(name))
 }
 
-// cells moves the prefix and the cells.
+// cells moves the prefix and the cells. Aligned chunks, which are stored faster, come
+// whole from one side of the seam. The chunk at the seam and the first are then put right.
 func (m move) cells() {
 	near, from, after := timesOverhead(m.entries), m.prefixAt(), rampAt(m.seam)
-	nearSource, far := difference(m.node, near), addressOf(indexed(near, m.cellBytes, 1, 0))
-	make := func(x reg.GPVirtual) reg.VecVirtual {
-		y, source := loadChunk(nearSource, x), difference(x, far)
+	nearSource := difference(m.node, near)
+	farSource := difference(nearSource, m.cellBytes)
+	blend := func(x reg.GPVirtual) reg.VecVirtual {
+		y, source := loadChunk(nearSource, x), addressOf(indexed(farSource, x, 1, 0))
 		if m.opening {
-			CMOVQLT(x, source) // none of it is needed, and the slot before is not in the cache
+			CMPQ(source, m.node)
+			CMOVQCS(m.node, source) // none of it is needed, and there may be no slot before
 		}
-		VPBLENDVB(loadChunk(after, x), indexed(m.node, source, 1, 0), y, y)
+		VPBLENDVB(loadChunk(after, x), at(source, 0), y, y)
 		return y
 	}
-	// The last chunk overlaps the one before, so as not to leave the slot.
-	lastAt, to := addressOf(at(m.end, -chunk)), difference(m.end, from)
-	CMPQ(lastAt, from)
-	CMOVQLT(from, lastAt)
-	last := make(lastAt)
-	ANDQ(I8(-chunk), to)
-	ADDQ(from, to)
-	m.sweep("cells", from, to, make)
-	VMOVDQU(last, indexed(m.node, lastAt, 1, 0))
+	seamAt := addressOf(at(m.seam, -1))
+	ANDQ(I8(-chunk), seamAt)
+	CMPQ(seamAt, from)
+	CMOVQLT(from, seamAt)
+	first, seam := blend(from), blend(seamAt)
+	m.sweep("cells", roundedUp(from), roundedUp(m.end), func(x reg.GPVirtual) reg.VecVirtual {
+		source := copyOf(nearSource)
+		CMPQ(x, m.seam)
+		CMOVQGE(farSource, source)
+		return loadChunk(source, x)
+	})
+	VMOVDQU(seam, indexed(m.node, seamAt, 1, 0))
+	VMOVDQU(first, indexed(m.node, m.prefixAt(), 1, 0))
+}
+
+func roundedUp(position reg.GPVirtual) reg.GPVirtual {
+	r := addressOf(at(position, chunk-1))
+	ANDQ(I8(-chunk), r)
+	return r
 }
 
 // directory moves the summaries from the entry on, and the offsets, which it also
@@ -173,20 +186,25 @@ func insertCell() {
 	Load(Param("wide"), wide)
 	TESTB(wide, wide)
 	JZ(LabelRef("narrow"))
-	fillCell(cell, copyMasked)
+	fillCell("wide", cell, copyMasked)
 	Label("narrow")
-	fillCell(cell, copyInPieces)
+	fillCell("narrow", cell, copyInPieces)
 }
 
-func fillCell(cell reg.GPVirtual, copyBytes func(name string, to, from, length reg.GPVirtual)) {
+func fillCell(variant string, cell reg.GPVirtual, copyBytes func(name string, to, from, length reg.GPVirtual)) {
 	for _, name := range []string{"tail", "value"} {
 		from, length := GP64(), GP64()
 		Load(Param(name).Base(), from)
 		Load(Param(name).Len(), length)
+		if name == "value" { // an empty one may be nil, and a masked load from there takes 140 ns
+			TESTQ(length, length)
+			JZ(LabelRef(variant + "_filled"))
+		}
 		next := addressOf(indexed(cell, length, 1, 0))
 		copyBytes(name, cell, from, length)
 		cell = next
 	}
+	Label(variant + "_filled")
 	leave()
 }
 

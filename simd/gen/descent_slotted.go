@@ -74,9 +74,12 @@ func (s *keySearch) summary() Mem { return indexed(s.node, s.index, 8, page.Head
 // branch sets the index to one more than that of the edge to follow.
 func (s *keySearch) branch() {
 	s.rank(1)
+	CMPQ(s.tailLen, U8(12))
+	JHI(s.label("long"))
 	excess := difference(copyOf(s.summary()), s.threshold)
 	SHRQ(U8(8), excess)
 	JNZ(s.label("searched"))
+	mark(s.label("long"))
 	s.passTies(32)
 	JNZ(s.label("compare"))
 	mark(s.label("searched"))
