@@ -10,14 +10,6 @@ func insertCellSIMD(n *Node, i int, summary int64, tail, value []byte, wide bool
 //go:noescape
 func removeCellsSIMD(n *Node, i, j int)
 
-// ramp is zeros and then ones, from which the kernels load a mask for any boundary.
-var ramp = func() (ramp [2 * Size]byte) { //nolint:unused // the kernels use it
-	for i := range Size {
-		ramp[Size+i] = 0xff
-	}
-	return ramp
-}()
-
 func (n *Node) insertCell(i int, summary int64, tail, value []byte) {
 	if level := simd.Level(); level != simd.Go {
 		insertCellSIMD(n, i, summary, tail, value, level == simd.AVX512)

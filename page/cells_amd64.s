@@ -5,34 +5,164 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+DATA ramp<>+1024(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1032(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1040(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1048(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1056(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1064(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1072(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1080(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1088(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1096(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1104(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1112(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1120(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1128(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1136(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1144(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1152(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1160(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1168(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1176(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1184(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1192(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1200(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1208(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1216(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1224(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1232(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1240(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1248(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1256(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1264(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1272(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1280(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1288(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1296(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1304(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1312(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1320(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1328(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1336(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1344(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1352(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1360(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1368(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1376(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1384(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1392(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1400(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1408(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1416(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1424(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1432(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1440(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1448(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1456(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1464(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1472(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1480(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1488(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1496(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1504(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1512(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1520(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1528(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1536(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1544(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1552(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1560(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1568(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1576(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1584(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1592(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1600(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1608(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1616(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1624(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1632(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1640(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1648(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1656(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1664(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1672(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1680(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1688(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1696(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1704(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1712(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1720(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1728(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1736(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1744(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1752(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1760(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1768(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1776(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1784(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1792(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1800(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1808(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1816(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1824(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1832(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1840(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1848(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1856(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1864(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1872(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1880(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1888(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1896(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1904(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1912(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1920(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1928(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1936(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1944(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1952(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1960(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1968(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1976(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1984(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1992(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2000(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2008(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2016(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2024(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2032(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2040(SB)/8, $0xffffffffffffffff
+GLOBL ramp<>(SB), RODATA|NOPTR, $2048
+
 // func insertCellSIMD(n uintptr, i int, summary int64, tail []byte, value []byte, wide bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2, CMOV
 TEXT ·insertCellSIMD(SB), NOSPLIT, $0-73
 	MOVQ      n+0(FP), AX
 	MOVQ      i+8(FP), CX
-	MOVBQZX   26(AX), BX
-	MOVQ      tail_len+32(FP), DX
+	MOVBQZX   26(AX), DX
+	MOVQ      tail_len+32(FP), BX
 	MOVQ      value_len+56(FP), SI
-	ADDQ      SI, DX
-	LEAQ      32(AX)(BX*8), SI
+	ADDQ      SI, BX
+	LEAQ      32(AX)(DX*8), SI
 	MOVWQZX   (SI)(CX*2), SI
 	ANDL      $0x000007ff, SI
-	LEAQ      32(AX)(BX*8), DI
-	MOVWQZX   (DI)(BX*2), DI
+	LEAQ      32(AX)(DX*8), DI
+	MOVWQZX   (DI)(DX*2), DI
 	ANDL      $0x000007ff, DI
-	LEAQ      10(SI)(DX*1), SI
-	LEAQ      10(DI)(DX*1), DI
-	INCL      BX
+	LEAQ      10(SI)(BX*1), SI
+	LEAQ      10(DI)(BX*1), DI
+	INCL      DX
 	MOVL      $0x00000001, R8
 	IMUL3Q    $0x0a, R8, R9
-	IMUL3Q    $0x0a, BX, R10
+	IMUL3Q    $0x0a, DX, R10
 	ADDQ      $0x22, R10
-	LEAQ      ·ramp+1024(SB), R11
+	LEAQ      ramp<>+1024(SB), R11
 	SUBQ      SI, R11
 	MOVQ      AX, R12
 	SUBQ      R9, R12
 	MOVQ      R12, R9
-	SUBQ      DX, R9
+	SUBQ      BX, R9
 	LEAQ      -1(SI), R13
 	ANDQ      $-32, R13
 	CMPQ      R13, R10
@@ -54,9 +184,9 @@ TEXT ·insertCellSIMD(SB), NOSPLIT, $0-73
 	LEAQ      31(DI), DI
 	ANDQ      $-32, DI
 	LEAQ      -32(DI), DI
-	JMP       cells_test
+	JMP       open_cells_test
 
-cells:
+open_cells:
 	MOVQ    R12, R11
 	CMPQ    DI, SI
 	CMOVQGE R9, R11
@@ -64,15 +194,15 @@ cells:
 	VMOVDQU Y2, (AX)(DI*1)
 	ADDQ    $-32, DI
 
-cells_test:
+open_cells_test:
 	CMPQ         DI, R10
-	JGE          cells
+	JGE          open_cells
 	VMOVDQU      Y1, (AX)(R13*1)
-	IMUL3Q       $0x0a, BX, DI
+	IMUL3Q       $0x0a, DX, DI
 	ADDQ         $0x22, DI
 	VMOVDQU      Y0, (AX)(DI*1)
-	SUBQ         DX, SI
-	IMUL3Q       $0x0a, BX, DI
+	SUBQ         BX, SI
+	IMUL3Q       $0x0a, DX, DI
 	ADDQ         $0x22, DI
 	XORL         R9, R9
 	LEAQ         32(R9)(CX*8), R9
@@ -81,28 +211,28 @@ cells_test:
 	SUBQ         DI, R10
 	ANDQ         $-32, R10
 	ADDQ         DI, R10
-	LEAQ         ·ramp+1024(SB), R11
+	LEAQ         ramp<>+1024(SB), R11
 	SUBQ         R9, R11
 	XORL         R9, R9
-	LEAQ         32(R9)(BX*8), R9
-	LEAQ         ·ramp+1024(SB), R12
+	LEAQ         32(R9)(DX*8), R9
+	LEAQ         ramp<>+1024(SB), R12
 	SUBQ         R9, R12
 	LEAQ         2(R9)(CX*2), R9
-	LEAQ         ·ramp+1024(SB), R13
+	LEAQ         ramp<>+1024(SB), R13
 	SUBQ         R9, R13
 	IMUL3Q       $0x0a, R8, R9
 	VMOVD        R9, X0
 	VPBROADCASTW X0, Y0
-	VMOVD        DX, X1
+	VMOVD        BX, X1
 	VPBROADCASTW X1, Y1
 	MOVQ         AX, R14
 	SUBQ         R9, R14
 	LEAQ         (R14)(R8*2), R8
 	MOVQ         R10, R9
 	LEAQ         -32(DI), DI
-	JMP          directory_test
+	JMP          open_directory_test
 
-directory:
+open_directory:
 	VMOVDQU   (R8)(DI*1), Y2
 	VMOVDQU   (R13)(DI*1), Y3
 	VMOVDQU   (AX)(DI*1), Y5
@@ -116,181 +246,178 @@ directory:
 	VMOVDQU   Y2, (AX)(DI*1)
 	ADDQ      $-32, DI
 
-directory_test:
-	CMPQ  DI, R9
-	JGE   directory
-	MOVB  BL, 26(AX)
-	MOVQ  summary+16(FP), DI
-	MOVQ  DI, 32(AX)(CX*8)
-	LEAQ  32(AX)(BX*8), BX
-	LEAQ  (SI)(DX*1), DX
-	MOVW  DX, 2(BX)(CX*2)
-	ADDQ  AX, SI
-	MOVB  wide+72(FP), AL
-	TESTB AL, AL
-	JZ    narrow
-	MOVQ  tail_base+24(FP), AX
-	MOVQ  tail_len+32(FP), CX
-	LEAQ  (SI)(CX*1), DX
-	XORL  BX, BX
-	JMP   tail_masked_test
+open_directory_test:
+	CMPQ DI, R9
+	JGE  open_directory
+	MOVB DL, 26(AX)
+	MOVQ summary+16(FP), DI
+	MOVQ DI, 32(AX)(CX*8)
+	LEAQ 32(AX)(DX*8), DX
+	LEAQ (SI)(BX*1), BX
+	MOVW BX, 2(DX)(CX*2)
+	ADDQ AX, SI
+	CMPB wide+72(FP), $0x00
+	JEQ  narrow
+	MOVQ tail_len+32(FP), AX
+	LEAQ (SI)(AX*1), CX
+	MOVQ tail_base+24(FP), DX
+	XORL BX, BX
+	JMP  wide_tail_masked_test
 
-tail_masked:
-	VMOVDQU64 (AX)(BX*1), Z0
+wide_tail_masked:
+	VMOVDQU64 (DX)(BX*1), Z0
 	VMOVDQU64 Z0, (SI)(BX*1)
 	ADDQ      $0x40, BX
-	SUBQ      $0x40, CX
+	SUBQ      $0x40, AX
 
-tail_masked_test:
-	CMPQ       CX, $0x40
-	JHI        tail_masked
+wide_tail_masked_test:
+	CMPQ       AX, $0x40
+	JHI        wide_tail_masked
 	MOVQ       $-1, DI
-	BZHIQ      CX, DI, DI
+	BZHIQ      AX, DI, DI
 	KMOVQ      DI, K1
-	VMOVDQU8.Z (AX)(BX*1), K1, Z0
+	VMOVDQU8.Z (DX)(BX*1), K1, Z0
 	VMOVDQU8   Z0, K1, (SI)(BX*1)
-	MOVQ       value_base+48(FP), AX
-	MOVQ       value_len+56(FP), CX
-	TESTQ      CX, CX
+	MOVQ       value_len+56(FP), AX
+	TESTQ      AX, AX
 	JZ         wide_filled
-	LEAQ       (DX)(CX*1), BX
+	MOVQ       value_base+48(FP), DX
 	XORL       BX, BX
-	JMP        value_masked_test
+	JMP        wide_value_masked_test
 
-value_masked:
-	VMOVDQU64 (AX)(BX*1), Z0
-	VMOVDQU64 Z0, (DX)(BX*1)
+wide_value_masked:
+	VMOVDQU64 (DX)(BX*1), Z0
+	VMOVDQU64 Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
-	SUBQ      $0x40, CX
+	SUBQ      $0x40, AX
 
-value_masked_test:
-	CMPQ       CX, $0x40
-	JHI        value_masked
+wide_value_masked_test:
+	CMPQ       AX, $0x40
+	JHI        wide_value_masked
 	MOVQ       $-1, SI
-	BZHIQ      CX, SI, SI
+	BZHIQ      AX, SI, SI
 	KMOVQ      SI, K1
-	VMOVDQU8.Z (AX)(BX*1), K1, Z0
-	VMOVDQU8   Z0, K1, (DX)(BX*1)
+	VMOVDQU8.Z (DX)(BX*1), K1, Z0
+	VMOVDQU8   Z0, K1, (CX)(BX*1)
 
 wide_filled:
 	VZEROUPPER
 	RET
 
 narrow:
-	MOVQ  tail_base+24(FP), AX
-	MOVQ  tail_len+32(FP), CX
-	LEAQ  (SI)(CX*1), DX
+	MOVQ  tail_len+32(FP), AX
+	LEAQ  (SI)(AX*1), CX
+	MOVQ  tail_base+24(FP), DX
 	XORL  BX, BX
-	LEAQ  -32(CX), DI
+	LEAQ  -32(AX), DI
 	TESTQ DI, DI
-	JL    tail_32_short
+	JL    narrow_tail_32_short
 
-tail_32:
-	VMOVDQU (AX)(BX*1), Y0
+narrow_tail_32:
+	VMOVDQU (DX)(BX*1), Y0
 	VMOVDQU Y0, (SI)(BX*1)
-	VMOVDQU (AX)(DI*1), Y0
+	VMOVDQU (DX)(DI*1), Y0
 	VMOVDQU Y0, (SI)(DI*1)
 	ADDQ    $0x20, BX
 	CMPQ    BX, DI
-	JL      tail_32
-	JMP     tail_copied
+	JL      narrow_tail_32
+	JMP     narrow_tail_copied
 
-tail_32_short:
+narrow_tail_32_short:
 	NOP
 	XORL  BX, BX
-	LEAQ  -8(CX), DI
+	LEAQ  -8(AX), DI
 	TESTQ DI, DI
-	JL    tail_8_short
+	JL    narrow_tail_8_short
 
-tail_8:
-	MOVQ (AX)(BX*1), CX
-	MOVQ CX, (SI)(BX*1)
-	MOVQ (AX)(DI*1), CX
-	MOVQ CX, (SI)(DI*1)
+narrow_tail_8:
+	MOVQ (DX)(BX*1), AX
+	MOVQ AX, (SI)(BX*1)
+	MOVQ (DX)(DI*1), AX
+	MOVQ AX, (SI)(DI*1)
 	ADDQ $0x08, BX
 	CMPQ BX, DI
-	JL   tail_8
-	JMP  tail_copied
+	JL   narrow_tail_8
+	JMP  narrow_tail_copied
 
-tail_8_short:
+narrow_tail_8_short:
 	NOP
 	XORL  BX, BX
-	LEAQ  -1(CX), DI
+	LEAQ  -1(AX), DI
 	TESTQ DI, DI
-	JL    tail_1_short
+	JL    narrow_tail_1_short
 
-tail_1:
-	MOVB (AX)(BX*1), CL
-	MOVB CL, (SI)(BX*1)
-	MOVB (AX)(DI*1), CL
-	MOVB CL, (SI)(DI*1)
+narrow_tail_1:
+	MOVB (DX)(BX*1), AL
+	MOVB AL, (SI)(BX*1)
+	MOVB (DX)(DI*1), AL
+	MOVB AL, (SI)(DI*1)
 	ADDQ $0x01, BX
 	CMPQ BX, DI
-	JL   tail_1
-	JMP  tail_copied
+	JL   narrow_tail_1
+	JMP  narrow_tail_copied
 
-tail_1_short:
+narrow_tail_1_short:
 	NOP
 
-tail_copied:
-	MOVQ  value_base+48(FP), AX
-	MOVQ  value_len+56(FP), CX
-	TESTQ CX, CX
+narrow_tail_copied:
+	MOVQ  value_len+56(FP), AX
+	TESTQ AX, AX
 	JZ    narrow_filled
-	LEAQ  (DX)(CX*1), BX
+	MOVQ  value_base+48(FP), DX
 	XORL  BX, BX
-	LEAQ  -32(CX), SI
+	LEAQ  -32(AX), SI
 	TESTQ SI, SI
-	JL    value_32_short
+	JL    narrow_value_32_short
 
-value_32:
-	VMOVDQU (AX)(BX*1), Y0
-	VMOVDQU Y0, (DX)(BX*1)
-	VMOVDQU (AX)(SI*1), Y0
-	VMOVDQU Y0, (DX)(SI*1)
+narrow_value_32:
+	VMOVDQU (DX)(BX*1), Y0
+	VMOVDQU Y0, (CX)(BX*1)
+	VMOVDQU (DX)(SI*1), Y0
+	VMOVDQU Y0, (CX)(SI*1)
 	ADDQ    $0x20, BX
 	CMPQ    BX, SI
-	JL      value_32
-	JMP     value_copied
+	JL      narrow_value_32
+	JMP     narrow_value_copied
 
-value_32_short:
+narrow_value_32_short:
 	NOP
 	XORL  BX, BX
-	LEAQ  -8(CX), SI
+	LEAQ  -8(AX), SI
 	TESTQ SI, SI
-	JL    value_8_short
+	JL    narrow_value_8_short
 
-value_8:
-	MOVQ (AX)(BX*1), CX
-	MOVQ CX, (DX)(BX*1)
-	MOVQ (AX)(SI*1), CX
-	MOVQ CX, (DX)(SI*1)
+narrow_value_8:
+	MOVQ (DX)(BX*1), AX
+	MOVQ AX, (CX)(BX*1)
+	MOVQ (DX)(SI*1), AX
+	MOVQ AX, (CX)(SI*1)
 	ADDQ $0x08, BX
 	CMPQ BX, SI
-	JL   value_8
-	JMP  value_copied
+	JL   narrow_value_8
+	JMP  narrow_value_copied
 
-value_8_short:
+narrow_value_8_short:
 	NOP
 	XORL  BX, BX
-	LEAQ  -1(CX), SI
+	LEAQ  -1(AX), SI
 	TESTQ SI, SI
-	JL    value_1_short
+	JL    narrow_value_1_short
 
-value_1:
-	MOVB (AX)(BX*1), CL
-	MOVB CL, (DX)(BX*1)
-	MOVB (AX)(SI*1), CL
-	MOVB CL, (DX)(SI*1)
+narrow_value_1:
+	MOVB (DX)(BX*1), AL
+	MOVB AL, (CX)(BX*1)
+	MOVB (DX)(SI*1), AL
+	MOVB AL, (CX)(SI*1)
 	ADDQ $0x01, BX
 	CMPQ BX, SI
-	JL   value_1
-	JMP  value_copied
+	JL   narrow_value_1
+	JMP  narrow_value_copied
 
-value_1_short:
+narrow_value_1_short:
 	NOP
 
-value_copied:
+narrow_value_copied:
 narrow_filled:
 	VZEROUPPER
 	RET
@@ -328,14 +455,14 @@ TEXT ·removeCellsSIMD(SB), NOSPLIT, $0-24
 	SUBQ         R9, R11
 	ANDQ         $-32, R11
 	ADDQ         R9, R11
-	LEAQ         ·ramp+1024(SB), R12
+	LEAQ         ramp<>+1024(SB), R12
 	SUBQ         R10, R12
 	XORL         R10, R10
 	LEAQ         32(R10)(BX*8), R10
-	LEAQ         ·ramp+1024(SB), R13
+	LEAQ         ramp<>+1024(SB), R13
 	SUBQ         R10, R13
 	LEAQ         2(R10)(CX*2), CX
-	LEAQ         ·ramp+1024(SB), R10
+	LEAQ         ramp<>+1024(SB), R10
 	SUBQ         CX, R10
 	IMUL3Q       $0x0a, R8, CX
 	VMOVD        CX, X0
@@ -346,9 +473,9 @@ TEXT ·removeCellsSIMD(SB), NOSPLIT, $0-24
 	SUBQ         CX, R14
 	LEAQ         (R14)(R8*2), CX
 	LEAQ         -32(R9), R9
-	JMP          directory_test
+	JMP          remove_directory_test
 
-directory:
+remove_directory:
 	VMOVDQU   (CX)(R11*1), Y2
 	VMOVDQU   (R10)(R11*1), Y3
 	VMOVDQU   (AX)(R11*1), Y5
@@ -362,13 +489,13 @@ directory:
 	VMOVDQU   Y2, (AX)(R11*1)
 	ADDQ      $+32, R11
 
-directory_test:
+remove_directory_test:
 	CMPQ      R11, R9
-	JLE       directory
+	JLE       remove_directory
 	IMUL3Q    $0x0a, R8, CX
 	IMUL3Q    $0x0a, BX, R8
 	ADDQ      $0x22, R8
-	LEAQ      ·ramp+1024(SB), R9
+	LEAQ      ramp<>+1024(SB), R9
 	SUBQ      SI, R9
 	MOVQ      AX, R10
 	SUBQ      CX, R10
@@ -391,9 +518,9 @@ directory_test:
 	LEAQ      31(DI), DI
 	ANDQ      $-32, DI
 	LEAQ      -32(DI), DI
-	JMP       cells_test
+	JMP       remove_cells_test
 
-cells:
+remove_cells:
 	MOVQ    R10, R9
 	CMPQ    R8, SI
 	CMOVQGE CX, R9
@@ -401,9 +528,9 @@ cells:
 	VMOVDQU Y2, (AX)(R8*1)
 	ADDQ    $+32, R8
 
-cells_test:
+remove_cells_test:
 	CMPQ    R8, DI
-	JLE     cells
+	JLE     remove_cells
 	VMOVDQU Y1, (AX)(DX*1)
 	IMUL3Q  $0x0a, BX, CX
 	ADDQ    $0x22, CX

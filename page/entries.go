@@ -147,14 +147,14 @@ func (n *Node) Used() int {
 func (n *Node) SparseWithout(i, j int) bool {
 	left := int(n.count) - (j - i)
 	if n.Kind == Fixed {
-		return n.Layout().fixedUsed(left) < sparseBelow || choiceless(n.Level, left)
+		return n.Layout().fixedUsed(left) < SparseBelow || choiceless(n.Level, left)
 	}
-	return n.Used()-n.slottedBytes(i, j) < sparseBelow || choiceless(n.Level, left)
+	return n.Used()-n.slottedBytes(i, j) < SparseBelow || choiceless(n.Level, left)
 }
 
-// A node is merged when it is under a quarter full, or choiceless. The halves of a
-// split are then far from merging again.
-const sparseBelow = Size / 4
+// SparseBelow is the size under which a node is merged, as a choiceless one is. The halves
+// of a split are then far from merging again.
+const SparseBelow = Size / 4
 
 // choiceless reports whether a node is empty, or a branch with one edge.
 func choiceless(level uint8, count int) bool { return count <= min(int(level), 1) }

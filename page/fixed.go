@@ -38,7 +38,7 @@ const (
 	FixedEdgesAt = Size - (Size-NarrowKeysAt)/(8+EdgeSize)*EdgeSize
 
 	// FewestPairs is the fewest entries with 8-byte values that are not sparse.
-	FewestPairs = (sparseBelow - FixedSummariesAt + 2 + 8 + 8 - 1) / (2 + 8 + 8)
+	FewestPairs = (SparseBelow - FixedSummariesAt + 2 + 8 + 8 - 1) / (2 + 8 + 8)
 )
 
 // fixedCapacity is how many entries fit, by the width of their values.

@@ -73,5 +73,5 @@ func (d *Draft) Fits(from, to int) bool {
 
 // Sparse reports whether the whole draft should be merged with a neighbour.
 func (d *Draft) Sparse() bool {
-	return choiceless(uint8(d.level), d.Len()) || d.takesUnder(0, d.Len(), sparseBelow)
+	return choiceless(uint8(d.level), d.Len()) || d.takesUnder(0, d.Len(), SparseBelow)
 }

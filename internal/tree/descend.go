@@ -23,7 +23,7 @@ type path struct {
 // A trail is where the one writer of a counted tree notes its way.
 type trail struct {
 	path
-	edges [page.MaxLevels]uintptr //nolint:unused // the pair kernels note these in place of the path
+	edges [page.MaxLevels]uintptr //nolint:unused // the kernels that write note these
 
 	edits       uint64 // how many of the tree's writes moved no edge
 	front, back spine

@@ -137,6 +137,136 @@ DATA laneNumbers<>+124(SB)/2, $0x003e
 DATA laneNumbers<>+126(SB)/2, $0x003f
 GLOBL laneNumbers<>(SB), RODATA|NOPTR, $128
 
+DATA ramp<>+1024(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1032(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1040(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1048(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1056(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1064(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1072(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1080(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1088(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1096(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1104(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1112(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1120(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1128(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1136(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1144(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1152(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1160(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1168(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1176(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1184(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1192(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1200(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1208(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1216(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1224(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1232(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1240(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1248(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1256(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1264(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1272(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1280(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1288(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1296(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1304(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1312(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1320(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1328(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1336(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1344(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1352(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1360(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1368(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1376(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1384(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1392(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1400(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1408(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1416(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1424(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1432(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1440(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1448(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1456(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1464(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1472(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1480(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1488(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1496(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1504(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1512(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1520(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1528(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1536(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1544(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1552(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1560(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1568(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1576(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1584(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1592(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1600(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1608(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1616(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1624(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1632(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1640(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1648(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1656(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1664(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1672(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1680(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1688(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1696(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1704(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1712(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1720(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1728(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1736(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1744(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1752(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1760(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1768(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1776(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1784(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1792(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1800(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1808(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1816(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1824(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1832(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1840(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1848(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1856(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1864(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1872(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1880(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1888(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1896(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1904(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1912(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1920(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1928(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1936(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1944(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1952(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1960(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1968(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1976(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1984(SB)/8, $0xffffffffffffffff
+DATA ramp<>+1992(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2000(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2008(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2016(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2024(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2032(SB)/8, $0xffffffffffffffff
+DATA ramp<>+2040(SB)/8, $0xffffffffffffffff
+GLOBL ramp<>(SB), RODATA|NOPTR, $2048
+
 // func findWord(t uintptr, word int64, p uintptr) (leaf uintptr, version uint64, index int, found bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·findWord(SB), NOSPLIT, $0-49
@@ -7954,11 +8084,11 @@ avx512_write_absent:
 	KMOVD     CX, K1
 	VMOVDQU16 Z1, K1, 66(SI)
 	MOVW      DX, 2(SI)(BX*2)
+	ADDB      $+1, 26(AX)
 	MOVQ      t+0(FP), CX
 	ADDQ      $0x04, (AX)
 	INCQ      Tree_writes+0(CX)
 	ADDQ      $+1, Tree_length+0(CX)
-	ADDB      $+1, 26(AX)
 	MOVQ      Tree_trail+0(CX), AX
 	TESTL     R8, R8
 	JZ        avx512_write_insert_counted
@@ -8184,11 +8314,11 @@ avx512_hinted:
 	MOVQ    SI, 592(AX)(BX*8)
 	ORL     BX, DX
 	MOVW    DX, 48(AX)(BX*2)
+	ADDB    $+1, 26(AX)
 	MOVQ    t+0(FP), DX
 	ADDQ    $0x04, (AX)
 	INCQ    Tree_writes+0(DX)
 	ADDQ    $+1, Tree_length+0(DX)
-	ADDB    $+1, 26(AX)
 	MOVQ    Tree_trail+0(DX), AX
 	TESTL   CX, CX
 	JZ      avx512_append_insert_counted
@@ -8298,11 +8428,11 @@ avx512_put_back_absent:
 	KMOVD     BX, K1
 	VMOVDQU16 Z1, K1, 66(SI)
 	MOVW      DX, 2(SI)(DI*2)
+	ADDB      $+1, 26(AX)
 	MOVQ      t+0(FP), DX
 	ADDQ      $0x04, (AX)
 	INCQ      Tree_writes+0(DX)
 	ADDQ      $+1, Tree_length+0(DX)
-	ADDB      $+1, 26(AX)
 	MOVQ      Tree_trail+0(DX), AX
 	TESTL     CX, CX
 	JZ        avx512_put_back_insert_counted
@@ -8445,11 +8575,11 @@ avx512_put_front_absent:
 	KMOVD     BX, K1
 	VMOVDQU16 Z1, K1, 66(SI)
 	MOVW      DX, 2(SI)(DI*2)
+	ADDB      $+1, 26(AX)
 	MOVQ      t+0(FP), DX
 	ADDQ      $0x04, (AX)
 	INCQ      Tree_writes+0(DX)
 	ADDQ      $+1, Tree_length+0(DX)
-	ADDB      $+1, 26(AX)
 	MOVQ      Tree_trail+0(DX), AX
 	TESTL     CX, CX
 	JZ        avx512_put_front_insert_counted
@@ -8753,11 +8883,11 @@ avx2_write_absent:
 	VMOVDQU      Y4, 66(SI)
 	VMOVDQU      Y5, 98(SI)
 	MOVW         DX, 2(SI)(BX*2)
+	ADDB         $+1, 26(AX)
 	MOVQ         t+0(FP), CX
 	ADDQ         $0x04, (AX)
 	INCQ         Tree_writes+0(CX)
 	ADDQ         $+1, Tree_length+0(CX)
-	ADDB         $+1, 26(AX)
 	MOVQ         Tree_trail+0(CX), AX
 	TESTL        R8, R8
 	JZ           avx2_write_insert_counted
@@ -9128,11 +9258,11 @@ avx2_hinted:
 	MOVQ    SI, 592(AX)(BX*8)
 	ORL     BX, DX
 	MOVW    DX, 48(AX)(BX*2)
+	ADDB    $+1, 26(AX)
 	MOVQ    t+0(FP), DX
 	ADDQ    $0x04, (AX)
 	INCQ    Tree_writes+0(DX)
 	ADDQ    $+1, Tree_length+0(DX)
-	ADDB    $+1, 26(AX)
 	MOVQ    Tree_trail+0(DX), AX
 	TESTL   CX, CX
 	JZ      avx2_append_insert_counted
@@ -9275,11 +9405,11 @@ avx2_put_back_absent:
 	VMOVDQU      Y4, 66(SI)
 	VMOVDQU      Y5, 98(SI)
 	MOVW         DX, 2(SI)(DI*2)
+	ADDB         $+1, 26(AX)
 	MOVQ         t+0(FP), DX
 	ADDQ         $0x04, (AX)
 	INCQ         Tree_writes+0(DX)
 	ADDQ         $+1, Tree_length+0(DX)
-	ADDB         $+1, 26(AX)
 	MOVQ         Tree_trail+0(DX), AX
 	TESTL        CX, CX
 	JZ           avx2_put_back_insert_counted
@@ -9477,11 +9607,11 @@ avx2_put_front_absent:
 	VMOVDQU      Y4, 66(SI)
 	VMOVDQU      Y5, 98(SI)
 	MOVW         DX, 2(SI)(DI*2)
+	ADDB         $+1, 26(AX)
 	MOVQ         t+0(FP), DX
 	ADDQ         $0x04, (AX)
 	INCQ         Tree_writes+0(DX)
 	ADDQ         $+1, Tree_length+0(DX)
-	ADDB         $+1, 26(AX)
 	MOVQ         Tree_trail+0(DX), AX
 	TESTL        CX, CX
 	JZ           avx2_put_front_insert_counted
@@ -9753,11 +9883,11 @@ avx512_write_ranked:
 	SHRQ         $0x20, CX
 	KMOVD        CX, K1
 	VMOVDQU16    Z4, K1, 66(DX)
+	ADDB         $-1, 26(AX)
 	MOVQ         t+0(FP), CX
 	ADDQ         $0x04, (AX)
 	INCQ         Tree_writes+0(CX)
 	ADDQ         $-1, Tree_length+0(CX)
-	ADDB         $-1, 26(AX)
 	MOVQ         Tree_trail+0(CX), AX
 	TESTL        R8, R8
 	JZ           avx512_write_remove_counted
@@ -10203,11 +10333,11 @@ avx2_write_ranked:
 	VMOVDQU      Y6, 34(DX)
 	VMOVDQU      Y7, 66(DX)
 	VMOVDQU      Y8, 98(DX)
+	ADDB         $-1, 26(AX)
 	MOVQ         t+0(FP), CX
 	ADDQ         $0x04, (AX)
 	INCQ         Tree_writes+0(CX)
 	ADDQ         $-1, Tree_length+0(CX)
-	ADDB         $-1, 26(AX)
 	MOVQ         Tree_trail+0(CX), AX
 	TESTL        R8, R8
 	JZ           avx2_write_remove_counted
@@ -10620,11 +10750,11 @@ TEXT ·popPair(SB), NOSPLIT, $0-33
 	SHRQ         $0x20, DX
 	KMOVD        DX, K1
 	VMOVDQU16    Z4, K1, 66(SI)
+	ADDB         $-1, 26(AX)
 	MOVQ         t+0(FP), DX
 	ADDQ         $0x04, (AX)
 	INCQ         Tree_writes+0(DX)
 	ADDQ         $-1, Tree_length+0(DX)
-	ADDB         $-1, 26(AX)
 	MOVQ         Tree_trail+0(DX), AX
 	TESTL        CX, CX
 	JZ           avx512_pop_front_pop_counted
@@ -10715,11 +10845,11 @@ avx512_back:
 	VMOVDQU16    Z4, K1, 66(BX)
 
 avx512_pop_back_removed:
+	ADDB  $-1, 26(AX)
 	MOVQ  t+0(FP), DX
 	ADDQ  $0x04, (AX)
 	INCQ  Tree_writes+0(DX)
 	ADDQ  $-1, Tree_length+0(DX)
-	ADDB  $-1, 26(AX)
 	MOVQ  Tree_trail+0(DX), AX
 	TESTL CX, CX
 	JZ    avx512_pop_back_pop_counted
@@ -10835,11 +10965,11 @@ avx512_absent:
 	VMOVDQU      Y6, 34(SI)
 	VMOVDQU      Y7, 66(SI)
 	VMOVDQU      Y8, 98(SI)
+	ADDB         $-1, 26(AX)
 	MOVQ         t+0(FP), DX
 	ADDQ         $0x04, (AX)
 	INCQ         Tree_writes+0(DX)
 	ADDQ         $-1, Tree_length+0(DX)
-	ADDB         $-1, 26(AX)
 	MOVQ         Tree_trail+0(DX), AX
 	TESTL        CX, CX
 	JZ           avx2_pop_front_pop_counted
@@ -10953,11 +11083,11 @@ avx2_back:
 	VMOVDQU      Y8, 98(BX)
 
 avx2_pop_back_removed:
+	ADDB  $-1, 26(AX)
 	MOVQ  t+0(FP), DX
 	ADDQ  $0x04, (AX)
 	INCQ  Tree_writes+0(DX)
 	ADDQ  $-1, Tree_length+0(DX)
-	ADDB  $-1, 26(AX)
 	MOVQ  Tree_trail+0(DX), AX
 	TESTL CX, CX
 	JZ    avx2_pop_back_pop_counted
@@ -11791,11 +11921,11 @@ avx512_alone_no_path:
 avx512_alone_branch4_outside_prefix:
 	MOVL    $0x00000001, AX
 	CMPQ    R10, R9
-	JEQ     avx512_alone_branch4_absent
+	JEQ     avx512_alone_branch4_searched
 	MOVBQZX (SI)(R10*1), SI
 	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx512_alone_branch4_absent
+	JMP     avx512_alone_branch4_searched
 
 avx512_alone_branch4_compare:
 	CMPQ    AX, DX
@@ -11854,11 +11984,11 @@ avx512_alone_branch4_absent:
 avx512_alone_branch3_outside_prefix:
 	MOVL    $0x00000001, AX
 	CMPQ    R10, R9
-	JEQ     avx512_alone_branch3_absent
+	JEQ     avx512_alone_branch3_searched
 	MOVBQZX (SI)(R10*1), SI
 	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx512_alone_branch3_absent
+	JMP     avx512_alone_branch3_searched
 
 avx512_alone_branch3_compare:
 	CMPQ    AX, DX
@@ -11917,11 +12047,11 @@ avx512_alone_branch3_absent:
 avx512_alone_branch2_outside_prefix:
 	MOVL    $0x00000001, AX
 	CMPQ    R10, R9
-	JEQ     avx512_alone_branch2_absent
+	JEQ     avx512_alone_branch2_searched
 	MOVBQZX (SI)(R10*1), SI
 	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx512_alone_branch2_absent
+	JMP     avx512_alone_branch2_searched
 
 avx512_alone_branch2_compare:
 	CMPQ    AX, DX
@@ -11980,11 +12110,11 @@ avx512_alone_branch2_absent:
 avx512_alone_branch1_outside_prefix:
 	MOVL    $0x00000001, AX
 	CMPQ    R10, R9
-	JEQ     avx512_alone_branch1_absent
+	JEQ     avx512_alone_branch1_searched
 	MOVBQZX (SI)(R10*1), SI
 	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx512_alone_branch1_absent
+	JMP     avx512_alone_branch1_searched
 
 avx512_alone_branch1_compare:
 	CMPQ    AX, DX
@@ -12106,6 +12236,7 @@ avx512_alone_leaf_equal:
 
 avx512_alone_spilled:
 	XORL AX, AX
+	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
 	VZEROUPPER
 	RET
@@ -12928,11 +13059,11 @@ avx512_shared_no_path:
 avx512_shared_branch4_outside_prefix:
 	MOVL    $0x00000001, SI
 	CMPQ    R11, R10
-	JEQ     avx512_shared_branch4_absent
+	JEQ     avx512_shared_branch4_searched
 	MOVBQZX (DI)(R11*1), DI
 	CMPB    DI, (R9)(R11*1)
 	CMOVQHI CX, SI
-	JMP     avx512_shared_branch4_absent
+	JMP     avx512_shared_branch4_searched
 
 avx512_shared_branch4_compare:
 	CMPQ    SI, CX
@@ -12991,11 +13122,11 @@ avx512_shared_branch4_absent:
 avx512_shared_branch3_outside_prefix:
 	MOVL    $0x00000001, SI
 	CMPQ    R11, R10
-	JEQ     avx512_shared_branch3_absent
+	JEQ     avx512_shared_branch3_searched
 	MOVBQZX (DI)(R11*1), DI
 	CMPB    DI, (R9)(R11*1)
 	CMOVQHI CX, SI
-	JMP     avx512_shared_branch3_absent
+	JMP     avx512_shared_branch3_searched
 
 avx512_shared_branch3_compare:
 	CMPQ    SI, CX
@@ -13054,11 +13185,11 @@ avx512_shared_branch3_absent:
 avx512_shared_branch2_outside_prefix:
 	MOVL    $0x00000001, SI
 	CMPQ    R11, R10
-	JEQ     avx512_shared_branch2_absent
+	JEQ     avx512_shared_branch2_searched
 	MOVBQZX (DI)(R11*1), DI
 	CMPB    DI, (R9)(R11*1)
 	CMOVQHI CX, SI
-	JMP     avx512_shared_branch2_absent
+	JMP     avx512_shared_branch2_searched
 
 avx512_shared_branch2_compare:
 	CMPQ    SI, CX
@@ -13117,11 +13248,11 @@ avx512_shared_branch2_absent:
 avx512_shared_branch1_outside_prefix:
 	MOVL    $0x00000001, SI
 	CMPQ    R11, R10
-	JEQ     avx512_shared_branch1_absent
+	JEQ     avx512_shared_branch1_searched
 	MOVBQZX (DI)(R11*1), DI
 	CMPB    DI, (R9)(R11*1)
 	CMOVQHI CX, SI
-	JMP     avx512_shared_branch1_absent
+	JMP     avx512_shared_branch1_searched
 
 avx512_shared_branch1_compare:
 	CMPQ    SI, CX
@@ -13243,6 +13374,7 @@ avx512_shared_leaf_equal:
 
 avx512_shared_spilled:
 	XORL AX, AX
+	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
 	VZEROUPPER
 	RET
@@ -14199,11 +14331,11 @@ avx2_alone_no_path:
 avx2_alone_branch4_outside_prefix:
 	MOVL    $0x00000001, AX
 	CMPQ    R10, R9
-	JEQ     avx2_alone_branch4_absent
+	JEQ     avx2_alone_branch4_searched
 	MOVBQZX (SI)(R10*1), SI
 	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx2_alone_branch4_absent
+	JMP     avx2_alone_branch4_searched
 
 avx2_alone_branch4_compare:
 	CMPQ    AX, DX
@@ -14268,11 +14400,11 @@ avx2_alone_branch4_absent:
 avx2_alone_branch3_outside_prefix:
 	MOVL    $0x00000001, AX
 	CMPQ    R10, R9
-	JEQ     avx2_alone_branch3_absent
+	JEQ     avx2_alone_branch3_searched
 	MOVBQZX (SI)(R10*1), SI
 	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx2_alone_branch3_absent
+	JMP     avx2_alone_branch3_searched
 
 avx2_alone_branch3_compare:
 	CMPQ    AX, DX
@@ -14337,11 +14469,11 @@ avx2_alone_branch3_absent:
 avx2_alone_branch2_outside_prefix:
 	MOVL    $0x00000001, AX
 	CMPQ    R10, R9
-	JEQ     avx2_alone_branch2_absent
+	JEQ     avx2_alone_branch2_searched
 	MOVBQZX (SI)(R10*1), SI
 	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx2_alone_branch2_absent
+	JMP     avx2_alone_branch2_searched
 
 avx2_alone_branch2_compare:
 	CMPQ    AX, DX
@@ -14406,11 +14538,11 @@ avx2_alone_branch2_absent:
 avx2_alone_branch1_outside_prefix:
 	MOVL    $0x00000001, AX
 	CMPQ    R10, R9
-	JEQ     avx2_alone_branch1_absent
+	JEQ     avx2_alone_branch1_searched
 	MOVBQZX (SI)(R10*1), SI
 	CMPB    SI, (R8)(R10*1)
 	CMOVQHI DX, AX
-	JMP     avx2_alone_branch1_absent
+	JMP     avx2_alone_branch1_searched
 
 avx2_alone_branch1_compare:
 	CMPQ    AX, DX
@@ -14544,6 +14676,7 @@ avx2_alone_leaf_equal:
 
 avx2_alone_spilled:
 	XORL AX, AX
+	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
 	VZEROUPPER
 	RET
@@ -15513,11 +15646,11 @@ avx2_shared_no_path:
 avx2_shared_branch4_outside_prefix:
 	MOVL    $0x00000001, SI
 	CMPQ    R11, R10
-	JEQ     avx2_shared_branch4_absent
+	JEQ     avx2_shared_branch4_searched
 	MOVBQZX (DI)(R11*1), DI
 	CMPB    DI, (R9)(R11*1)
 	CMOVQHI CX, SI
-	JMP     avx2_shared_branch4_absent
+	JMP     avx2_shared_branch4_searched
 
 avx2_shared_branch4_compare:
 	CMPQ    SI, CX
@@ -15582,11 +15715,11 @@ avx2_shared_branch4_absent:
 avx2_shared_branch3_outside_prefix:
 	MOVL    $0x00000001, SI
 	CMPQ    R11, R10
-	JEQ     avx2_shared_branch3_absent
+	JEQ     avx2_shared_branch3_searched
 	MOVBQZX (DI)(R11*1), DI
 	CMPB    DI, (R9)(R11*1)
 	CMOVQHI CX, SI
-	JMP     avx2_shared_branch3_absent
+	JMP     avx2_shared_branch3_searched
 
 avx2_shared_branch3_compare:
 	CMPQ    SI, CX
@@ -15651,11 +15784,11 @@ avx2_shared_branch3_absent:
 avx2_shared_branch2_outside_prefix:
 	MOVL    $0x00000001, SI
 	CMPQ    R11, R10
-	JEQ     avx2_shared_branch2_absent
+	JEQ     avx2_shared_branch2_searched
 	MOVBQZX (DI)(R11*1), DI
 	CMPB    DI, (R9)(R11*1)
 	CMOVQHI CX, SI
-	JMP     avx2_shared_branch2_absent
+	JMP     avx2_shared_branch2_searched
 
 avx2_shared_branch2_compare:
 	CMPQ    SI, CX
@@ -15720,11 +15853,11 @@ avx2_shared_branch2_absent:
 avx2_shared_branch1_outside_prefix:
 	MOVL    $0x00000001, SI
 	CMPQ    R11, R10
-	JEQ     avx2_shared_branch1_absent
+	JEQ     avx2_shared_branch1_searched
 	MOVBQZX (DI)(R11*1), DI
 	CMPB    DI, (R9)(R11*1)
 	CMOVQHI CX, SI
-	JMP     avx2_shared_branch1_absent
+	JMP     avx2_shared_branch1_searched
 
 avx2_shared_branch1_compare:
 	CMPQ    SI, CX
@@ -15858,9 +15991,6014 @@ avx2_shared_leaf_equal:
 
 avx2_shared_spilled:
 	XORL AX, AX
+	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
 	VZEROUPPER
 	RET
 
 DATA constffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
 GLOBL constffffffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func putCellSIMD(t uintptr, key []byte, value []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool, done bool)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+TEXT ·putCellSIMD(SB), NOSPLIT, $80-90
+	MOVQ    t+0(FP), AX
+	CMPB    Tree_kernels+0(AX), $0x03
+	JNE     narrow
+	XORL    AX, AX
+	MOVQ    AX, leaf+64(FP)
+	MOVB    AL, done+89(FP)
+	MOVQ    t+0(FP), AX
+	CMPQ    Tree_last+0(AX), $0x00
+	JNE     avx512_write_leaf_hinted
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx512_write_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    AX, CX
+	JAE     avx512_write_lost
+	MOVL    AX, BX
+	SHRL    $0x0e, BX
+	RORXL   $0x16, AX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(BX*8), CX
+	MOVBQZX 25(CX), BX
+	ANDL    $0x1f, BX
+	MOVQ    p+56(FP), SI
+	TESTQ   SI, SI
+	JZ      avx512_write_root_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(SI)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    AX, step_slot+0(DI)
+	MOVQ    BX, path_top+0(SI)
+
+avx512_write_root_recorded:
+	MOVQ BX, 8(SP)
+	MOVQ p+56(FP), AX
+	LEAQ trail_edges+0(AX), AX
+	MOVQ AX, (SP)
+	CMPL BX, $0x00
+	JEQ  avx512_write_level0
+	CMPL BX, $0x01
+	JEQ  avx512_write_level1
+	CMPL BX, $0x02
+	JEQ  avx512_write_level2
+	CMPL BX, $0x03
+	JEQ  avx512_write_level3
+
+avx512_write_level4:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_write_branch4_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_write_branch4_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_write_branch4_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_write_branch4_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_write_branch4_searched
+
+avx512_write_branch4_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx512_write_branch4_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_write_branch4_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_write_branch4_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_branch4_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_branch4_absent
+
+avx512_write_branch4_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_write_branch4_compare
+
+avx512_write_branch4_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+56(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+56(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_write_child4_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_write_child4_recorded:
+	CMPL BX, $0x03
+	JHI  avx512_write_level4
+
+avx512_write_level3:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_write_branch3_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_write_branch3_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_write_branch3_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_write_branch3_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_write_branch3_searched
+
+avx512_write_branch3_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx512_write_branch3_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_write_branch3_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_write_branch3_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_branch3_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_branch3_absent
+
+avx512_write_branch3_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_write_branch3_compare
+
+avx512_write_branch3_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+56(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+56(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_write_child3_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_write_child3_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_write_level2:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_write_branch2_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_write_branch2_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_write_branch2_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_write_branch2_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_write_branch2_searched
+
+avx512_write_branch2_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx512_write_branch2_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_write_branch2_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_write_branch2_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_branch2_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_branch2_absent
+
+avx512_write_branch2_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_write_branch2_compare
+
+avx512_write_branch2_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+56(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+56(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_write_child2_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_write_child2_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_write_level1:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_write_branch1_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_write_branch1_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_write_branch1_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_write_branch1_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_write_branch1_searched
+
+avx512_write_branch1_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx512_write_branch1_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_write_branch1_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_write_branch1_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_branch1_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_branch1_absent
+
+avx512_write_branch1_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_write_branch1_compare
+
+avx512_write_branch1_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+56(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+56(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_write_child1_recorded
+	LEAQ    (BX)(BX*2), BX
+	LEAQ    path_steps+0(DX)(BX*8), BX
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(BX)
+	MOVQ    DX, step_version+0(BX)
+	MOVL    SI, step_slot+0(BX)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(BX)
+
+avx512_write_child1_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_write_level0:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R8
+	LEAQ    (DX)(DX*4), BX
+	LEAQ    34(CX)(BX*2), BX
+	CMPQ    AX, R8
+	CMOVQCS AX, R8
+	XORL    R9, R9
+
+avx512_write_leaf_prefix:
+	VMOVDQU8     (SI)(R9*1), Z0
+	VPCMPB       $0x04, (BX)(R9*1), Z0, K1
+	KMOVQ        K1, R10
+	TZCNTQ       R10, R10
+	ADDQ         R10, R9
+	SUBQ         $0x40, R10
+	ORQ          R9, R10
+	CMPQ         R10, R8
+	JB           avx512_write_leaf_prefix
+	CMPQ         R8, R9
+	CMOVQCS      R8, R9
+	CMPQ         R9, AX
+	JB           avx512_write_leaf_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, BX
+	CMPQ         DI, BX
+	CMOVQCS      DI, BX
+	XORL         R8, R8
+	LEAL         (R8)(BX*8), R9
+	BZHIQ        R9, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         BX, SI
+	MOVQ         $-9223372036854775808, R9
+	CMPQ         BX, DI
+	ADCQ         BX, R9
+	SUBQ         BX, DI
+	ADDQ         R9, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	MOVL         $0x00000040, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU64    (SI), Z0
+
+avx512_write_leaf_tie:
+	LEAQ      32(CX)(DX*8), BX
+	MOVWQZX   (BX)(AX*2), BX
+	ANDL      $0x000003ff, BX
+	VMOVDQU64 (CX)(BX*1), Z1
+	VPCMPUB   $0x02, Z0, Z1, K1
+	KMOVQ     K1, BX
+	VPCMPUB   $0x05, Z0, Z1, K1
+	KMOVQ     K1, R11
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R12
+	SUBQ      R8, R12
+	CMPQ      R12, $0x000000f7
+	JEQ       avx512_write_leaf_compare
+	SBBQ      R10, R10
+	INCQ      R12
+	BZHIQ     R12, R11, R11
+	ANDNQ     R9, R11, R11
+	ANDQ      R10, R11
+	NOTQ      BX
+	BLSMSKQ   BX, R13
+	TESTQ     R13, R11
+	JZ        avx512_write_leaf_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_leaf_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_leaf_absent
+
+avx512_write_leaf_stopped:
+	BZHIQ   R12, BX, BX
+	DECQ    R12
+	ANDQ    R9, BX
+	CMPQ    BX, $0x01
+	SBBQ    BX, BX
+	ANDQ    R10, BX
+	LEAQ    -64(DI), R9
+	SARQ    $0x3f, R9
+	ANDNQ   BX, R9, R9
+	JNZ     avx512_write_leaf_compare
+	MOVQ    DI, R10
+	CMPQ    R10, $0x01
+	ADCQ    $-1, R10
+	XORQ    R10, R12
+	CMOVQNE R9, BX
+	CMPQ    AX, DX
+	CMOVQCC R9, BX
+	NEGL    BX
+
+avx512_write_leaf_searched:
+	MOVQ 8(CX), R9
+	MOVQ t+0(FP), R10
+	CMPQ R9, Tree_frozen+0(R10)
+	JLS  avx512_write_leaf_placed
+	MOVQ t+0(FP), R9
+	CMPQ Tree_last+0(R9), $0x00
+	JNE  avx512_write_leaf_follow
+
+avx512_write_leaf_admitted:
+	MOVQ    value_len+40(FP), R9
+	ADDQ    DI, R9
+	TESTL   BX, BX
+	JNZ     avx512_write_leaf_replace
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(DX*2), R10
+	ANDL    $0x000007ff, R10
+	LEAQ    10(R10)(R9*1), R9
+	CMPQ    R9, $0x00000400
+	JHI     avx512_write_leaf_placed
+	CMPL    DX, $0x3c
+	JAE     avx512_write_leaf_placed
+	MOVL    $0xffffffff, DX
+	MOVQ    t+0(FP), R9
+	CMPQ    DX, Tree_length+0(R9)
+	JLE     avx512_write_leaf_placed
+	MOVL    $0x00000001, DX
+	MOVB    DL, done+89(FP)
+	MOVB    BL, found+88(FP)
+	MOVQ    t+0(FP), DX
+	ADDQ    $0x04, (CX)
+	INCQ    Tree_writes+0(DX)
+	ADDQ    $+1, Tree_length+0(DX)
+	MOVQ    Tree_trail+0(DX), DX
+	MOVQ    (SP), BX
+	MOVQ    8(SP), R9
+	TESTL   R9, R9
+	JZ      avx512_write_insert_counted
+	INCQ    trail_edits+0(DX)
+
+avx512_write_insert_count:
+	MOVQ (BX)(R9*8), DX
+	ADDL $+1, 4(DX)
+	DECL R9
+	JNZ  avx512_write_insert_count
+
+avx512_write_insert_counted:
+	MOVQ      SI, 24(SP)
+	MOVQ      DI, 32(SP)
+	MOVQ      DI, DX
+	CMPQ      DX, $0x01
+	ADCQ      $-1, DX
+	ADDQ      DX, R8
+	MOVQ      R8, 16(SP)
+	MOVBQZX   26(CX), DX
+	MOVQ      32(SP), BX
+	MOVQ      value_len+40(FP), SI
+	ADDQ      SI, BX
+	LEAQ      32(CX)(DX*8), SI
+	MOVWQZX   (SI)(AX*2), SI
+	ANDL      $0x000007ff, SI
+	LEAQ      32(CX)(DX*8), DI
+	MOVWQZX   (DI)(DX*2), DI
+	ANDL      $0x000007ff, DI
+	LEAQ      10(SI)(BX*1), SI
+	LEAQ      10(DI)(BX*1), DI
+	INCL      DX
+	MOVL      $0x00000001, R8
+	IMUL3Q    $0x0a, R8, R9
+	IMUL3Q    $0x0a, DX, R10
+	ADDQ      $0x22, R10
+	LEAQ      ramp<>+1024(SB), R11
+	SUBQ      SI, R11
+	MOVQ      CX, R12
+	SUBQ      R9, R12
+	MOVQ      R12, R9
+	SUBQ      BX, R9
+	LEAQ      -1(SI), R13
+	ANDQ      $-32, R13
+	CMPQ      R13, R10
+	CMOVQLT   R10, R13
+	VMOVDQU   (R12)(R10*1), Y0
+	LEAQ      (R9)(R10*1), R14
+	CMPQ      R14, CX
+	CMOVQCS   CX, R14
+	VMOVDQU   (R11)(R10*1), Y1
+	VPBLENDVB Y1, (R14), Y0, Y0
+	VMOVDQU   (R12)(R13*1), Y1
+	LEAQ      (R9)(R13*1), R14
+	CMPQ      R14, CX
+	CMOVQCS   CX, R14
+	VMOVDQU   (R11)(R13*1), Y2
+	VPBLENDVB Y2, (R14), Y1, Y1
+	LEAQ      31(R10), R10
+	ANDQ      $-32, R10
+	LEAQ      31(DI), DI
+	ANDQ      $-32, DI
+	LEAQ      -32(DI), DI
+	JMP       avx512_insert_cells_test
+
+avx512_insert_cells:
+	MOVQ    R12, R11
+	CMPQ    DI, SI
+	CMOVQGE R9, R11
+	VMOVDQU (R11)(DI*1), Y2
+	VMOVDQU Y2, (CX)(DI*1)
+	ADDQ    $-32, DI
+
+avx512_insert_cells_test:
+	CMPQ         DI, R10
+	JGE          avx512_insert_cells
+	VMOVDQU      Y1, (CX)(R13*1)
+	IMUL3Q       $0x0a, DX, DI
+	ADDQ         $0x22, DI
+	VMOVDQU      Y0, (CX)(DI*1)
+	SUBQ         BX, SI
+	IMUL3Q       $0x0a, DX, DI
+	ADDQ         $0x22, DI
+	XORL         R9, R9
+	LEAQ         32(R9)(AX*8), R9
+	ADDQ         $0x08, R9
+	MOVQ         R9, R10
+	SUBQ         DI, R10
+	ANDQ         $-32, R10
+	ADDQ         DI, R10
+	LEAQ         ramp<>+1024(SB), R11
+	SUBQ         R9, R11
+	XORL         R9, R9
+	LEAQ         32(R9)(DX*8), R9
+	LEAQ         ramp<>+1024(SB), R12
+	SUBQ         R9, R12
+	LEAQ         2(R9)(AX*2), R9
+	LEAQ         ramp<>+1024(SB), R13
+	SUBQ         R9, R13
+	IMUL3Q       $0x0a, R8, R9
+	VMOVD        R9, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        BX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         CX, R14
+	SUBQ         R9, R14
+	LEAQ         (R14)(R8*2), R8
+	MOVQ         R10, R9
+	LEAQ         -32(DI), DI
+	JMP          avx512_insert_directory_test
+
+avx512_insert_directory:
+	VMOVDQU   (R8)(DI*1), Y2
+	VMOVDQU   (R13)(DI*1), Y3
+	VMOVDQU   (CX)(DI*1), Y5
+	VPBLENDVB Y3, (R14)(DI*1), Y2, Y2
+	VPAND     (R12)(DI*1), Y0, Y4
+	VPAND     Y3, Y1, Y3
+	VPADDW    Y4, Y2, Y2
+	VPADDW    Y3, Y2, Y2
+	VMOVDQU   (R11)(DI*1), Y3
+	VPBLENDVB Y3, Y2, Y5, Y2
+	VMOVDQU   Y2, (CX)(DI*1)
+	ADDQ      $-32, DI
+
+avx512_insert_directory_test:
+	CMPQ DI, R9
+	JGE  avx512_insert_directory
+	MOVB DL, 26(CX)
+	MOVQ 16(SP), DI
+	MOVQ DI, 32(CX)(AX*8)
+	LEAQ 32(CX)(DX*8), DX
+	LEAQ (SI)(BX*1), BX
+	MOVW BX, 2(DX)(AX*2)
+	ADDQ CX, SI
+	MOVQ 32(SP), AX
+	LEAQ (SI)(AX*1), CX
+	MOVQ 24(SP), DX
+	XORL BX, BX
+	JMP  avx512_insert_tail_masked_test
+
+avx512_insert_tail_masked:
+	VMOVDQU64 (DX)(BX*1), Z0
+	VMOVDQU64 Z0, (SI)(BX*1)
+	ADDQ      $0x40, BX
+	SUBQ      $0x40, AX
+
+avx512_insert_tail_masked_test:
+	CMPQ       AX, $0x40
+	JHI        avx512_insert_tail_masked
+	MOVQ       $-1, DI
+	BZHIQ      AX, DI, DI
+	KMOVQ      DI, K1
+	VMOVDQU8.Z (DX)(BX*1), K1, Z0
+	VMOVDQU8   Z0, K1, (SI)(BX*1)
+	MOVQ       value_len+40(FP), AX
+	TESTQ      AX, AX
+	JZ         avx512_insert_filled
+	MOVQ       value_base+32(FP), DX
+	XORL       BX, BX
+	JMP        avx512_insert_value_masked_test
+
+avx512_insert_value_masked:
+	VMOVDQU64 (DX)(BX*1), Z0
+	VMOVDQU64 Z0, (CX)(BX*1)
+	ADDQ      $0x40, BX
+	SUBQ      $0x40, AX
+
+avx512_insert_value_masked_test:
+	CMPQ       AX, $0x40
+	JHI        avx512_insert_value_masked
+	MOVQ       $-1, SI
+	BZHIQ      AX, SI, SI
+	KMOVQ      SI, K1
+	VMOVDQU8.Z (DX)(BX*1), K1, Z0
+	VMOVDQU8   Z0, K1, (CX)(BX*1)
+
+avx512_insert_filled:
+	VZEROUPPER
+	RET
+
+avx512_write_leaf_replace:
+	LEAQ    32(CX)(DX*8), SI
+	MOVWQZX (SI)(AX*2), SI
+	ANDL    $0x000007ff, SI
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX 2(DX)(AX*2), DX
+	SUBQ    SI, DX
+	CMPQ    DX, R9
+	JNE     avx512_write_leaf_placed
+	MOVL    $0x00000001, AX
+	MOVB    AL, done+89(FP)
+	MOVB    BL, found+88(FP)
+	MOVQ    t+0(FP), AX
+	ADDQ    $0x04, (CX)
+	INCQ    Tree_writes+0(AX)
+	ADDQ    DI, SI
+	LEAQ    (CX)(SI*1), AX
+	MOVQ    value_len+40(FP), CX
+	TESTQ   CX, CX
+	JZ      avx512_replace_filled
+	MOVQ    value_base+32(FP), DX
+	XORL    BX, BX
+	JMP     avx512_replace_value_masked_test
+
+avx512_replace_value_masked:
+	VMOVDQU64 (DX)(BX*1), Z0
+	VMOVDQU64 Z0, (AX)(BX*1)
+	ADDQ      $0x40, BX
+	SUBQ      $0x40, CX
+
+avx512_replace_value_masked_test:
+	CMPQ       CX, $0x40
+	JHI        avx512_replace_value_masked
+	MOVQ       $-1, SI
+	BZHIQ      CX, SI, SI
+	KMOVQ      SI, K1
+	VMOVDQU8.Z (DX)(BX*1), K1, Z0
+	VMOVDQU8   Z0, K1, (AX)(BX*1)
+
+avx512_replace_filled:
+	VZEROUPPER
+	RET
+
+avx512_write_leaf_placed:
+	MOVQ t+0(FP), DX
+	CMPQ Tree_last+0(DX), $0x00
+	JNE  avx512_write_spilled
+	MOVQ (CX), DX
+	ORQ  $0x01, DX
+	MOVQ CX, leaf+64(FP)
+	MOVQ DX, version+72(FP)
+	MOVQ AX, index+80(FP)
+	MOVB BL, found+88(FP)
+	VZEROUPPER
+	RET
+
+avx512_write_lost:
+	XORL  CX, CX
+	MOVQ  p+56(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+64(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+72(FP)
+	MOVQ  CX, index+80(FP)
+	MOVB  CL, found+88(FP)
+	TESTQ DX, DX
+	JZ    avx512_write_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx512_write_no_path:
+	VZEROUPPER
+	RET
+
+avx512_write_branch4_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_write_branch4_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_branch4_searched
+
+avx512_write_branch4_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_branch4_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_branch4_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_write_branch4_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_write_branch4_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_write_branch4_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_write_branch4_absent
+	JEQ      avx512_write_branch4_equal
+	INCQ     AX
+	JMP      avx512_write_branch4_compare
+
+avx512_write_branch4_equal:
+	INCQ AX
+	JMP  avx512_write_branch4_searched
+
+avx512_write_branch4_absent:
+	JMP avx512_write_branch4_searched
+
+avx512_write_branch3_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_write_branch3_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_branch3_searched
+
+avx512_write_branch3_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_branch3_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_branch3_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_write_branch3_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_write_branch3_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_write_branch3_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_write_branch3_absent
+	JEQ      avx512_write_branch3_equal
+	INCQ     AX
+	JMP      avx512_write_branch3_compare
+
+avx512_write_branch3_equal:
+	INCQ AX
+	JMP  avx512_write_branch3_searched
+
+avx512_write_branch3_absent:
+	JMP avx512_write_branch3_searched
+
+avx512_write_branch2_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_write_branch2_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_branch2_searched
+
+avx512_write_branch2_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_branch2_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_branch2_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_write_branch2_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_write_branch2_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_write_branch2_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_write_branch2_absent
+	JEQ      avx512_write_branch2_equal
+	INCQ     AX
+	JMP      avx512_write_branch2_compare
+
+avx512_write_branch2_equal:
+	INCQ AX
+	JMP  avx512_write_branch2_searched
+
+avx512_write_branch2_absent:
+	JMP avx512_write_branch2_searched
+
+avx512_write_branch1_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_write_branch1_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_branch1_searched
+
+avx512_write_branch1_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_branch1_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_branch1_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_write_branch1_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_write_branch1_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_write_branch1_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_write_branch1_absent
+	JEQ      avx512_write_branch1_equal
+	INCQ     AX
+	JMP      avx512_write_branch1_compare
+
+avx512_write_branch1_equal:
+	INCQ AX
+	JMP  avx512_write_branch1_searched
+
+avx512_write_branch1_absent:
+	JMP avx512_write_branch1_searched
+
+avx512_write_leaf_outside_prefix:
+	MOVL    $0x00000000, AX
+	CMPQ    R9, R8
+	JEQ     avx512_write_leaf_outside
+	MOVBQZX (SI)(R9*1), SI
+	CMPB    SI, (BX)(R9*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_leaf_outside
+
+avx512_write_leaf_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_leaf_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_leaf_absent
+	MOVQ    32(CX)(AX*8), BX
+	XORQ    R8, BX
+	SHRQ    $0x08, BX
+	JNZ     avx512_write_leaf_absent
+	MOVBQZX 32(CX)(AX*8), BX
+	CMPB    BL, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, BL
+	CMPQ    DI, BX
+	CMOVQCS DI, BX
+	LEAQ    32(CX)(DX*8), R9
+	MOVWQZX (R9)(AX*2), R9
+	ANDL    $0x000003ff, R9
+	ADDQ    CX, R9
+	XORL    R10, R10
+
+avx512_write_leaf_tail:
+	VMOVDQU8 (SI)(R10*1), Z0
+	VPCMPB   $0x04, (R9)(R10*1), Z0, K1
+	KMOVQ    K1, R11
+	TZCNTQ   R11, R11
+	ADDQ     R11, R10
+	SUBQ     $0x40, R11
+	ORQ      R10, R11
+	CMPQ     R11, BX
+	JB       avx512_write_leaf_tail
+	CMPQ     BX, R10
+	CMOVQCS  BX, R10
+	MOVBQZX  (R9)(R10*1), R11
+	MOVBQZX  (SI)(R10*1), R9
+	SUBQ     R9, R11
+	MOVBQZX  32(CX)(AX*8), R9
+	SUBQ     $0x07, R9
+	SUBQ     DI, R9
+	CMPQ     R10, BX
+	CMOVQEQ  R9, R11
+	TESTQ    R11, R11
+	JG       avx512_write_leaf_absent
+	JEQ      avx512_write_leaf_equal
+	INCQ     AX
+	JMP      avx512_write_leaf_compare
+
+avx512_write_leaf_absent:
+	MOVL $0x00000000, BX
+	JMP  avx512_write_leaf_searched
+
+avx512_write_leaf_equal:
+	MOVL $0x00000001, BX
+	JMP  avx512_write_leaf_searched
+
+avx512_write_leaf_outside:
+	XORL BX, BX
+	JMP  avx512_write_leaf_placed
+
+avx512_write_leaf_hinted:
+	MOVQ  t+0(FP), AX
+	CMPB  Tree_last+4+0(AX), $0x01
+	JEQ   avx512_write_leaf_front
+	MOVQ  t+0(FP), CX
+	MOVQ  Tree_trail+0(CX), AX
+	TESTQ AX, AX
+	JZ    avx512_write_spilled
+	MOVQ  Tree_writes+0(CX), CX
+	SUBQ  trail_edits+0(AX), CX
+	CMPQ  CX, trail_back+spine_shape+0(AX)
+	JNE   avx512_write_spilled
+	MOVQ  trail_back+spine_leaf+0(AX), CX
+	TESTQ CX, CX
+	JZ    avx512_write_spilled
+	MOVQ  trail_back+spine_top+0(AX), DX
+	MOVQ  DX, 8(SP)
+	LEAQ  trail_back+spine_edges+0(AX), AX
+	MOVQ  AX, (SP)
+	JMP   avx512_write_level0
+
+avx512_write_leaf_front:
+	MOVQ  t+0(FP), CX
+	MOVQ  Tree_trail+0(CX), AX
+	TESTQ AX, AX
+	JZ    avx512_write_spilled
+	MOVQ  Tree_writes+0(CX), CX
+	SUBQ  trail_edits+0(AX), CX
+	CMPQ  CX, trail_front+spine_shape+0(AX)
+	JNE   avx512_write_spilled
+	MOVQ  trail_front+spine_leaf+0(AX), CX
+	TESTQ CX, CX
+	JZ    avx512_write_spilled
+	MOVQ  trail_front+spine_top+0(AX), DX
+	MOVQ  DX, 8(SP)
+	LEAQ  trail_front+spine_edges+0(AX), AX
+	MOVQ  AX, (SP)
+	JMP   avx512_write_level0
+
+avx512_write_leaf_follow:
+	MOVQ  t+0(FP), R9
+	CMPQ  AX, DX
+	JEQ   avx512_write_leaf_last
+	CMPB  Tree_last+4+0(R9), $0x01
+	JEQ   avx512_write_leaf_admitted
+	CMPB  Tree_last+4+0(R9), $0x03
+	JNE   avx512_write_leaf_placed
+	TESTQ AX, AX
+	JZ    avx512_write_leaf_placed
+	JMP   avx512_write_leaf_admitted
+
+avx512_write_leaf_last:
+	CMPB  Tree_last+4+0(R9), $0x01
+	JEQ   avx512_write_leaf_placed
+	TESTQ AX, AX
+	JZ    avx512_write_leaf_placed
+	JMP   avx512_write_leaf_admitted
+
+avx512_write_spilled:
+	XORL AX, AX
+	MOVQ AX, leaf+64(FP)
+	MOVQ AX, version+72(FP)
+	VZEROUPPER
+	RET
+
+narrow:
+	XORL    AX, AX
+	MOVQ    AX, leaf+64(FP)
+	MOVB    AL, done+89(FP)
+	MOVQ    t+0(FP), AX
+	CMPQ    Tree_last+0(AX), $0x00
+	JNE     avx2_write_leaf_hinted
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx2_write_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    AX, CX
+	JAE     avx2_write_lost
+	MOVL    AX, BX
+	SHRL    $0x0e, BX
+	RORXL   $0x16, AX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(BX*8), CX
+	MOVBQZX 25(CX), BX
+	ANDL    $0x1f, BX
+	MOVQ    p+56(FP), SI
+	TESTQ   SI, SI
+	JZ      avx2_write_root_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(SI)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    AX, step_slot+0(DI)
+	MOVQ    BX, path_top+0(SI)
+
+avx2_write_root_recorded:
+	MOVQ BX, 48(SP)
+	MOVQ p+56(FP), AX
+	LEAQ trail_edges+0(AX), AX
+	MOVQ AX, 40(SP)
+	CMPL BX, $0x00
+	JEQ  avx2_write_level0
+	CMPL BX, $0x01
+	JEQ  avx2_write_level1
+	CMPL BX, $0x02
+	JEQ  avx2_write_level2
+	CMPL BX, $0x03
+	JEQ  avx2_write_level3
+
+avx2_write_level4:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_write_branch4_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_write_branch4_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_write_branch4_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_write_branch4_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_write_branch4_searched
+
+avx2_write_branch4_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx2_write_branch4_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_write_branch4_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_write_branch4_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_branch4_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_branch4_absent
+
+avx2_write_branch4_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_write_branch4_compare
+
+avx2_write_branch4_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+56(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+56(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_write_child4_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_write_child4_recorded:
+	CMPL BX, $0x03
+	JHI  avx2_write_level4
+
+avx2_write_level3:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_write_branch3_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_write_branch3_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_write_branch3_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_write_branch3_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_write_branch3_searched
+
+avx2_write_branch3_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx2_write_branch3_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_write_branch3_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_write_branch3_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_branch3_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_branch3_absent
+
+avx2_write_branch3_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_write_branch3_compare
+
+avx2_write_branch3_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+56(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+56(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_write_child3_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_write_child3_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_write_level2:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_write_branch2_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_write_branch2_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_write_branch2_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_write_branch2_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_write_branch2_searched
+
+avx2_write_branch2_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx2_write_branch2_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_write_branch2_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_write_branch2_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_branch2_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_branch2_absent
+
+avx2_write_branch2_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_write_branch2_compare
+
+avx2_write_branch2_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+56(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+56(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_write_child2_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_write_child2_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_write_level1:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_write_branch1_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_write_branch1_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_write_branch1_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_write_branch1_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_write_branch1_searched
+
+avx2_write_branch1_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx2_write_branch1_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_write_branch1_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_write_branch1_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_branch1_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_branch1_absent
+
+avx2_write_branch1_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_write_branch1_compare
+
+avx2_write_branch1_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+56(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+56(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_write_child1_recorded
+	LEAQ    (BX)(BX*2), BX
+	LEAQ    path_steps+0(DX)(BX*8), BX
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(BX)
+	MOVQ    DX, step_version+0(BX)
+	MOVL    SI, step_slot+0(BX)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(BX)
+
+avx2_write_child1_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_write_level0:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R8
+	LEAQ    (DX)(DX*4), BX
+	LEAQ    34(CX)(BX*2), BX
+	CMPQ    AX, R8
+	CMOVQCS AX, R8
+	XORL    R9, R9
+
+avx2_write_leaf_prefix:
+	VMOVDQU      (SI)(R9*1), Y0
+	VPCMPEQB     (BX)(R9*1), Y0, Y0
+	VPMOVMSKB    Y0, R10
+	VMOVDQU      32(SI)(R9*1), Y0
+	VPCMPEQB     32(BX)(R9*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	TZCNTQ       R10, R10
+	ADDQ         R10, R9
+	SUBQ         $0x40, R10
+	ORQ          R9, R10
+	CMPQ         R10, R8
+	JB           avx2_write_leaf_prefix
+	CMPQ         R8, R9
+	CMOVQCS      R8, R9
+	CMPQ         R9, AX
+	JB           avx2_write_leaf_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, BX
+	CMPQ         DI, BX
+	CMOVQCS      DI, BX
+	XORL         R8, R8
+	LEAL         (R8)(BX*8), R9
+	BZHIQ        R9, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         BX, SI
+	MOVQ         $-9223372036854775808, R9
+	CMPQ         BX, DI
+	ADCQ         BX, R9
+	SUBQ         BX, DI
+	ADDQ         R9, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
+	SHLQ         $0x20, BX
+	ORQ          BX, AX
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         DX, BX
+	ANDL         $0x3f, BX
+	ANDQ         (R9)(BX*8), AX
+	POPCNTQ      AX, AX
+	MOVL         $0x00000040, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+	VMOVDQU      32(SI), Y1
+
+avx2_write_leaf_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y2
+	VPMINUB   Y2, Y0, Y3
+	VPCMPEQB  Y3, Y2, Y2
+	VPMOVMSKB Y2, BX
+	VPCMPEQB  Y3, Y0, Y2
+	VPMOVMSKB Y2, R11
+	VMOVDQU   32(CX)(R10*1), Y2
+	VPMINUB   Y2, Y1, Y3
+	VPCMPEQB  Y3, Y2, Y2
+	VPMOVMSKB Y2, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, BX
+	VPCMPEQB  Y3, Y1, Y2
+	VPMOVMSKB Y2, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, R11
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R12
+	SUBQ      R8, R12
+	CMPQ      R12, $0x000000f7
+	JEQ       avx2_write_leaf_compare
+	SBBQ      R10, R10
+	INCQ      R12
+	BZHIQ     R12, R11, R11
+	ANDNQ     R9, R11, R11
+	ANDQ      R10, R11
+	NOTQ      BX
+	BLSMSKQ   BX, R13
+	TESTQ     R13, R11
+	JZ        avx2_write_leaf_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_leaf_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_leaf_absent
+
+avx2_write_leaf_stopped:
+	BZHIQ   R12, BX, BX
+	DECQ    R12
+	ANDQ    R9, BX
+	CMPQ    BX, $0x01
+	SBBQ    BX, BX
+	ANDQ    R10, BX
+	LEAQ    -64(DI), R9
+	SARQ    $0x3f, R9
+	ANDNQ   BX, R9, R9
+	JNZ     avx2_write_leaf_compare
+	MOVQ    DI, R10
+	CMPQ    R10, $0x01
+	ADCQ    $-1, R10
+	XORQ    R10, R12
+	CMOVQNE R9, BX
+	CMPQ    AX, DX
+	CMOVQCC R9, BX
+	NEGL    BX
+
+avx2_write_leaf_searched:
+	MOVQ 8(CX), R9
+	MOVQ t+0(FP), R10
+	CMPQ R9, Tree_frozen+0(R10)
+	JLS  avx2_write_leaf_placed
+	MOVQ t+0(FP), R9
+	CMPQ Tree_last+0(R9), $0x00
+	JNE  avx2_write_leaf_follow
+
+avx2_write_leaf_admitted:
+	MOVQ    value_len+40(FP), R9
+	ADDQ    DI, R9
+	TESTL   BX, BX
+	JNZ     avx2_write_leaf_replace
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(DX*2), R10
+	ANDL    $0x000007ff, R10
+	LEAQ    10(R10)(R9*1), R9
+	CMPQ    R9, $0x00000400
+	JHI     avx2_write_leaf_placed
+	CMPL    DX, $0x3c
+	JAE     avx2_write_leaf_placed
+	MOVL    $0xffffffff, DX
+	MOVQ    t+0(FP), R9
+	CMPQ    DX, Tree_length+0(R9)
+	JLE     avx2_write_leaf_placed
+	MOVL    $0x00000001, DX
+	MOVB    DL, done+89(FP)
+	MOVB    BL, found+88(FP)
+	MOVQ    t+0(FP), DX
+	ADDQ    $0x04, (CX)
+	INCQ    Tree_writes+0(DX)
+	ADDQ    $+1, Tree_length+0(DX)
+	MOVQ    Tree_trail+0(DX), DX
+	MOVQ    40(SP), BX
+	MOVQ    48(SP), R9
+	TESTL   R9, R9
+	JZ      avx2_write_insert_counted
+	INCQ    trail_edits+0(DX)
+
+avx2_write_insert_count:
+	MOVQ (BX)(R9*8), DX
+	ADDL $+1, 4(DX)
+	DECL R9
+	JNZ  avx2_write_insert_count
+
+avx2_write_insert_counted:
+	MOVQ      SI, 64(SP)
+	MOVQ      DI, 72(SP)
+	MOVQ      DI, DX
+	CMPQ      DX, $0x01
+	ADCQ      $-1, DX
+	ADDQ      DX, R8
+	MOVQ      R8, 56(SP)
+	MOVBQZX   26(CX), DX
+	MOVQ      72(SP), BX
+	MOVQ      value_len+40(FP), SI
+	ADDQ      SI, BX
+	LEAQ      32(CX)(DX*8), SI
+	MOVWQZX   (SI)(AX*2), SI
+	ANDL      $0x000007ff, SI
+	LEAQ      32(CX)(DX*8), DI
+	MOVWQZX   (DI)(DX*2), DI
+	ANDL      $0x000007ff, DI
+	LEAQ      10(SI)(BX*1), SI
+	LEAQ      10(DI)(BX*1), DI
+	INCL      DX
+	MOVL      $0x00000001, R8
+	IMUL3Q    $0x0a, R8, R9
+	IMUL3Q    $0x0a, DX, R10
+	ADDQ      $0x22, R10
+	LEAQ      ramp<>+1024(SB), R11
+	SUBQ      SI, R11
+	MOVQ      CX, R12
+	SUBQ      R9, R12
+	MOVQ      R12, R9
+	SUBQ      BX, R9
+	LEAQ      -1(SI), R13
+	ANDQ      $-32, R13
+	CMPQ      R13, R10
+	CMOVQLT   R10, R13
+	VMOVDQU   (R12)(R10*1), Y0
+	LEAQ      (R9)(R10*1), R14
+	CMPQ      R14, CX
+	CMOVQCS   CX, R14
+	VMOVDQU   (R11)(R10*1), Y1
+	VPBLENDVB Y1, (R14), Y0, Y0
+	VMOVDQU   (R12)(R13*1), Y1
+	LEAQ      (R9)(R13*1), R14
+	CMPQ      R14, CX
+	CMOVQCS   CX, R14
+	VMOVDQU   (R11)(R13*1), Y2
+	VPBLENDVB Y2, (R14), Y1, Y1
+	LEAQ      31(R10), R10
+	ANDQ      $-32, R10
+	LEAQ      31(DI), DI
+	ANDQ      $-32, DI
+	LEAQ      -32(DI), DI
+	JMP       avx2_insert_cells_test
+
+avx2_insert_cells:
+	MOVQ    R12, R11
+	CMPQ    DI, SI
+	CMOVQGE R9, R11
+	VMOVDQU (R11)(DI*1), Y2
+	VMOVDQU Y2, (CX)(DI*1)
+	ADDQ    $-32, DI
+
+avx2_insert_cells_test:
+	CMPQ         DI, R10
+	JGE          avx2_insert_cells
+	VMOVDQU      Y1, (CX)(R13*1)
+	IMUL3Q       $0x0a, DX, DI
+	ADDQ         $0x22, DI
+	VMOVDQU      Y0, (CX)(DI*1)
+	SUBQ         BX, SI
+	IMUL3Q       $0x0a, DX, DI
+	ADDQ         $0x22, DI
+	XORL         R9, R9
+	LEAQ         32(R9)(AX*8), R9
+	ADDQ         $0x08, R9
+	MOVQ         R9, R10
+	SUBQ         DI, R10
+	ANDQ         $-32, R10
+	ADDQ         DI, R10
+	LEAQ         ramp<>+1024(SB), R11
+	SUBQ         R9, R11
+	XORL         R9, R9
+	LEAQ         32(R9)(DX*8), R9
+	LEAQ         ramp<>+1024(SB), R12
+	SUBQ         R9, R12
+	LEAQ         2(R9)(AX*2), R9
+	LEAQ         ramp<>+1024(SB), R13
+	SUBQ         R9, R13
+	IMUL3Q       $0x0a, R8, R9
+	VMOVD        R9, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        BX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         CX, R14
+	SUBQ         R9, R14
+	LEAQ         (R14)(R8*2), R8
+	MOVQ         R10, R9
+	LEAQ         -32(DI), DI
+	JMP          avx2_insert_directory_test
+
+avx2_insert_directory:
+	VMOVDQU   (R8)(DI*1), Y2
+	VMOVDQU   (R13)(DI*1), Y3
+	VMOVDQU   (CX)(DI*1), Y5
+	VPBLENDVB Y3, (R14)(DI*1), Y2, Y2
+	VPAND     (R12)(DI*1), Y0, Y4
+	VPAND     Y3, Y1, Y3
+	VPADDW    Y4, Y2, Y2
+	VPADDW    Y3, Y2, Y2
+	VMOVDQU   (R11)(DI*1), Y3
+	VPBLENDVB Y3, Y2, Y5, Y2
+	VMOVDQU   Y2, (CX)(DI*1)
+	ADDQ      $-32, DI
+
+avx2_insert_directory_test:
+	CMPQ  DI, R9
+	JGE   avx2_insert_directory
+	MOVB  DL, 26(CX)
+	MOVQ  56(SP), DI
+	MOVQ  DI, 32(CX)(AX*8)
+	LEAQ  32(CX)(DX*8), DX
+	LEAQ  (SI)(BX*1), BX
+	MOVW  BX, 2(DX)(AX*2)
+	ADDQ  CX, SI
+	MOVQ  72(SP), AX
+	LEAQ  (SI)(AX*1), CX
+	MOVQ  64(SP), DX
+	XORL  BX, BX
+	LEAQ  -32(AX), DI
+	TESTQ DI, DI
+	JL    avx2_insert_tail_32_short
+
+avx2_insert_tail_32:
+	VMOVDQU (DX)(BX*1), Y0
+	VMOVDQU Y0, (SI)(BX*1)
+	VMOVDQU (DX)(DI*1), Y0
+	VMOVDQU Y0, (SI)(DI*1)
+	ADDQ    $0x20, BX
+	CMPQ    BX, DI
+	JL      avx2_insert_tail_32
+	JMP     avx2_insert_tail_copied
+
+avx2_insert_tail_32_short:
+	NOP
+	XORL  BX, BX
+	LEAQ  -8(AX), DI
+	TESTQ DI, DI
+	JL    avx2_insert_tail_8_short
+
+avx2_insert_tail_8:
+	MOVQ (DX)(BX*1), AX
+	MOVQ AX, (SI)(BX*1)
+	MOVQ (DX)(DI*1), AX
+	MOVQ AX, (SI)(DI*1)
+	ADDQ $0x08, BX
+	CMPQ BX, DI
+	JL   avx2_insert_tail_8
+	JMP  avx2_insert_tail_copied
+
+avx2_insert_tail_8_short:
+	NOP
+	XORL  BX, BX
+	LEAQ  -1(AX), DI
+	TESTQ DI, DI
+	JL    avx2_insert_tail_1_short
+
+avx2_insert_tail_1:
+	MOVB (DX)(BX*1), AL
+	MOVB AL, (SI)(BX*1)
+	MOVB (DX)(DI*1), AL
+	MOVB AL, (SI)(DI*1)
+	ADDQ $0x01, BX
+	CMPQ BX, DI
+	JL   avx2_insert_tail_1
+	JMP  avx2_insert_tail_copied
+
+avx2_insert_tail_1_short:
+	NOP
+
+avx2_insert_tail_copied:
+	MOVQ  value_len+40(FP), AX
+	TESTQ AX, AX
+	JZ    avx2_insert_filled
+	MOVQ  value_base+32(FP), DX
+	XORL  BX, BX
+	LEAQ  -32(AX), SI
+	TESTQ SI, SI
+	JL    avx2_insert_value_32_short
+
+avx2_insert_value_32:
+	VMOVDQU (DX)(BX*1), Y0
+	VMOVDQU Y0, (CX)(BX*1)
+	VMOVDQU (DX)(SI*1), Y0
+	VMOVDQU Y0, (CX)(SI*1)
+	ADDQ    $0x20, BX
+	CMPQ    BX, SI
+	JL      avx2_insert_value_32
+	JMP     avx2_insert_value_copied
+
+avx2_insert_value_32_short:
+	NOP
+	XORL  BX, BX
+	LEAQ  -8(AX), SI
+	TESTQ SI, SI
+	JL    avx2_insert_value_8_short
+
+avx2_insert_value_8:
+	MOVQ (DX)(BX*1), AX
+	MOVQ AX, (CX)(BX*1)
+	MOVQ (DX)(SI*1), AX
+	MOVQ AX, (CX)(SI*1)
+	ADDQ $0x08, BX
+	CMPQ BX, SI
+	JL   avx2_insert_value_8
+	JMP  avx2_insert_value_copied
+
+avx2_insert_value_8_short:
+	NOP
+	XORL  BX, BX
+	LEAQ  -1(AX), SI
+	TESTQ SI, SI
+	JL    avx2_insert_value_1_short
+
+avx2_insert_value_1:
+	MOVB (DX)(BX*1), AL
+	MOVB AL, (CX)(BX*1)
+	MOVB (DX)(SI*1), AL
+	MOVB AL, (CX)(SI*1)
+	ADDQ $0x01, BX
+	CMPQ BX, SI
+	JL   avx2_insert_value_1
+	JMP  avx2_insert_value_copied
+
+avx2_insert_value_1_short:
+	NOP
+
+avx2_insert_value_copied:
+avx2_insert_filled:
+	VZEROUPPER
+	RET
+
+avx2_write_leaf_replace:
+	LEAQ    32(CX)(DX*8), SI
+	MOVWQZX (SI)(AX*2), SI
+	ANDL    $0x000007ff, SI
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX 2(DX)(AX*2), DX
+	SUBQ    SI, DX
+	CMPQ    DX, R9
+	JNE     avx2_write_leaf_placed
+	MOVL    $0x00000001, AX
+	MOVB    AL, done+89(FP)
+	MOVB    BL, found+88(FP)
+	MOVQ    t+0(FP), AX
+	ADDQ    $0x04, (CX)
+	INCQ    Tree_writes+0(AX)
+	ADDQ    DI, SI
+	LEAQ    (CX)(SI*1), AX
+	MOVQ    value_len+40(FP), CX
+	TESTQ   CX, CX
+	JZ      avx2_replace_filled
+	MOVQ    value_base+32(FP), DX
+	XORL    BX, BX
+	LEAQ    -32(CX), SI
+	TESTQ   SI, SI
+	JL      avx2_replace_value_32_short
+
+avx2_replace_value_32:
+	VMOVDQU (DX)(BX*1), Y0
+	VMOVDQU Y0, (AX)(BX*1)
+	VMOVDQU (DX)(SI*1), Y0
+	VMOVDQU Y0, (AX)(SI*1)
+	ADDQ    $0x20, BX
+	CMPQ    BX, SI
+	JL      avx2_replace_value_32
+	JMP     avx2_replace_value_copied
+
+avx2_replace_value_32_short:
+	NOP
+	XORL  BX, BX
+	LEAQ  -8(CX), SI
+	TESTQ SI, SI
+	JL    avx2_replace_value_8_short
+
+avx2_replace_value_8:
+	MOVQ (DX)(BX*1), CX
+	MOVQ CX, (AX)(BX*1)
+	MOVQ (DX)(SI*1), CX
+	MOVQ CX, (AX)(SI*1)
+	ADDQ $0x08, BX
+	CMPQ BX, SI
+	JL   avx2_replace_value_8
+	JMP  avx2_replace_value_copied
+
+avx2_replace_value_8_short:
+	NOP
+	XORL  BX, BX
+	LEAQ  -1(CX), SI
+	TESTQ SI, SI
+	JL    avx2_replace_value_1_short
+
+avx2_replace_value_1:
+	MOVB (DX)(BX*1), CL
+	MOVB CL, (AX)(BX*1)
+	MOVB (DX)(SI*1), CL
+	MOVB CL, (AX)(SI*1)
+	ADDQ $0x01, BX
+	CMPQ BX, SI
+	JL   avx2_replace_value_1
+	JMP  avx2_replace_value_copied
+
+avx2_replace_value_1_short:
+	NOP
+
+avx2_replace_value_copied:
+avx2_replace_filled:
+	VZEROUPPER
+	RET
+
+avx2_write_leaf_placed:
+	MOVQ t+0(FP), DX
+	CMPQ Tree_last+0(DX), $0x00
+	JNE  avx2_write_spilled
+	MOVQ (CX), DX
+	ORQ  $0x01, DX
+	MOVQ CX, leaf+64(FP)
+	MOVQ DX, version+72(FP)
+	MOVQ AX, index+80(FP)
+	MOVB BL, found+88(FP)
+	VZEROUPPER
+	RET
+
+avx2_write_lost:
+	XORL  CX, CX
+	MOVQ  p+56(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+64(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+72(FP)
+	MOVQ  CX, index+80(FP)
+	MOVB  CL, found+88(FP)
+	TESTQ DX, DX
+	JZ    avx2_write_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx2_write_no_path:
+	VZEROUPPER
+	RET
+
+avx2_write_branch4_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_write_branch4_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_branch4_searched
+
+avx2_write_branch4_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_branch4_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_branch4_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_write_branch4_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_write_branch4_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_write_branch4_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_write_branch4_absent
+	JEQ       avx2_write_branch4_equal
+	INCQ      AX
+	JMP       avx2_write_branch4_compare
+
+avx2_write_branch4_equal:
+	INCQ AX
+	JMP  avx2_write_branch4_searched
+
+avx2_write_branch4_absent:
+	JMP avx2_write_branch4_searched
+
+avx2_write_branch3_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_write_branch3_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_branch3_searched
+
+avx2_write_branch3_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_branch3_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_branch3_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_write_branch3_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_write_branch3_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_write_branch3_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_write_branch3_absent
+	JEQ       avx2_write_branch3_equal
+	INCQ      AX
+	JMP       avx2_write_branch3_compare
+
+avx2_write_branch3_equal:
+	INCQ AX
+	JMP  avx2_write_branch3_searched
+
+avx2_write_branch3_absent:
+	JMP avx2_write_branch3_searched
+
+avx2_write_branch2_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_write_branch2_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_branch2_searched
+
+avx2_write_branch2_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_branch2_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_branch2_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_write_branch2_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_write_branch2_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_write_branch2_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_write_branch2_absent
+	JEQ       avx2_write_branch2_equal
+	INCQ      AX
+	JMP       avx2_write_branch2_compare
+
+avx2_write_branch2_equal:
+	INCQ AX
+	JMP  avx2_write_branch2_searched
+
+avx2_write_branch2_absent:
+	JMP avx2_write_branch2_searched
+
+avx2_write_branch1_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_write_branch1_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_branch1_searched
+
+avx2_write_branch1_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_branch1_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_branch1_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_write_branch1_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_write_branch1_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_write_branch1_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_write_branch1_absent
+	JEQ       avx2_write_branch1_equal
+	INCQ      AX
+	JMP       avx2_write_branch1_compare
+
+avx2_write_branch1_equal:
+	INCQ AX
+	JMP  avx2_write_branch1_searched
+
+avx2_write_branch1_absent:
+	JMP avx2_write_branch1_searched
+
+avx2_write_leaf_outside_prefix:
+	MOVL    $0x00000000, AX
+	CMPQ    R9, R8
+	JEQ     avx2_write_leaf_outside
+	MOVBQZX (SI)(R9*1), SI
+	CMPB    SI, (BX)(R9*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_leaf_outside
+
+avx2_write_leaf_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_leaf_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_leaf_absent
+	MOVQ    32(CX)(AX*8), BX
+	XORQ    R8, BX
+	SHRQ    $0x08, BX
+	JNZ     avx2_write_leaf_absent
+	MOVBQZX 32(CX)(AX*8), BX
+	CMPB    BL, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, BL
+	CMPQ    DI, BX
+	CMOVQCS DI, BX
+	LEAQ    32(CX)(DX*8), R9
+	MOVWQZX (R9)(AX*2), R9
+	ANDL    $0x000003ff, R9
+	ADDQ    CX, R9
+	XORL    R10, R10
+
+avx2_write_leaf_tail:
+	VMOVDQU   (SI)(R10*1), Y0
+	VPCMPEQB  (R9)(R10*1), Y0, Y0
+	VPMOVMSKB Y0, R11
+	VMOVDQU   32(SI)(R10*1), Y0
+	VPCMPEQB  32(R9)(R10*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	NOTQ      R11
+	TZCNTQ    R11, R11
+	ADDQ      R11, R10
+	SUBQ      $0x40, R11
+	ORQ       R10, R11
+	CMPQ      R11, BX
+	JB        avx2_write_leaf_tail
+	CMPQ      BX, R10
+	CMOVQCS   BX, R10
+	MOVBQZX   (R9)(R10*1), R11
+	MOVBQZX   (SI)(R10*1), R9
+	SUBQ      R9, R11
+	MOVBQZX   32(CX)(AX*8), R9
+	SUBQ      $0x07, R9
+	SUBQ      DI, R9
+	CMPQ      R10, BX
+	CMOVQEQ   R9, R11
+	TESTQ     R11, R11
+	JG        avx2_write_leaf_absent
+	JEQ       avx2_write_leaf_equal
+	INCQ      AX
+	JMP       avx2_write_leaf_compare
+
+avx2_write_leaf_absent:
+	MOVL $0x00000000, BX
+	JMP  avx2_write_leaf_searched
+
+avx2_write_leaf_equal:
+	MOVL $0x00000001, BX
+	JMP  avx2_write_leaf_searched
+
+avx2_write_leaf_outside:
+	XORL BX, BX
+	JMP  avx2_write_leaf_placed
+
+avx2_write_leaf_hinted:
+	MOVQ  t+0(FP), AX
+	CMPB  Tree_last+4+0(AX), $0x01
+	JEQ   avx2_write_leaf_front
+	MOVQ  t+0(FP), CX
+	MOVQ  Tree_trail+0(CX), AX
+	TESTQ AX, AX
+	JZ    avx2_write_spilled
+	MOVQ  Tree_writes+0(CX), CX
+	SUBQ  trail_edits+0(AX), CX
+	CMPQ  CX, trail_back+spine_shape+0(AX)
+	JNE   avx2_write_spilled
+	MOVQ  trail_back+spine_leaf+0(AX), CX
+	TESTQ CX, CX
+	JZ    avx2_write_spilled
+	MOVQ  trail_back+spine_top+0(AX), DX
+	MOVQ  DX, 48(SP)
+	LEAQ  trail_back+spine_edges+0(AX), AX
+	MOVQ  AX, 40(SP)
+	JMP   avx2_write_level0
+
+avx2_write_leaf_front:
+	MOVQ  t+0(FP), CX
+	MOVQ  Tree_trail+0(CX), AX
+	TESTQ AX, AX
+	JZ    avx2_write_spilled
+	MOVQ  Tree_writes+0(CX), CX
+	SUBQ  trail_edits+0(AX), CX
+	CMPQ  CX, trail_front+spine_shape+0(AX)
+	JNE   avx2_write_spilled
+	MOVQ  trail_front+spine_leaf+0(AX), CX
+	TESTQ CX, CX
+	JZ    avx2_write_spilled
+	MOVQ  trail_front+spine_top+0(AX), DX
+	MOVQ  DX, 48(SP)
+	LEAQ  trail_front+spine_edges+0(AX), AX
+	MOVQ  AX, 40(SP)
+	JMP   avx2_write_level0
+
+avx2_write_leaf_follow:
+	MOVQ  t+0(FP), R9
+	CMPQ  AX, DX
+	JEQ   avx2_write_leaf_last
+	CMPB  Tree_last+4+0(R9), $0x01
+	JEQ   avx2_write_leaf_admitted
+	CMPB  Tree_last+4+0(R9), $0x03
+	JNE   avx2_write_leaf_placed
+	TESTQ AX, AX
+	JZ    avx2_write_leaf_placed
+	JMP   avx2_write_leaf_admitted
+
+avx2_write_leaf_last:
+	CMPB  Tree_last+4+0(R9), $0x01
+	JEQ   avx2_write_leaf_placed
+	TESTQ AX, AX
+	JZ    avx2_write_leaf_placed
+	JMP   avx2_write_leaf_admitted
+
+avx2_write_spilled:
+	XORL AX, AX
+	MOVQ AX, leaf+64(FP)
+	MOVQ AX, version+72(FP)
+	VZEROUPPER
+	RET
+
+// func deleteCellSIMD(t uintptr, key []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool, done bool)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+TEXT ·deleteCellSIMD(SB), NOSPLIT, $32-66
+	MOVQ    t+0(FP), AX
+	CMPB    Tree_kernels+0(AX), $0x03
+	JNE     narrow
+	XORL    AX, AX
+	MOVQ    AX, leaf+40(FP)
+	MOVB    AL, done+65(FP)
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx512_write_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    AX, CX
+	JAE     avx512_write_lost
+	MOVL    AX, BX
+	SHRL    $0x0e, BX
+	RORXL   $0x16, AX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(BX*8), CX
+	MOVBQZX 25(CX), BX
+	ANDL    $0x1f, BX
+	MOVQ    p+32(FP), SI
+	TESTQ   SI, SI
+	JZ      avx512_write_root_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(SI)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    AX, step_slot+0(DI)
+	MOVQ    BX, path_top+0(SI)
+
+avx512_write_root_recorded:
+	MOVQ BX, 8(SP)
+	MOVQ p+32(FP), AX
+	LEAQ trail_edges+0(AX), AX
+	MOVQ AX, (SP)
+	CMPL BX, $0x00
+	JEQ  avx512_write_level0
+	CMPL BX, $0x01
+	JEQ  avx512_write_level1
+	CMPL BX, $0x02
+	JEQ  avx512_write_level2
+	CMPL BX, $0x03
+	JEQ  avx512_write_level3
+
+avx512_write_level4:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_write_branch4_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_write_branch4_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_write_branch4_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_write_branch4_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_write_branch4_searched
+
+avx512_write_branch4_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx512_write_branch4_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_write_branch4_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_write_branch4_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_branch4_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_branch4_absent
+
+avx512_write_branch4_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_write_branch4_compare
+
+avx512_write_branch4_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+32(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_write_child4_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_write_child4_recorded:
+	CMPL BX, $0x03
+	JHI  avx512_write_level4
+
+avx512_write_level3:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_write_branch3_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_write_branch3_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_write_branch3_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_write_branch3_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_write_branch3_searched
+
+avx512_write_branch3_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx512_write_branch3_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_write_branch3_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_write_branch3_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_branch3_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_branch3_absent
+
+avx512_write_branch3_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_write_branch3_compare
+
+avx512_write_branch3_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+32(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_write_child3_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_write_child3_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_write_level2:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_write_branch2_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_write_branch2_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_write_branch2_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_write_branch2_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_write_branch2_searched
+
+avx512_write_branch2_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx512_write_branch2_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_write_branch2_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_write_branch2_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_branch2_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_branch2_absent
+
+avx512_write_branch2_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_write_branch2_compare
+
+avx512_write_branch2_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+32(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_write_child2_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx512_write_child2_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_write_level1:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx512_write_branch1_prefix:
+	VMOVDQU8     (SI)(R10*1), Z0
+	VPCMPB       $0x04, (R8)(R10*1), Z0, K1
+	KMOVQ        K1, R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx512_write_branch1_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx512_write_branch1_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx512_write_branch1_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx512_write_branch1_searched
+
+avx512_write_branch1_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx512_write_branch1_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx512_write_branch1_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx512_write_branch1_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_branch1_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_branch1_absent
+
+avx512_write_branch1_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx512_write_branch1_compare
+
+avx512_write_branch1_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+32(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx512_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx512_write_child1_recorded
+	LEAQ    (BX)(BX*2), BX
+	LEAQ    path_steps+0(DX)(BX*8), BX
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(BX)
+	MOVQ    DX, step_version+0(BX)
+	MOVL    SI, step_slot+0(BX)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(BX)
+
+avx512_write_child1_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx512_write_level0:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R8
+	LEAQ    (DX)(DX*4), BX
+	LEAQ    34(CX)(BX*2), BX
+	CMPQ    AX, R8
+	CMOVQCS AX, R8
+	XORL    R9, R9
+
+avx512_write_leaf_prefix:
+	VMOVDQU8     (SI)(R9*1), Z0
+	VPCMPB       $0x04, (BX)(R9*1), Z0, K1
+	KMOVQ        K1, R10
+	TZCNTQ       R10, R10
+	ADDQ         R10, R9
+	SUBQ         $0x40, R10
+	ORQ          R9, R10
+	CMPQ         R10, R8
+	JB           avx512_write_leaf_prefix
+	CMPQ         R8, R9
+	CMOVQCS      R8, R9
+	CMPQ         R9, AX
+	JB           avx512_write_leaf_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, BX
+	CMPQ         DI, BX
+	CMOVQCS      DI, BX
+	XORL         R8, R8
+	LEAL         (R8)(BX*8), R9
+	BZHIQ        R9, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         BX, SI
+	MOVQ         $-9223372036854775808, R9
+	CMPQ         BX, DI
+	ADCQ         BX, R9
+	SUBQ         BX, DI
+	ADDQ         R9, R8
+	VPBROADCASTQ R8, Z0
+	VPCMPQ       $0x06, (CX), Z0, K1
+	VPCMPQ       $0x06, 64(CX), Z0, K2
+	KUNPCKBW     K1, K2, K1
+	VPCMPQ       $0x06, 128(CX), Z0, K2
+	VPCMPQ       $0x06, 192(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VPCMPQ       $0x06, 256(CX), Z0, K2
+	VPCMPQ       $0x06, 320(CX), Z0, K3
+	KUNPCKBW     K2, K3, K2
+	VPCMPQ       $0x06, 384(CX), Z0, K3
+	VPCMPQ       $0x06, 448(CX), Z0, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	KMOVQ        K1, AX
+	SHRQ         $0x04, AX
+	BZHIQ        DX, AX, AX
+	POPCNTQ      AX, AX
+	MOVL         $0x00000040, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU64    (SI), Z0
+
+avx512_write_leaf_tie:
+	LEAQ      32(CX)(DX*8), BX
+	MOVWQZX   (BX)(AX*2), BX
+	ANDL      $0x000003ff, BX
+	VMOVDQU64 (CX)(BX*1), Z1
+	VPCMPUB   $0x02, Z0, Z1, K1
+	KMOVQ     K1, BX
+	VPCMPUB   $0x05, Z0, Z1, K1
+	KMOVQ     K1, R11
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R12
+	SUBQ      R8, R12
+	CMPQ      R12, $0x000000f7
+	JEQ       avx512_write_leaf_compare
+	SBBQ      R10, R10
+	INCQ      R12
+	BZHIQ     R12, R11, R11
+	ANDNQ     R9, R11, R11
+	ANDQ      R10, R11
+	NOTQ      BX
+	BLSMSKQ   BX, R13
+	TESTQ     R13, R11
+	JZ        avx512_write_leaf_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx512_write_leaf_tie
+	MOVQ      DX, AX
+	JMP       avx512_write_leaf_absent
+
+avx512_write_leaf_stopped:
+	BZHIQ   R12, BX, BX
+	DECQ    R12
+	ANDQ    R9, BX
+	CMPQ    BX, $0x01
+	SBBQ    BX, BX
+	ANDQ    R10, BX
+	LEAQ    -64(DI), R9
+	SARQ    $0x3f, R9
+	ANDNQ   BX, R9, R9
+	JNZ     avx512_write_leaf_compare
+	MOVQ    DI, SI
+	CMPQ    SI, $0x01
+	ADCQ    $-1, SI
+	XORQ    SI, R12
+	CMOVQNE R9, BX
+	CMPQ    AX, DX
+	CMOVQCC R9, BX
+	NEGL    BX
+
+avx512_write_leaf_searched:
+	MOVQ    8(CX), SI
+	MOVQ    t+0(FP), DI
+	CMPQ    SI, Tree_frozen+0(DI)
+	JLS     avx512_write_leaf_placed
+	TESTL   BX, BX
+	JZ      avx512_write_leaf_placed
+	LEAQ    32(CX)(DX*8), SI
+	MOVWQZX (SI)(DX*2), SI
+	ANDL    $0x000007ff, SI
+	LEAQ    32(CX)(DX*8), DI
+	MOVWQZX 2(DI)(AX*2), DI
+	SUBQ    DI, SI
+	LEAQ    32(CX)(DX*8), DI
+	MOVWQZX (DI)(AX*2), DI
+	ANDL    $0x000007ff, DI
+	ADDQ    DI, SI
+	CMPQ    SI, $0x0000010a
+	JLT     avx512_write_leaf_placed
+	CMPL    DX, $0x01
+	JEQ     avx512_write_leaf_placed
+	MOVL    $0x00000001, DX
+	MOVB    DL, done+65(FP)
+	MOVB    BL, found+64(FP)
+	MOVQ    t+0(FP), DX
+	ADDQ    $0x04, (CX)
+	INCQ    Tree_writes+0(DX)
+	ADDQ    $-1, Tree_length+0(DX)
+	MOVQ    Tree_trail+0(DX), DX
+	MOVQ    (SP), BX
+	MOVQ    8(SP), SI
+	TESTL   SI, SI
+	JZ      avx512_write_remove_counted
+	INCQ    trail_edits+0(DX)
+
+avx512_write_remove_count:
+	MOVQ (BX)(SI*8), DX
+	ADDL $-1, 4(DX)
+	DECL SI
+	JNZ  avx512_write_remove_count
+
+avx512_write_remove_counted:
+	LEAQ         1(AX), DX
+	MOVBQZX      26(CX), BX
+	LEAQ         32(CX)(BX*8), SI
+	MOVWQZX      (SI)(AX*2), SI
+	ANDL         $0x000007ff, SI
+	LEAQ         32(CX)(BX*8), DI
+	MOVWQZX      (DI)(BX*2), DI
+	ANDL         $0x000007ff, DI
+	MOVQ         AX, R8
+	SUBQ         DX, R8
+	LEAQ         32(CX)(BX*8), R9
+	MOVWQZX      (R9)(DX*2), R9
+	ANDL         $0x000007ff, R9
+	MOVQ         SI, DX
+	SUBQ         R9, DX
+	ADDQ         R8, BX
+	IMUL3Q       $0x0a, R8, R9
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         DX, DI
+	IMUL3Q       $0x0a, BX, R9
+	ADDQ         $0x22, R9
+	XORL         R10, R10
+	LEAQ         32(R10)(AX*8), R10
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	ANDQ         $-32, R11
+	ADDQ         R9, R11
+	LEAQ         ramp<>+1024(SB), R12
+	SUBQ         R10, R12
+	XORL         R10, R10
+	LEAQ         32(R10)(BX*8), R10
+	LEAQ         ramp<>+1024(SB), R13
+	SUBQ         R10, R13
+	LEAQ         2(R10)(AX*2), AX
+	LEAQ         ramp<>+1024(SB), R10
+	SUBQ         AX, R10
+	IMUL3Q       $0x0a, R8, AX
+	VMOVD        AX, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        DX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         CX, R14
+	SUBQ         AX, R14
+	LEAQ         (R14)(R8*2), AX
+	LEAQ         -32(R9), R9
+	JMP          avx512_remove_directory_test
+
+avx512_remove_directory:
+	VMOVDQU   (AX)(R11*1), Y2
+	VMOVDQU   (R10)(R11*1), Y3
+	VMOVDQU   (CX)(R11*1), Y5
+	VPBLENDVB Y3, (R14)(R11*1), Y2, Y2
+	VPAND     (R13)(R11*1), Y0, Y4
+	VPAND     Y3, Y1, Y3
+	VPADDW    Y4, Y2, Y2
+	VPADDW    Y3, Y2, Y2
+	VMOVDQU   (R12)(R11*1), Y3
+	VPBLENDVB Y3, Y2, Y5, Y2
+	VMOVDQU   Y2, (CX)(R11*1)
+	ADDQ      $+32, R11
+
+avx512_remove_directory_test:
+	CMPQ      R11, R9
+	JLE       avx512_remove_directory
+	IMUL3Q    $0x0a, R8, AX
+	IMUL3Q    $0x0a, BX, R8
+	ADDQ      $0x22, R8
+	LEAQ      ramp<>+1024(SB), R9
+	SUBQ      SI, R9
+	MOVQ      CX, R10
+	SUBQ      AX, R10
+	MOVQ      R10, AX
+	SUBQ      DX, AX
+	LEAQ      -1(SI), DX
+	ANDQ      $-32, DX
+	CMPQ      DX, R8
+	CMOVQLT   R8, DX
+	VMOVDQU   (R10)(R8*1), Y0
+	LEAQ      (AX)(R8*1), R11
+	VMOVDQU   (R9)(R8*1), Y1
+	VPBLENDVB Y1, (R11), Y0, Y0
+	VMOVDQU   (R10)(DX*1), Y1
+	LEAQ      (AX)(DX*1), R11
+	VMOVDQU   (R9)(DX*1), Y2
+	VPBLENDVB Y2, (R11), Y1, Y1
+	LEAQ      31(R8), R8
+	ANDQ      $-32, R8
+	LEAQ      31(DI), DI
+	ANDQ      $-32, DI
+	LEAQ      -32(DI), DI
+	JMP       avx512_remove_cells_test
+
+avx512_remove_cells:
+	MOVQ    R10, R9
+	CMPQ    R8, SI
+	CMOVQGE AX, R9
+	VMOVDQU (R9)(R8*1), Y2
+	VMOVDQU Y2, (CX)(R8*1)
+	ADDQ    $+32, R8
+
+avx512_remove_cells_test:
+	CMPQ    R8, DI
+	JLE     avx512_remove_cells
+	VMOVDQU Y1, (CX)(DX*1)
+	IMUL3Q  $0x0a, BX, AX
+	ADDQ    $0x22, AX
+	VMOVDQU Y0, (CX)(AX*1)
+	MOVB    BL, 26(CX)
+	VZEROUPPER
+	RET
+
+avx512_write_leaf_placed:
+	MOVQ (CX), DX
+	ORQ  $0x01, DX
+	MOVQ CX, leaf+40(FP)
+	MOVQ DX, version+48(FP)
+	MOVQ AX, index+56(FP)
+	MOVB BL, found+64(FP)
+	VZEROUPPER
+	RET
+
+avx512_write_lost:
+	XORL  CX, CX
+	MOVQ  p+32(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+40(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+48(FP)
+	MOVQ  CX, index+56(FP)
+	MOVB  CL, found+64(FP)
+	TESTQ DX, DX
+	JZ    avx512_write_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx512_write_no_path:
+	VZEROUPPER
+	RET
+
+avx512_write_branch4_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_write_branch4_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_branch4_searched
+
+avx512_write_branch4_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_branch4_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_branch4_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_write_branch4_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_write_branch4_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_write_branch4_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_write_branch4_absent
+	JEQ      avx512_write_branch4_equal
+	INCQ     AX
+	JMP      avx512_write_branch4_compare
+
+avx512_write_branch4_equal:
+	INCQ AX
+	JMP  avx512_write_branch4_searched
+
+avx512_write_branch4_absent:
+	JMP avx512_write_branch4_searched
+
+avx512_write_branch3_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_write_branch3_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_branch3_searched
+
+avx512_write_branch3_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_branch3_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_branch3_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_write_branch3_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_write_branch3_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_write_branch3_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_write_branch3_absent
+	JEQ      avx512_write_branch3_equal
+	INCQ     AX
+	JMP      avx512_write_branch3_compare
+
+avx512_write_branch3_equal:
+	INCQ AX
+	JMP  avx512_write_branch3_searched
+
+avx512_write_branch3_absent:
+	JMP avx512_write_branch3_searched
+
+avx512_write_branch2_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_write_branch2_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_branch2_searched
+
+avx512_write_branch2_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_branch2_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_branch2_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_write_branch2_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_write_branch2_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_write_branch2_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_write_branch2_absent
+	JEQ      avx512_write_branch2_equal
+	INCQ     AX
+	JMP      avx512_write_branch2_compare
+
+avx512_write_branch2_equal:
+	INCQ AX
+	JMP  avx512_write_branch2_searched
+
+avx512_write_branch2_absent:
+	JMP avx512_write_branch2_searched
+
+avx512_write_branch1_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx512_write_branch1_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_branch1_searched
+
+avx512_write_branch1_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_branch1_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_branch1_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx512_write_branch1_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx512_write_branch1_tail:
+	VMOVDQU8 (SI)(R11*1), Z0
+	VPCMPB   $0x04, (R10)(R11*1), Z0, K1
+	KMOVQ    K1, R12
+	TZCNTQ   R12, R12
+	ADDQ     R12, R11
+	SUBQ     $0x40, R12
+	ORQ      R11, R12
+	CMPQ     R12, R9
+	JB       avx512_write_branch1_tail
+	CMPQ     R9, R11
+	CMOVQCS  R9, R11
+	MOVBQZX  (R10)(R11*1), R12
+	MOVBQZX  (SI)(R11*1), R10
+	SUBQ     R10, R12
+	MOVBQZX  32(CX)(AX*8), R10
+	SUBQ     $0x07, R10
+	SUBQ     DI, R10
+	CMPQ     R11, R9
+	CMOVQEQ  R10, R12
+	TESTQ    R12, R12
+	JG       avx512_write_branch1_absent
+	JEQ      avx512_write_branch1_equal
+	INCQ     AX
+	JMP      avx512_write_branch1_compare
+
+avx512_write_branch1_equal:
+	INCQ AX
+	JMP  avx512_write_branch1_searched
+
+avx512_write_branch1_absent:
+	JMP avx512_write_branch1_searched
+
+avx512_write_leaf_outside_prefix:
+	MOVL    $0x00000000, AX
+	CMPQ    R9, R8
+	JEQ     avx512_write_leaf_outside
+	MOVBQZX (SI)(R9*1), SI
+	CMPB    SI, (BX)(R9*1)
+	CMOVQHI DX, AX
+	JMP     avx512_write_leaf_outside
+
+avx512_write_leaf_compare:
+	CMPQ    AX, DX
+	JAE     avx512_write_leaf_absent
+	TESTQ   DI, DI
+	JZ      avx512_write_leaf_absent
+	MOVQ    32(CX)(AX*8), BX
+	XORQ    R8, BX
+	SHRQ    $0x08, BX
+	JNZ     avx512_write_leaf_absent
+	MOVBQZX 32(CX)(AX*8), BX
+	CMPB    BL, $0xff
+	JEQ     avx512_write_spilled
+	SUBB    $0x07, BL
+	CMPQ    DI, BX
+	CMOVQCS DI, BX
+	LEAQ    32(CX)(DX*8), R9
+	MOVWQZX (R9)(AX*2), R9
+	ANDL    $0x000003ff, R9
+	ADDQ    CX, R9
+	XORL    R10, R10
+
+avx512_write_leaf_tail:
+	VMOVDQU8 (SI)(R10*1), Z0
+	VPCMPB   $0x04, (R9)(R10*1), Z0, K1
+	KMOVQ    K1, R11
+	TZCNTQ   R11, R11
+	ADDQ     R11, R10
+	SUBQ     $0x40, R11
+	ORQ      R10, R11
+	CMPQ     R11, BX
+	JB       avx512_write_leaf_tail
+	CMPQ     BX, R10
+	CMOVQCS  BX, R10
+	MOVBQZX  (R9)(R10*1), R11
+	MOVBQZX  (SI)(R10*1), R9
+	SUBQ     R9, R11
+	MOVBQZX  32(CX)(AX*8), R9
+	SUBQ     $0x07, R9
+	SUBQ     DI, R9
+	CMPQ     R10, BX
+	CMOVQEQ  R9, R11
+	TESTQ    R11, R11
+	JG       avx512_write_leaf_absent
+	JEQ      avx512_write_leaf_equal
+	INCQ     AX
+	JMP      avx512_write_leaf_compare
+
+avx512_write_leaf_absent:
+	MOVL $0x00000000, BX
+	JMP  avx512_write_leaf_searched
+
+avx512_write_leaf_equal:
+	MOVL $0x00000001, BX
+	JMP  avx512_write_leaf_searched
+
+avx512_write_leaf_outside:
+	XORL BX, BX
+	JMP  avx512_write_leaf_placed
+
+avx512_write_spilled:
+	XORL AX, AX
+	MOVQ AX, leaf+40(FP)
+	MOVQ AX, version+48(FP)
+	VZEROUPPER
+	RET
+
+narrow:
+	XORL    AX, AX
+	MOVQ    AX, leaf+40(FP)
+	MOVB    AL, done+65(FP)
+	MOVQ    t+0(FP), AX
+	MOVL    Tree_root+0(AX), AX
+	TESTL   AX, AX
+	JZ      avx2_write_lost
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    AX, CX
+	JAE     avx2_write_lost
+	MOVL    AX, BX
+	SHRL    $0x0e, BX
+	RORXL   $0x16, AX, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(BX*8), CX
+	MOVBQZX 25(CX), BX
+	ANDL    $0x1f, BX
+	MOVQ    p+32(FP), SI
+	TESTQ   SI, SI
+	JZ      avx2_write_root_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(SI)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    AX, step_slot+0(DI)
+	MOVQ    BX, path_top+0(SI)
+
+avx2_write_root_recorded:
+	MOVQ BX, 24(SP)
+	MOVQ p+32(FP), AX
+	LEAQ trail_edges+0(AX), AX
+	MOVQ AX, 16(SP)
+	CMPL BX, $0x00
+	JEQ  avx2_write_level0
+	CMPL BX, $0x01
+	JEQ  avx2_write_level1
+	CMPL BX, $0x02
+	JEQ  avx2_write_level2
+	CMPL BX, $0x03
+	JEQ  avx2_write_level3
+
+avx2_write_level4:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_write_branch4_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_write_branch4_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_write_branch4_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_write_branch4_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_write_branch4_searched
+
+avx2_write_branch4_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx2_write_branch4_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_write_branch4_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_write_branch4_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_branch4_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_branch4_absent
+
+avx2_write_branch4_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_write_branch4_compare
+
+avx2_write_branch4_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+32(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_write_child4_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_write_child4_recorded:
+	CMPL BX, $0x03
+	JHI  avx2_write_level4
+
+avx2_write_level3:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_write_branch3_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_write_branch3_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_write_branch3_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_write_branch3_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_write_branch3_searched
+
+avx2_write_branch3_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx2_write_branch3_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_write_branch3_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_write_branch3_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_branch3_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_branch3_absent
+
+avx2_write_branch3_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_write_branch3_compare
+
+avx2_write_branch3_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+32(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_write_child3_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_write_child3_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_write_level2:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_write_branch2_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_write_branch2_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_write_branch2_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_write_branch2_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_write_branch2_searched
+
+avx2_write_branch2_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx2_write_branch2_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_write_branch2_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_write_branch2_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_branch2_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_branch2_absent
+
+avx2_write_branch2_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_write_branch2_compare
+
+avx2_write_branch2_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+32(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_write_child2_recorded
+	LEAQ    (BX)(BX*2), DI
+	LEAQ    path_steps+0(DX)(DI*8), DI
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(DI)
+	MOVQ    DX, step_version+0(DI)
+	MOVL    SI, step_slot+0(DI)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(DI)
+
+avx2_write_child2_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_write_level1:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R9
+	LEAQ    (DX)(DX*4), R8
+	LEAQ    34(CX)(R8*2), R8
+	CMPQ    AX, R9
+	CMOVQCS AX, R9
+	XORL    R10, R10
+
+avx2_write_branch1_prefix:
+	VMOVDQU      (SI)(R10*1), Y0
+	VPCMPEQB     (R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	VMOVDQU      32(SI)(R10*1), Y0
+	VPCMPEQB     32(R8)(R10*1), Y0, Y0
+	VPMOVMSKB    Y0, R12
+	SHLQ         $0x20, R12
+	ORQ          R12, R11
+	NOTQ         R11
+	TZCNTQ       R11, R11
+	ADDQ         R11, R10
+	SUBQ         $0x40, R11
+	ORQ          R10, R11
+	CMPQ         R11, R9
+	JB           avx2_write_branch1_prefix
+	CMPQ         R9, R10
+	CMOVQCS      R9, R10
+	CMPQ         R10, AX
+	JB           avx2_write_branch1_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	XORL         R8, R8
+	LEAL         (R8)(R9*8), R10
+	BZHIQ        R10, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         R9, SI
+	MOVQ         $-9223372036854775807, R10
+	ADDQ         R9, R10
+	SUBQ         R9, DI
+	ADDQ         R10, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, AX
+	LEAQ         laneMasks<>+0(SB), R10
+	MOVL         DX, R9
+	ANDL         $0x3f, R9
+	ANDQ         (R10)(R9*8), AX
+	POPCNTQ      AX, AX
+	CMPQ         DI, $0x0c
+	JHI          avx2_write_branch1_long
+	MOVQ         32(CX)(AX*8), R9
+	SUBQ         R8, R9
+	SHRQ         $0x08, R9
+	JNZ          avx2_write_branch1_searched
+
+avx2_write_branch1_long:
+	MOVL    $0x00000020, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	BZHIQ   R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU (SI), Y0
+
+avx2_write_branch1_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y1
+	VPMINUB   Y1, Y0, Y2
+	VPCMPEQB  Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VPCMPEQB  Y2, Y0, Y1
+	VPMOVMSKB Y1, R12
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R13
+	SUBQ      R8, R13
+	CMPQ      R13, $0x000000f7
+	JEQ       avx2_write_branch1_compare
+	SBBQ      R10, R10
+	INCQ      R13
+	BZHIQ     R13, R12, R12
+	ANDNQ     R9, R12, R12
+	ANDQ      R10, R12
+	NOTQ      R11
+	BLSMSKQ   R11, R14
+	TESTQ     R14, R12
+	JZ        avx2_write_branch1_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_branch1_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_branch1_absent
+
+avx2_write_branch1_stopped:
+	BZHIQ R13, R11, R11
+	DECQ  R13
+	ANDQ  R9, R11
+	CMPQ  R11, $0x01
+	SBBQ  R11, R11
+	ANDQ  R10, R11
+	JNZ   avx2_write_branch1_compare
+
+avx2_write_branch1_searched:
+	LEAQ    32(CX)(DX*8), DX
+	MOVWQZX (DX)(AX*2), DX
+	ADDL    $-8, DX
+	ANDL    $0x000003ff, DX
+	MOVL    (CX)(DX*1), SI
+	LEAQ    (CX)(DX*1), CX
+	MOVQ    p+32(FP), DX
+	MOVQ    CX, trail_edges+0(DX)(BX*8)
+	MOVQ    t+0(FP), CX
+	MOVQ    Tree_table+0(CX), DX
+	MOVL    8(DX), CX
+	MOVQ    (DX), DX
+	CMPL    SI, CX
+	JAE     avx2_write_lost
+	MOVL    SI, DI
+	SHRL    $0x0e, DI
+	RORXL   $0x16, SI, CX
+	ANDL    $0x00fffc00, CX
+	ADDQ    (DX)(DI*8), CX
+	DECL    BX
+	MOVQ    p+32(FP), DX
+	TESTQ   DX, DX
+	JZ      avx2_write_child1_recorded
+	LEAQ    (BX)(BX*2), BX
+	LEAQ    path_steps+0(DX)(BX*8), BX
+	MOVQ    (CX), DX
+	ORQ     $0x01, DX
+	MOVQ    CX, step_node+0(BX)
+	MOVQ    DX, step_version+0(BX)
+	MOVL    SI, step_slot+0(BX)
+	LEAL    -1(AX), SI
+	MOVL    SI, step_index+24(BX)
+
+avx2_write_child1_recorded:
+	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 960(CX)
+
+avx2_write_level0:
+	MOVBQZX 26(CX), DX
+	ANDL    $0x3f, DX
+	MOVQ    key_base+8(FP), SI
+	MOVQ    key_len+16(FP), DI
+	MOVBQZX 27(CX), AX
+	MOVQ    DI, R8
+	LEAQ    (DX)(DX*4), BX
+	LEAQ    34(CX)(BX*2), BX
+	CMPQ    AX, R8
+	CMOVQCS AX, R8
+	XORL    R9, R9
+
+avx2_write_leaf_prefix:
+	VMOVDQU      (SI)(R9*1), Y0
+	VPCMPEQB     (BX)(R9*1), Y0, Y0
+	VPMOVMSKB    Y0, R10
+	VMOVDQU      32(SI)(R9*1), Y0
+	VPCMPEQB     32(BX)(R9*1), Y0, Y0
+	VPMOVMSKB    Y0, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	NOTQ         R10
+	TZCNTQ       R10, R10
+	ADDQ         R10, R9
+	SUBQ         $0x40, R10
+	ORQ          R9, R10
+	CMPQ         R10, R8
+	JB           avx2_write_leaf_prefix
+	CMPQ         R8, R9
+	CMOVQCS      R8, R9
+	CMPQ         R9, AX
+	JB           avx2_write_leaf_outside_prefix
+	SUBQ         AX, DI
+	MOVL         $0x00000007, BX
+	CMPQ         DI, BX
+	CMOVQCS      DI, BX
+	XORL         R8, R8
+	LEAL         (R8)(BX*8), R9
+	BZHIQ        R9, (SI)(AX*1), R8
+	BSWAPQ       R8
+	ADDQ         AX, SI
+	ADDQ         BX, SI
+	MOVQ         $-9223372036854775808, R9
+	CMPQ         BX, DI
+	ADCQ         BX, R9
+	SUBQ         BX, DI
+	ADDQ         R9, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     (CX), Y0, Y1
+	VPCMPGTQ     32(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     64(CX), Y0, Y2
+	VPCMPGTQ     96(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     128(CX), Y0, Y2
+	VPCMPGTQ     160(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     192(CX), Y0, Y3
+	VPCMPGTQ     224(CX), Y0, Y4
+	VPACKSSDW    Y4, Y3, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, AX
+	VPCMPGTQ     256(CX), Y0, Y1
+	VPCMPGTQ     288(CX), Y0, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     320(CX), Y0, Y2
+	VPCMPGTQ     352(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPCMPGTQ     384(CX), Y0, Y2
+	VPCMPGTQ     416(CX), Y0, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPCMPGTQ     448(CX), Y0, Y3
+	VPCMPGTQ     480(CX), Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
+	SHLQ         $0x20, BX
+	ORQ          BX, AX
+	LEAQ         laneMasks<>+0(SB), R9
+	MOVL         DX, BX
+	ANDL         $0x3f, BX
+	ANDQ         (R9)(BX*8), AX
+	POPCNTQ      AX, AX
+	MOVL         $0x00000040, R9
+	CMPQ         DI, R9
+	CMOVQCS      DI, R9
+	BZHIQ        R9, constffffffffffffffff<>+0(SB), R9
+	VMOVDQU      (SI), Y0
+	VMOVDQU      32(SI), Y1
+
+avx2_write_leaf_tie:
+	LEAQ      32(CX)(DX*8), R10
+	MOVWQZX   (R10)(AX*2), R10
+	ANDL      $0x000003ff, R10
+	VMOVDQU   (CX)(R10*1), Y2
+	VPMINUB   Y2, Y0, Y3
+	VPCMPEQB  Y3, Y2, Y2
+	VPMOVMSKB Y2, BX
+	VPCMPEQB  Y3, Y0, Y2
+	VPMOVMSKB Y2, R11
+	VMOVDQU   32(CX)(R10*1), Y2
+	VPMINUB   Y2, Y1, Y3
+	VPCMPEQB  Y3, Y2, Y2
+	VPMOVMSKB Y2, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, BX
+	VPCMPEQB  Y3, Y1, Y2
+	VPMOVMSKB Y2, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, R11
+	MOVQ      32(CX)(AX*8), R10
+	MOVQ      R10, R12
+	SUBQ      R8, R12
+	CMPQ      R12, $0x000000f7
+	JEQ       avx2_write_leaf_compare
+	SBBQ      R10, R10
+	INCQ      R12
+	BZHIQ     R12, R11, R11
+	ANDNQ     R9, R11, R11
+	ANDQ      R10, R11
+	NOTQ      BX
+	BLSMSKQ   BX, R13
+	TESTQ     R13, R11
+	JZ        avx2_write_leaf_stopped
+	INCQ      AX
+	CMPQ      AX, DX
+	JLS       avx2_write_leaf_tie
+	MOVQ      DX, AX
+	JMP       avx2_write_leaf_absent
+
+avx2_write_leaf_stopped:
+	BZHIQ   R12, BX, BX
+	DECQ    R12
+	ANDQ    R9, BX
+	CMPQ    BX, $0x01
+	SBBQ    BX, BX
+	ANDQ    R10, BX
+	LEAQ    -64(DI), R9
+	SARQ    $0x3f, R9
+	ANDNQ   BX, R9, R9
+	JNZ     avx2_write_leaf_compare
+	MOVQ    DI, SI
+	CMPQ    SI, $0x01
+	ADCQ    $-1, SI
+	XORQ    SI, R12
+	CMOVQNE R9, BX
+	CMPQ    AX, DX
+	CMOVQCC R9, BX
+	NEGL    BX
+
+avx2_write_leaf_searched:
+	MOVQ    8(CX), SI
+	MOVQ    t+0(FP), DI
+	CMPQ    SI, Tree_frozen+0(DI)
+	JLS     avx2_write_leaf_placed
+	TESTL   BX, BX
+	JZ      avx2_write_leaf_placed
+	LEAQ    32(CX)(DX*8), SI
+	MOVWQZX (SI)(DX*2), SI
+	ANDL    $0x000007ff, SI
+	LEAQ    32(CX)(DX*8), DI
+	MOVWQZX 2(DI)(AX*2), DI
+	SUBQ    DI, SI
+	LEAQ    32(CX)(DX*8), DI
+	MOVWQZX (DI)(AX*2), DI
+	ANDL    $0x000007ff, DI
+	ADDQ    DI, SI
+	CMPQ    SI, $0x0000010a
+	JLT     avx2_write_leaf_placed
+	CMPL    DX, $0x01
+	JEQ     avx2_write_leaf_placed
+	MOVL    $0x00000001, DX
+	MOVB    DL, done+65(FP)
+	MOVB    BL, found+64(FP)
+	MOVQ    t+0(FP), DX
+	ADDQ    $0x04, (CX)
+	INCQ    Tree_writes+0(DX)
+	ADDQ    $-1, Tree_length+0(DX)
+	MOVQ    Tree_trail+0(DX), DX
+	MOVQ    16(SP), BX
+	MOVQ    24(SP), SI
+	TESTL   SI, SI
+	JZ      avx2_write_remove_counted
+	INCQ    trail_edits+0(DX)
+
+avx2_write_remove_count:
+	MOVQ (BX)(SI*8), DX
+	ADDL $-1, 4(DX)
+	DECL SI
+	JNZ  avx2_write_remove_count
+
+avx2_write_remove_counted:
+	LEAQ         1(AX), DX
+	MOVBQZX      26(CX), BX
+	LEAQ         32(CX)(BX*8), SI
+	MOVWQZX      (SI)(AX*2), SI
+	ANDL         $0x000007ff, SI
+	LEAQ         32(CX)(BX*8), DI
+	MOVWQZX      (DI)(BX*2), DI
+	ANDL         $0x000007ff, DI
+	MOVQ         AX, R8
+	SUBQ         DX, R8
+	LEAQ         32(CX)(BX*8), R9
+	MOVWQZX      (R9)(DX*2), R9
+	ANDL         $0x000007ff, R9
+	MOVQ         SI, DX
+	SUBQ         R9, DX
+	ADDQ         R8, BX
+	IMUL3Q       $0x0a, R8, R9
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         DX, DI
+	IMUL3Q       $0x0a, BX, R9
+	ADDQ         $0x22, R9
+	XORL         R10, R10
+	LEAQ         32(R10)(AX*8), R10
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	ANDQ         $-32, R11
+	ADDQ         R9, R11
+	LEAQ         ramp<>+1024(SB), R12
+	SUBQ         R10, R12
+	XORL         R10, R10
+	LEAQ         32(R10)(BX*8), R10
+	LEAQ         ramp<>+1024(SB), R13
+	SUBQ         R10, R13
+	LEAQ         2(R10)(AX*2), AX
+	LEAQ         ramp<>+1024(SB), R10
+	SUBQ         AX, R10
+	IMUL3Q       $0x0a, R8, AX
+	VMOVD        AX, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        DX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         CX, R14
+	SUBQ         AX, R14
+	LEAQ         (R14)(R8*2), AX
+	LEAQ         -32(R9), R9
+	JMP          avx2_remove_directory_test
+
+avx2_remove_directory:
+	VMOVDQU   (AX)(R11*1), Y2
+	VMOVDQU   (R10)(R11*1), Y3
+	VMOVDQU   (CX)(R11*1), Y5
+	VPBLENDVB Y3, (R14)(R11*1), Y2, Y2
+	VPAND     (R13)(R11*1), Y0, Y4
+	VPAND     Y3, Y1, Y3
+	VPADDW    Y4, Y2, Y2
+	VPADDW    Y3, Y2, Y2
+	VMOVDQU   (R12)(R11*1), Y3
+	VPBLENDVB Y3, Y2, Y5, Y2
+	VMOVDQU   Y2, (CX)(R11*1)
+	ADDQ      $+32, R11
+
+avx2_remove_directory_test:
+	CMPQ      R11, R9
+	JLE       avx2_remove_directory
+	IMUL3Q    $0x0a, R8, AX
+	IMUL3Q    $0x0a, BX, R8
+	ADDQ      $0x22, R8
+	LEAQ      ramp<>+1024(SB), R9
+	SUBQ      SI, R9
+	MOVQ      CX, R10
+	SUBQ      AX, R10
+	MOVQ      R10, AX
+	SUBQ      DX, AX
+	LEAQ      -1(SI), DX
+	ANDQ      $-32, DX
+	CMPQ      DX, R8
+	CMOVQLT   R8, DX
+	VMOVDQU   (R10)(R8*1), Y0
+	LEAQ      (AX)(R8*1), R11
+	VMOVDQU   (R9)(R8*1), Y1
+	VPBLENDVB Y1, (R11), Y0, Y0
+	VMOVDQU   (R10)(DX*1), Y1
+	LEAQ      (AX)(DX*1), R11
+	VMOVDQU   (R9)(DX*1), Y2
+	VPBLENDVB Y2, (R11), Y1, Y1
+	LEAQ      31(R8), R8
+	ANDQ      $-32, R8
+	LEAQ      31(DI), DI
+	ANDQ      $-32, DI
+	LEAQ      -32(DI), DI
+	JMP       avx2_remove_cells_test
+
+avx2_remove_cells:
+	MOVQ    R10, R9
+	CMPQ    R8, SI
+	CMOVQGE AX, R9
+	VMOVDQU (R9)(R8*1), Y2
+	VMOVDQU Y2, (CX)(R8*1)
+	ADDQ    $+32, R8
+
+avx2_remove_cells_test:
+	CMPQ    R8, DI
+	JLE     avx2_remove_cells
+	VMOVDQU Y1, (CX)(DX*1)
+	IMUL3Q  $0x0a, BX, AX
+	ADDQ    $0x22, AX
+	VMOVDQU Y0, (CX)(AX*1)
+	MOVB    BL, 26(CX)
+	VZEROUPPER
+	RET
+
+avx2_write_leaf_placed:
+	MOVQ (CX), DX
+	ORQ  $0x01, DX
+	MOVQ CX, leaf+40(FP)
+	MOVQ DX, version+48(FP)
+	MOVQ AX, index+56(FP)
+	MOVB BL, found+64(FP)
+	VZEROUPPER
+	RET
+
+avx2_write_lost:
+	XORL  CX, CX
+	MOVQ  p+32(FP), DX
+	LEAQ  ·blank+0(SB), AX
+	MOVQ  AX, leaf+40(FP)
+	MOVL  $0x00000001, BX
+	MOVQ  BX, version+48(FP)
+	MOVQ  CX, index+56(FP)
+	MOVB  CL, found+64(FP)
+	TESTQ DX, DX
+	JZ    avx2_write_no_path
+	MOVQ  CX, path_top+0(DX)
+	MOVQ  AX, path_steps+step_node+0(DX)
+
+avx2_write_no_path:
+	VZEROUPPER
+	RET
+
+avx2_write_branch4_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_write_branch4_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_branch4_searched
+
+avx2_write_branch4_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_branch4_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_branch4_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_write_branch4_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_write_branch4_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_write_branch4_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_write_branch4_absent
+	JEQ       avx2_write_branch4_equal
+	INCQ      AX
+	JMP       avx2_write_branch4_compare
+
+avx2_write_branch4_equal:
+	INCQ AX
+	JMP  avx2_write_branch4_searched
+
+avx2_write_branch4_absent:
+	JMP avx2_write_branch4_searched
+
+avx2_write_branch3_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_write_branch3_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_branch3_searched
+
+avx2_write_branch3_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_branch3_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_branch3_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_write_branch3_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_write_branch3_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_write_branch3_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_write_branch3_absent
+	JEQ       avx2_write_branch3_equal
+	INCQ      AX
+	JMP       avx2_write_branch3_compare
+
+avx2_write_branch3_equal:
+	INCQ AX
+	JMP  avx2_write_branch3_searched
+
+avx2_write_branch3_absent:
+	JMP avx2_write_branch3_searched
+
+avx2_write_branch2_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_write_branch2_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_branch2_searched
+
+avx2_write_branch2_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_branch2_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_branch2_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_write_branch2_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_write_branch2_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_write_branch2_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_write_branch2_absent
+	JEQ       avx2_write_branch2_equal
+	INCQ      AX
+	JMP       avx2_write_branch2_compare
+
+avx2_write_branch2_equal:
+	INCQ AX
+	JMP  avx2_write_branch2_searched
+
+avx2_write_branch2_absent:
+	JMP avx2_write_branch2_searched
+
+avx2_write_branch1_outside_prefix:
+	MOVL    $0x00000001, AX
+	CMPQ    R10, R9
+	JEQ     avx2_write_branch1_searched
+	MOVBQZX (SI)(R10*1), SI
+	CMPB    SI, (R8)(R10*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_branch1_searched
+
+avx2_write_branch1_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_branch1_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_branch1_absent
+	MOVQ    32(CX)(AX*8), R9
+	XORQ    R8, R9
+	SHRQ    $0x08, R9
+	JNZ     avx2_write_branch1_absent
+	MOVBQZX 32(CX)(AX*8), R9
+	CMPB    R9, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, R9
+	CMPQ    DI, R9
+	CMOVQCS DI, R9
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	ADDQ    CX, R10
+	XORL    R11, R11
+
+avx2_write_branch1_tail:
+	VMOVDQU   (SI)(R11*1), Y0
+	VPCMPEQB  (R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	VMOVDQU   32(SI)(R11*1), Y0
+	VPCMPEQB  32(R10)(R11*1), Y0, Y0
+	VPMOVMSKB Y0, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	NOTQ      R12
+	TZCNTQ    R12, R12
+	ADDQ      R12, R11
+	SUBQ      $0x40, R12
+	ORQ       R11, R12
+	CMPQ      R12, R9
+	JB        avx2_write_branch1_tail
+	CMPQ      R9, R11
+	CMOVQCS   R9, R11
+	MOVBQZX   (R10)(R11*1), R12
+	MOVBQZX   (SI)(R11*1), R10
+	SUBQ      R10, R12
+	MOVBQZX   32(CX)(AX*8), R10
+	SUBQ      $0x07, R10
+	SUBQ      DI, R10
+	CMPQ      R11, R9
+	CMOVQEQ   R10, R12
+	TESTQ     R12, R12
+	JG        avx2_write_branch1_absent
+	JEQ       avx2_write_branch1_equal
+	INCQ      AX
+	JMP       avx2_write_branch1_compare
+
+avx2_write_branch1_equal:
+	INCQ AX
+	JMP  avx2_write_branch1_searched
+
+avx2_write_branch1_absent:
+	JMP avx2_write_branch1_searched
+
+avx2_write_leaf_outside_prefix:
+	MOVL    $0x00000000, AX
+	CMPQ    R9, R8
+	JEQ     avx2_write_leaf_outside
+	MOVBQZX (SI)(R9*1), SI
+	CMPB    SI, (BX)(R9*1)
+	CMOVQHI DX, AX
+	JMP     avx2_write_leaf_outside
+
+avx2_write_leaf_compare:
+	CMPQ    AX, DX
+	JAE     avx2_write_leaf_absent
+	TESTQ   DI, DI
+	JZ      avx2_write_leaf_absent
+	MOVQ    32(CX)(AX*8), BX
+	XORQ    R8, BX
+	SHRQ    $0x08, BX
+	JNZ     avx2_write_leaf_absent
+	MOVBQZX 32(CX)(AX*8), BX
+	CMPB    BL, $0xff
+	JEQ     avx2_write_spilled
+	SUBB    $0x07, BL
+	CMPQ    DI, BX
+	CMOVQCS DI, BX
+	LEAQ    32(CX)(DX*8), R9
+	MOVWQZX (R9)(AX*2), R9
+	ANDL    $0x000003ff, R9
+	ADDQ    CX, R9
+	XORL    R10, R10
+
+avx2_write_leaf_tail:
+	VMOVDQU   (SI)(R10*1), Y0
+	VPCMPEQB  (R9)(R10*1), Y0, Y0
+	VPMOVMSKB Y0, R11
+	VMOVDQU   32(SI)(R10*1), Y0
+	VPCMPEQB  32(R9)(R10*1), Y0, Y0
+	VPMOVMSKB Y0, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	NOTQ      R11
+	TZCNTQ    R11, R11
+	ADDQ      R11, R10
+	SUBQ      $0x40, R11
+	ORQ       R10, R11
+	CMPQ      R11, BX
+	JB        avx2_write_leaf_tail
+	CMPQ      BX, R10
+	CMOVQCS   BX, R10
+	MOVBQZX   (R9)(R10*1), R11
+	MOVBQZX   (SI)(R10*1), R9
+	SUBQ      R9, R11
+	MOVBQZX   32(CX)(AX*8), R9
+	SUBQ      $0x07, R9
+	SUBQ      DI, R9
+	CMPQ      R10, BX
+	CMOVQEQ   R9, R11
+	TESTQ     R11, R11
+	JG        avx2_write_leaf_absent
+	JEQ       avx2_write_leaf_equal
+	INCQ      AX
+	JMP       avx2_write_leaf_compare
+
+avx2_write_leaf_absent:
+	MOVL $0x00000000, BX
+	JMP  avx2_write_leaf_searched
+
+avx2_write_leaf_equal:
+	MOVL $0x00000001, BX
+	JMP  avx2_write_leaf_searched
+
+avx2_write_leaf_outside:
+	XORL BX, BX
+	JMP  avx2_write_leaf_placed
+
+avx2_write_spilled:
+	XORL AX, AX
+	MOVQ AX, leaf+40(FP)
+	MOVQ AX, version+48(FP)
+	VZEROUPPER
+	RET

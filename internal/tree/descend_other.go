@@ -23,3 +23,7 @@ func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Vers
 }
 
 func popPair(t *Tree, last bool) (word int64, value uint64, done bool) { return popPairGo(t, last) }
+
+func putCell(*Tree, []byte, []byte) (at Place, done bool) { return at, false }
+
+func deleteCell(*Tree, []byte) (at Place, done bool) { return at, false }

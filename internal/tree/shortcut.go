@@ -40,14 +40,26 @@ func (t *Tree) DeleteBytes(key []byte) (existed, done bool) {
 	if t.isAllFrozen() {
 		return false, false
 	}
-	leaf, version, index, found := findBytes(t, key, t.path())
-	return t.removeAt(Place{leaf, version, index, found})
+	at, done := deleteCell(t, key)
+	if done {
+		return true, true
+	}
+	if at.Version == 0 {
+		at.Leaf, at.Version, at.Index, at.Found = findBytes(t, key, t.path())
+	}
+	return t.removeAt(at)
 }
 
 // PutBytes sets a key's value in the slotted layout.
 func (t *Tree) PutBytes(key, value []byte) (found, done bool) {
 	if !t.layout.Inlines(len(key), len(value)) || t.isAllFrozen() {
 		return false, false
+	}
+	if len(value) > 32 { // it is behind a pointer, and perhaps as far from the cache as its leaf
+		simd.PrefetchBytes(value)
+	}
+	if at, done := putCell(t, key, value); done || at.Version != 0 {
+		return at.Found, done || t.putBytesAt(at, page.Even, key, value)
 	}
 	if h := t.hint(); h != 0 {
 		leaf, version := t.hinted(h)
@@ -58,9 +70,6 @@ func (t *Tree) PutBytes(key, value []byte) (found, done bool) {
 		if order := t.follow(h, leaf, index, found); order != page.Even {
 			return found, t.putBytesAt(Place{leaf, version, index, found}, order, key, value)
 		}
-	}
-	if len(value) > 32 { // it is behind a pointer, and perhaps as far from the cache as its leaf
-		simd.PrefetchBytes(value)
 	}
 	leaf, version, index, found := findBytes(t, key, t.path())
 	return found, t.putBytesAt(Place{leaf, version, index, found}, page.Even, key, value)

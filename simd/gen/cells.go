@@ -3,11 +3,15 @@ package main
 //go:generate go run -tags purego . -kernels cells -out ../../page/cells_amd64.s
 
 import (
+	"math"
+	"strings"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/offheap-go/bbtree/page"
+	"github.com/offheap-go/bbtree/simd"
 )
 
 func init() { outputs["cells"] = cellEdits }
@@ -18,11 +22,29 @@ func init() { outputs["cells"] = cellEdits }
 func cellEdits() {
 	ConstraintExpr("!purego")
 
+	emitRamp()
+
 	TEXT("insertCellSIMD", NOSPLIT, "func(n uintptr, i int, summary int64, tail, value []byte, wide bool)")
-	insertCell()
+	e := newCell{paramAt("summary"), paramAt("tail"), paramAt("value")}
+	cell := openCell("open", param("n"), param("i"), e)
+	CMPB(paramAt("wide"), U8(0))
+	JEQ(LabelRef("narrow"))
+	variant(simd.AVX512).fillCell("wide", cell, e)
+	Label("narrow")
+	variant(simd.AVX2).fillCell("narrow", cell, e)
 
 	TEXT("removeCellsSIMD", NOSPLIT, "func(n uintptr, i, j int)")
-	removeCells()
+	removeCells("remove", param("n"), param("i"), param("j"))
+}
+
+// ramp is a slot's worth of zeros and then of ones, from which to load a mask for any boundary.
+var ramp Mem
+
+func emitRamp() {
+	ramp = GLOBL("ramp", RODATA|NOPTR)
+	for offset := page.Size; offset < 2*page.Size; offset += 8 {
+		DATA(offset, U64(math.MaxUint64))
+	}
 }
 
 const chunk = 32
@@ -30,6 +52,7 @@ const chunk = 32
 // A move makes room at an entry, or closes up there. Positions are those after
 // the move, and distances are negative when closing up.
 type move struct {
+	name LabelRef
 	node, entry reg.GPVirtual
 	count       reg.GPVirtual
 	entries     reg.GPVirtual // how many more there are
@@ -61,9 +84,9 @@ func timesOverhead(entries reg.GPVirtual) reg.GPVirtual {
 // rampAt returns an address which, indexed by a position, has bytes that are all
 // ones from the boundary on.
 func rampAt(boundary reg.GPVirtual) reg.GPVirtual {
-	ramp := addressOf(Mem{Symbol: Symbol{Name: "·ramp"}, Base: reg.StaticBase, Disp: page.Size})
-	SUBQ(boundary, ramp)
-	return ramp
+	address := addressOf(ramp.Offset(page.Size))
+	SUBQ(boundary, address)
+	return address
 }
 
 func loadChunk(base, x reg.GPVirtual) reg.VecVirtual {
@@ -86,6 +109,7 @@ func (m move) sweep(name string, from, to reg.GPVirtual, make func(x reg.GPVirtu
 	if m.opening {
 		x, last, step, more = last, x, -chunk, JGE
 	}
+	name = string(m.name) + "_" + name
 	JMP(LabelRef(name + "_test"))
 	Label(name)
 	VMOVDQU(make(x), indexed(m.node, x, 1, 0))
@@ -161,51 +185,59 @@ func (m move) directory() {
 	})
 }
 
-func insertCell() {
-	node, i, size := param("n"), param("i"), GP64()
-	count := byteAt(node, page.CountAt)
-	Load(Param("tail").Len(), size)
-	valueLen := GP64()
-	Load(Param("value").Len(), valueLen)
-	ADDQ(valueLen, size)
+// A newCell is where an entry's summary and its two slices wait, for lack of registers.
+type newCell struct{ summary, tail, value Mem }
+
+// openCell inserts an entry before entry i, and returns the address of its cell, unfilled.
+func openCell(name LabelRef, node, i reg.GPVirtual, e newCell) reg.GPVirtual {
+	count, size := byteAt(node, page.CountAt), lengthOf(e.tail)
+	ADDQ(lengthOf(e.value), size)
 	seam, end := offsetAt(node, count, i), offsetAt(node, count, count)
 	LEAQ(indexed(seam, size, 1, page.EntryOverhead), seam)
 	LEAQ(indexed(end, size, 1, page.EntryOverhead), end)
 	INCL(count.As32())
-	m := move{node, i, count, constant(1), size, seam, end, true}
+	m := move{name, node, i, count, constant(1), size, seam, end, true}
 	m.cells()
 	cell := difference(seam, size)
 	m.directory()
 	MOVB(count.As8(), at(node, int(page.CountAt)))
-	MOVQ(param("summary"), indexed(node, i, 8, page.HeaderSize))
+	MOVQ(copyOf(e.summary), indexed(node, i, 8, page.HeaderSize))
 	offsets := addressOf(indexed(node, count, 8, page.HeaderSize))
 	MOVW(addressOf(indexed(cell, size, 1, 0)).As16(), indexed(offsets, i, 2, 2)) // with no flag
 	ADDQ(node, cell)
-
-	wide := GP8()
-	Load(Param("wide"), wide)
-	TESTB(wide, wide)
-	JZ(LabelRef("narrow"))
-	fillCell("wide", cell, copyMasked)
-	Label("narrow")
-	fillCell("narrow", cell, copyInPieces)
+	return cell
 }
 
-func fillCell(variant string, cell reg.GPVirtual, copyBytes func(name string, to, from, length reg.GPVirtual)) {
-	for _, name := range []string{"tail", "value"} {
-		from, length := GP64(), GP64()
-		Load(Param(name).Base(), from)
-		Load(Param(name).Len(), length)
-		if name == "value" { // an empty one may be nil, and a masked load from there takes 140 ns
-			TESTQ(length, length)
-			JZ(LabelRef(variant + "_filled"))
-		}
-		next := addressOf(indexed(cell, length, 1, 0))
-		copyBytes(name, cell, from, length)
-		cell = next
+func lengthOf(slice Mem) reg.GPVirtual {
+	if slice.Symbol.Name != "" {
+		slice.Symbol.Name = strings.TrimSuffix(slice.Symbol.Name, "_base") + "_len"
 	}
-	Label(variant + "_filled")
+	return copyOf(slice.Offset(8))
+}
+
+// fillCell copies the tail and the value, and ends the kernel.
+func (v variant) fillCell(name LabelRef, cell reg.GPVirtual, e newCell) {
+	length := lengthOf(e.tail)
+	next := addressOf(indexed(cell, length, 1, 0))
+	v.copyBytes(string(name)+"_tail", cell, copyOf(e.tail), length)
+	v.fillValue(name, next, e.value)
+}
+
+func (v variant) fillValue(name LabelRef, to reg.GPVirtual, value Mem) {
+	length := lengthOf(value)
+	TESTQ(length, length) // an empty one may be nil, and a masked load from there takes 140 ns
+	JZ(name + "_filled")
+	v.copyBytes(string(name)+"_value", to, copyOf(value), length)
+	mark(name + "_filled")
 	leave()
+}
+
+func (v variant) copyBytes(name string, to, from, length reg.GPVirtual) {
+	if v.wide() {
+		copyMasked(name, to, from, length)
+	} else {
+		copyInPieces(name, to, from, length)
+	}
 }
 
 // copyMasked has no branch for up to 64 bytes.
@@ -255,8 +287,8 @@ func copyInPieces(name string, to, from, length reg.GPVirtual) {
 	mark(done)
 }
 
-func removeCells() {
-	node, i, j := param("n"), param("i"), param("j")
+// removeCells takes out the entries from i up to j, and ends the kernel.
+func removeCells(name LabelRef, node, i, j reg.GPVirtual) {
 	count := byteAt(node, page.CountAt)
 	seam, end, entries := offsetAt(node, count, i), offsetAt(node, count, count), difference(i, j)
 	cellBytes := difference(seam, offsetAt(node, count, j))
@@ -265,7 +297,7 @@ func removeCells() {
 	ADDQ(near, seam)
 	ADDQ(near, end)
 	ADDQ(cellBytes, end)
-	m := move{node, i, count, entries, cellBytes, seam, end, false}
+	m := move{name, node, i, count, entries, cellBytes, seam, end, false}
 	m.directory()
 	m.cells()
 	MOVB(count.As8(), at(node, int(page.CountAt)))

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	results     = "(leaf uintptr, version uint64, index int, found bool)"
+	place       = "leaf uintptr, version uint64, index int, found bool"
 	headerLanes = page.HeaderSize / 8
 	stepSize    = 3 * 8 // descend_amd64.go pins it
 )
@@ -30,9 +30,10 @@ func descent() {
 	ConstraintExpr("!purego,!yields")
 	laneMasks = emitLaneMasks()
 	emitLaneNumbers()
+	emitRamp()
 	kernels := func() Mem { return field(param("t"), "Tree_kernels") }
 
-	TEXT("findWord", NOSPLIT, "func(t uintptr, word int64, p uintptr) "+results)
+	TEXT("findWord", NOSPLIT, "func(t uintptr, word int64, p uintptr) ("+place+")")
 	variants(kernels(), "findWordGo", func(v variant) {
 		v.eachSharing(func(w *walk) {
 			traced := *w
@@ -61,12 +62,23 @@ func descent() {
 	TEXT("popPair", NOSPLIT, "func(t uintptr, last bool) (word int64, value uint64, done bool)")
 	variants(kernels(), "popPairGo", variant.popPair)
 
-	TEXT("findBytesSIMD", NOSPLIT, "func(t uintptr, key []byte, p uintptr) "+results)
-	CMPB(kernels(), U8(simd.AVX512))
+	TEXT("findBytesSIMD", NOSPLIT, "func(t uintptr, key []byte, p uintptr) ("+place+")")
+	eitherVariant(func(v variant) { v.eachSharing((*walk).findBytes) })
+
+	TEXT("putCellSIMD", NOSPLIT, "func(t uintptr, key, value []byte, p uintptr) ("+place+", done bool)")
+	eitherVariant(variant.putCell)
+
+	TEXT("deleteCellSIMD", NOSPLIT, "func(t uintptr, key []byte, p uintptr) ("+place+", done bool)")
+	eitherVariant(variant.deleteCell)
+}
+
+// eitherVariant is variants for a kernel that is called only with SIMD.
+func eitherVariant(body func(variant)) {
+	CMPB(field(param("t"), "Tree_kernels"), U8(simd.AVX512))
 	JNE(LabelRef("narrow"))
-	variant(simd.AVX512).eachSharing((*walk).findBytes)
+	body(variant(simd.AVX512))
 	Label("narrow")
-	variant(simd.AVX2).eachSharing((*walk).findBytes)
+	body(variant(simd.AVX2))
 }
 
 // field addresses a struct's field by its name in go_asm.h.

@@ -96,26 +96,34 @@ func (p *pairWrite) search() {
 	})
 }
 
-// publish does what Node.Publish, Tree.recount and Tree.leaveLeaf do.
-func (p pairWrite) publish(name string, added int8) {
+// publish does what Node.Publish, Tree.recount and Tree.leaveLeaf do. way returns the
+// list of the edges that lead to the leaf, and the level of the highest.
+func (w *walk) publish(name string, added int8, way func(trail reg.GPVirtual) (edges Mem, top reg.GPVirtual)) {
 	t := param("t")
-	ADDQ(U8(page.OneChange), at(p.node, 0))
+	ADDQ(U8(page.OneChange), at(w.node, 0))
 	INCQ(field(t, "Tree_writes"))
 	if added == 0 {
 		return
 	}
 	ADDQ(I8(added), field(t, "Tree_length"))
-	ADDB(I8(added), at(p.node, int(page.CountAt)))
-	trail, edge := copyOf(field(t, "Tree_trail")), GP64()
-	TESTL(p.top.As32(), p.top.As32())
-	JZ(p.label(name + "_counted"))
+	trail, edge := copyOf(field(t, "Tree_trail")), t
+	edges, top := way(trail)
+	TESTL(top.As32(), top.As32())
+	JZ(w.label(name + "_counted"))
 	INCQ(field(trail, "trail_edits"))
-	mark(p.label(name + "_count"))
-	MOVQ(edgeIn(trail, p.edges, p.top), edge)
+	mark(w.label(name + "_count"))
+	MOVQ(edges.Idx(top, 8), edge)
 	ADDL(I8(added), at(edge, 4))
-	DECL(p.top.As32())
-	JNZ(p.label(name + "_count"))
-	mark(p.label(name + "_counted"))
+	DECL(top.As32())
+	JNZ(w.label(name + "_count"))
+	mark(w.label(name + "_counted"))
+}
+
+func (p pairWrite) publish(name string, added int8) {
+	if added != 0 {
+		ADDB(I8(added), at(p.node, int(page.CountAt)))
+	}
+	p.walk.publish(name, added, func(trail reg.GPVirtual) (Mem, reg.GPVirtual) { return field(trail, p.edges), p.top })
 }
 
 // edgeIn is where the trail holds the address of the edge taken at a level.
@@ -200,19 +208,27 @@ func (p *pairWrite) put(admit func()) {
 	mark(p.label("lost"))
 }
 
-// startAtEnd takes the leaf and the edges from one of the trail's spines.
-func (v variant) startAtEnd(name, side string) pairWrite {
-	w, t, spine := &walk{variant: v, name: name}, param("t"), "trail_"+side+"+spine_"
-	trail := copyOf(field(t, "Tree_trail"))
+// spine loads the leaf of one of the trail's spines, if that is known, and returns the trail
+// and how the names of the spine's fields start.
+func (w *walk) spine(side string, leaf reg.GPVirtual, unknown LabelRef) (trail reg.GPVirtual, spine string) {
+	t, spine := param("t"), "trail_"+side+"+spine_"
+	trail = copyOf(field(t, "Tree_trail"))
 	TESTQ(trail, trail)
-	JZ(w.label("lost"))
+	JZ(unknown)
 	shape := copyOf(field(t, "Tree_writes"))
 	SUBQ(field(trail, "trail_edits"), shape)
 	CMPQ(shape, field(trail, spine+"shape"))
-	JNE(w.label("lost"))
-	w.node = copyOf(field(trail, spine+"leaf"))
-	TESTQ(w.node, w.node)
-	JZ(w.label("lost"))
+	JNE(unknown)
+	MOVQ(field(trail, spine+"leaf"), leaf)
+	TESTQ(leaf, leaf)
+	JZ(unknown)
+	return trail, spine
+}
+
+// startAtEnd takes the leaf and the edges from a spine.
+func (v variant) startAtEnd(name, side string) pairWrite {
+	w := &walk{variant: v, name: name, node: GP64()}
+	trail, spine := w.spine(side, w.node, w.label("lost"))
 	w.mustBeThawed()
 	return pairWrite{
 		wordSearch: &wordSearch{walk: w}, edges: spine + "edges",

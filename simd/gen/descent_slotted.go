@@ -18,7 +18,13 @@ const unrolled = 3
 func (w *walk) findBytes() {
 	w.traced = true
 	w.start(false)
-	var cold []func()
+	s := &keySearch{walk: w, name: "leaf", cold: new([]func())}
+	w.throughBranches(s.cold, func(Mem) {})
+	s.finishBytes(s.leaf(s.label("absent")))
+}
+
+// throughBranches goes down to the leaf, and shows visit each edge before following it.
+func (w *walk) throughBranches(cold *[]func(), visit func(edge Mem)) {
 	level := func(number int) LabelRef { return w.label(fmt.Sprint("level", number)) }
 	for number := range unrolled + 1 {
 		CMPL(w.level.As32(), U8(number))
@@ -27,10 +33,11 @@ func (w *walk) findBytes() {
 	for number := unrolled + 1; number > 0; number-- {
 		mark(level(number))
 		w.step = fmt.Sprint(number)
-		s := &keySearch{walk: w, name: "branch" + w.step, cold: &cold}
+		s := &keySearch{walk: w, name: "branch" + w.step, cold: cold}
 		s.branch()
-		slot := GP64()
-		MOVL(indexed(w.node, cellOffset(w.node, s.count, s.index, 0, -page.EdgeSize), 1, 0), slot.As32())
+		edge, slot := indexed(w.node, cellOffset(w.node, s.count, s.index, -page.EdgeSize), 1, 0), GP64()
+		MOVL(edge, slot.As32())
+		visit(edge)
 		w.follow(slot, s.index, 1)
 		if number > unrolled {
 			CMPL(w.level.As32(), U8(unrolled))
@@ -40,14 +47,18 @@ func (w *walk) findBytes() {
 		}
 	}
 	mark(level(0))
-	s := &keySearch{walk: w, name: "leaf", cold: &cold}
-	found := s.leaf()
-	w.finish(s.index, found)
-	for _, emit := range cold {
+}
+
+// finishBytes returns the place that a leaf's search found, and ends the kernel.
+func (s *keySearch) finishBytes(found reg.GPVirtual) {
+	s.finish(s.index, found)
+	for _, emit := range *s.cold {
 		emit()
 	}
-	mark(w.label("spilled"))
-	Store(zero(), Return("version"))
+	mark(s.walk.label("spilled"))
+	none := zero()
+	Store(none, Return("leaf"))
+	Store(none, Return("version"))
 	leave()
 }
 
@@ -73,8 +84,8 @@ func (s *keySearch) summary() Mem { return indexed(s.node, s.index, 8, page.Head
 
 // branch sets the index to one more than that of the edge to follow.
 func (s *keySearch) branch() {
-	s.rank(1)
-	CMPQ(s.tailLen, U8(12))
+	s.rank(1, s.label("searched"))
+	CMPQ(s.tailLen, U8(12)) // such keys often tie, and asking first would miss a branch of its own
 	JHI(s.label("long"))
 	excess := difference(copyOf(s.summary()), s.threshold)
 	SHRQ(U8(8), excess)
@@ -92,8 +103,8 @@ func (s *keySearch) branch() {
 
 // leaf sets the index of the key's place. Keys with tails and without, present and
 // absent, all take the same branches.
-func (s *keySearch) leaf() (found reg.GPVirtual) {
-	s.rank(0)
+func (s *keySearch) leaf(outsidePrefix LabelRef) (found reg.GPVirtual) {
+	s.rank(0, outsidePrefix)
 	const width = 64
 	found, excess := s.passTies(width)
 	long := GP64()
@@ -101,10 +112,7 @@ func (s *keySearch) leaf() (found reg.GPVirtual) {
 	SARQ(U8(63), long)
 	ANDNQ(found, long, long)
 	JNZ(s.label("compare"))
-	own := copyOf(s.tailLen) // by how much its own summary exceeds the threshold
-	CMPQ(own, U8(1))
-	ADCQ(I8(-1), own)
-	XORQ(own, excess)
+	XORQ(s.ownExcess(), excess)
 	CMOVQNE(long, found)
 	CMPQ(s.index, s.count)
 	CMOVQCC(long, found)
@@ -119,9 +127,17 @@ func (s *keySearch) leaf() (found reg.GPVirtual) {
 	return found
 }
 
+// ownExcess returns how far the key's own summary is above a leaf's threshold.
+func (s *keySearch) ownExcess() reg.GPVirtual {
+	excess := copyOf(s.tailLen)
+	CMPQ(excess, U8(1))
+	ADCQ(I8(-1), excess)
+	return excess
+}
+
 // rank passes the entries that the prefix and the summaries show to be below the key.
 // In a branch, whose level is given as 1, it also passes one that equals it.
-func (s *keySearch) rank(level int) {
+func (s *keySearch) rank(level int, outsidePrefix LabelRef) {
 	s.count, s.index, s.tail, s.tailLen, s.threshold = byteAt(s.node, page.CountAt), GP64(), GP64(), GP64(), GP64()
 	ANDL(U8(63), s.count.As32())
 	Load(Param("key").Base(), s.tail)
@@ -136,12 +152,12 @@ func (s *keySearch) rank(level int) {
 	s.later("outside_prefix", func() {
 		MOVL(U32(level), s.index.As32()) // the first edge takes keys below the prefix too
 		CMPQ(differ, limit)
-		JEQ(s.label("absent"))
+		JEQ(outsidePrefix)
 		keyByte := GP64()
 		MOVBQZX(indexed(s.tail, differ, 1, 0), keyByte)
 		CMPB(keyByte.As8(), indexed(prefix, differ, 1, 0))
 		CMOVQHI(s.count, s.index)
-		JMP(s.label("absent"))
+		JMP(outsidePrefix)
 	})
 
 	SUBQ(prefixLen, s.tailLen)
@@ -179,7 +195,7 @@ func (s *keySearch) passTies(width int) (agrees, excess reg.GPVirtual) {
 	key, ties := s.loadBytes(s.tail, width), GP64()
 
 	mark(s.label("tie"))
-	notAbove, notBelow := s.orderBytes(indexed(s.node, cellOffset(s.node, s.count, s.index, 0, 0), 1, 0), key)
+	notAbove, notBelow := s.orderBytes(indexed(s.node, cellOffset(s.node, s.count, s.index, 0), 1, 0), key)
 	excess = difference(copyOf(s.summary()), s.threshold)
 	CMPQ(excess, U32(spilled))
 	JEQ(s.label("compare"))
@@ -277,11 +293,11 @@ func (v variant) orderBytes(bytes Mem, vectors []reg.VecVirtual) (notAbove, notB
 	return notAbove, notBelow
 }
 
-// cellOffset returns a node's offset i+ahead, plus shift, kept within the slot.
-func cellOffset(node, count, i reg.GPVirtual, ahead int, shift int8) reg.GPVirtual {
+// cellOffset returns a node's offset i, plus shift, kept within the slot.
+func cellOffset(node, count, i reg.GPVirtual, shift int8) reg.GPVirtual {
 	offset := GP64()
 	LEAQ(indexed(node, count, 8, page.HeaderSize), offset)
-	MOVWQZX(indexed(offset, i, 2, 2*ahead), offset)
+	MOVWQZX(indexed(offset, i, 2, 0), offset)
 	if shift != 0 {
 		ADDL(I8(shift), offset.As32())
 	}
@@ -299,7 +315,7 @@ func (s *keySearch) compareTail() {
 	JEQ(w.label("spilled"))
 	SUBB(U8(page.SummaryBytes), limit.As8()) // a torn length stays a byte
 	minInto(limit, tailLen)
-	cell := cellOffset(node, count, i, 0, 0)
+	cell := cellOffset(node, count, i, 0)
 	ADDQ(node, cell)
 	differ, order := w.firstDifference(s.name+"_tail", tail, cell, limit, 64), GP64()
 	MOVBQZX(indexed(cell, differ, 1, 0), order)

@@ -101,6 +101,17 @@ func param(name string) reg.GPVirtual {
 	return r
 }
 
+// paramAt returns where a parameter is, or the first word of a slice.
+func paramAt(name string) Mem {
+	basic, err := Param(name).Resolve()
+	if err != nil {
+		if basic, err = Param(name).Base().Resolve(); err != nil {
+			log.Fatal(err)
+		}
+	}
+	return basic.Addr
+}
+
 func constant(x int64) reg.GPVirtual {
 	r := GP64()
 	if uint64(x) <= math.MaxUint32 {
