@@ -27,12 +27,7 @@ func (n *Node) HasInlineKeys() bool {
 // which is in the mould.
 func (m *Mould) Halves(n *Node) (cut int, separator []byte) {
 	count := n.Count()
-	half := n.slottedBytes(0, count) / 2
-	for step := 32; step > 0; step /= 2 { // to the last entry that starts in the first half
-		next := min(cut+step, count)
-		cut += step & -oneIf(n.slottedBytes(0, next) < half)
-	}
-	cut, shared := shortestNear(min(cut+1, count-1), 1, count, func(cut int) int { return n.sharedSuffix(cut-1, cut) })
+	cut, shared := shortestNear(count/2, 1, count, func(cut int) int { return n.sharedSuffix(cut-1, cut) })
 	return cut, n.AppendKey(nil, m.node.Bytes()[:0], cut)[:int(n.prefixLen)+shared+1]
 }
 

@@ -11112,7 +11112,7 @@ avx2_absent:
 	JMP ·popPairGo+0(SB)
 
 // func findBytesSIMD(t uintptr, key []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·findBytesSIMD(SB), NOSPLIT, $0-65
 	MOVQ    t+0(FP), AX
 	CMPB    Tree_kernels+0(AX), $0x03
@@ -11235,34 +11235,31 @@ avx512_alone_branch4_long:
 	VMOVDQU (SI), Y0
 
 avx512_alone_branch4_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_alone_branch4_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_alone_branch4_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_alone_branch4_tie
-	MOVQ      DX, AX
-	JMP       avx512_alone_branch4_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_alone_branch4_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_alone_branch4_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_alone_branch4_tie
+	MOVQ    DX, AX
+	JMP     avx512_alone_branch4_absent
 
 avx512_alone_branch4_stopped:
 	BZHIQ R13, R11, R11
@@ -11384,34 +11381,31 @@ avx512_alone_branch3_long:
 	VMOVDQU (SI), Y0
 
 avx512_alone_branch3_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_alone_branch3_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_alone_branch3_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_alone_branch3_tie
-	MOVQ      DX, AX
-	JMP       avx512_alone_branch3_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_alone_branch3_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_alone_branch3_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_alone_branch3_tie
+	MOVQ    DX, AX
+	JMP     avx512_alone_branch3_absent
 
 avx512_alone_branch3_stopped:
 	BZHIQ R13, R11, R11
@@ -11539,34 +11533,31 @@ avx512_alone_branch2_long:
 	VMOVDQU (SI), Y0
 
 avx512_alone_branch2_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_alone_branch2_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_alone_branch2_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_alone_branch2_tie
-	MOVQ      DX, AX
-	JMP       avx512_alone_branch2_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_alone_branch2_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_alone_branch2_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_alone_branch2_tie
+	MOVQ    DX, AX
+	JMP     avx512_alone_branch2_absent
 
 avx512_alone_branch2_stopped:
 	BZHIQ R13, R11, R11
@@ -11694,34 +11685,31 @@ avx512_alone_branch1_long:
 	VMOVDQU (SI), Y0
 
 avx512_alone_branch1_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_alone_branch1_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_alone_branch1_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_alone_branch1_tie
-	MOVQ      DX, AX
-	JMP       avx512_alone_branch1_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_alone_branch1_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_alone_branch1_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_alone_branch1_tie
+	MOVQ    DX, AX
+	JMP     avx512_alone_branch1_absent
 
 avx512_alone_branch1_stopped:
 	BZHIQ R13, R11, R11
@@ -11842,33 +11830,31 @@ avx512_alone_leaf_prefix:
 	VMOVDQU64    (SI), Z0
 
 avx512_alone_leaf_tie:
-	LEAQ      32(CX)(DX*8), BX
-	MOVWQZX   (BX)(AX*2), BX
-	ANDL      $0x000003ff, BX
-	VMOVDQU64 (CX)(BX*1), Z1
-	VPCMPUB   $0x02, Z0, Z1, K1
-	KMOVQ     K1, BX
-	VPCMPUB   $0x05, Z0, Z1, K1
-	KMOVQ     K1, R11
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R12
-	SUBQ      R8, R12
-	CMPQ      R12, $0x000000f7
-	JEQ       avx512_alone_leaf_compare
-	SBBQ      R10, R10
-	INCQ      R12
-	BZHIQ     R12, R11, R11
-	ANDNQ     R9, R11, R11
-	ANDQ      R10, R11
-	NOTQ      BX
-	BLSMSKQ   BX, R13
-	TESTQ     R13, R11
-	JZ        avx512_alone_leaf_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_alone_leaf_tie
-	MOVQ      DX, AX
-	JMP       avx512_alone_leaf_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Z0, K1
+	KMOVQ   K1, BX
+	VPCMPUB $0x02, (CX)(R10*1), Z0, K1
+	KMOVQ   K1, R11
+	MOVQ    32(CX)(AX*8), R12
+	SUBQ    R8, R12
+	CMPQ    R12, $0x000000f7
+	JEQ     avx512_alone_leaf_compare
+	SBBQ    R10, R10
+	INCQ    R12
+	BZHIQ   R12, R11, R11
+	ANDNQ   R9, R11, R11
+	ANDQ    R10, R11
+	NOTQ    BX
+	BLSMSKQ BX, R13
+	TESTQ   R13, R11
+	JZ      avx512_alone_leaf_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_alone_leaf_tie
+	MOVQ    DX, AX
+	JMP     avx512_alone_leaf_absent
 
 avx512_alone_leaf_stopped:
 	BZHIQ   R12, BX, BX
@@ -12359,34 +12345,31 @@ avx512_shared_branch4_long:
 	VMOVDQU (DI), Y0
 
 avx512_shared_branch4_tie:
-	LEAQ      32(DX)(CX*8), R11
-	MOVWQZX   (R11)(SI*2), R11
-	ANDL      $0x000003ff, R11
-	VMOVDQU   (DX)(R11*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R12
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R13
-	MOVQ      32(DX)(SI*8), R11
-	MOVQ      R11, R14
-	SUBQ      R9, R14
-	CMPQ      R14, $0x000000f7
-	JEQ       avx512_shared_branch4_compare
-	SBBQ      R11, R11
-	INCQ      R14
-	BZHIQ     R14, R13, R13
-	ANDNQ     R10, R13, R13
-	ANDQ      R11, R13
-	NOTQ      R12
-	BLSMSKQ   R12, R15
-	TESTQ     R15, R13
-	JZ        avx512_shared_branch4_stopped
-	INCQ      SI
-	CMPQ      SI, CX
-	JLS       avx512_shared_branch4_tie
-	MOVQ      CX, SI
-	JMP       avx512_shared_branch4_absent
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	VPCMPUB $0x05, (DX)(R11*1), Y0, K1
+	KMOVQ   K1, R12
+	VPCMPUB $0x02, (DX)(R11*1), Y0, K1
+	KMOVQ   K1, R13
+	MOVQ    32(DX)(SI*8), R14
+	SUBQ    R9, R14
+	CMPQ    R14, $0x000000f7
+	JEQ     avx512_shared_branch4_compare
+	SBBQ    R11, R11
+	INCQ    R14
+	BZHIQ   R14, R13, R13
+	ANDNQ   R10, R13, R13
+	ANDQ    R11, R13
+	NOTQ    R12
+	BLSMSKQ R12, R15
+	TESTQ   R15, R13
+	JZ      avx512_shared_branch4_stopped
+	INCQ    SI
+	CMPQ    SI, CX
+	JLS     avx512_shared_branch4_tie
+	MOVQ    CX, SI
+	JMP     avx512_shared_branch4_absent
 
 avx512_shared_branch4_stopped:
 	BZHIQ R14, R12, R12
@@ -12512,34 +12495,31 @@ avx512_shared_branch3_long:
 	VMOVDQU (DI), Y0
 
 avx512_shared_branch3_tie:
-	LEAQ      32(DX)(CX*8), R11
-	MOVWQZX   (R11)(SI*2), R11
-	ANDL      $0x000003ff, R11
-	VMOVDQU   (DX)(R11*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R12
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R13
-	MOVQ      32(DX)(SI*8), R11
-	MOVQ      R11, R14
-	SUBQ      R9, R14
-	CMPQ      R14, $0x000000f7
-	JEQ       avx512_shared_branch3_compare
-	SBBQ      R11, R11
-	INCQ      R14
-	BZHIQ     R14, R13, R13
-	ANDNQ     R10, R13, R13
-	ANDQ      R11, R13
-	NOTQ      R12
-	BLSMSKQ   R12, R15
-	TESTQ     R15, R13
-	JZ        avx512_shared_branch3_stopped
-	INCQ      SI
-	CMPQ      SI, CX
-	JLS       avx512_shared_branch3_tie
-	MOVQ      CX, SI
-	JMP       avx512_shared_branch3_absent
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	VPCMPUB $0x05, (DX)(R11*1), Y0, K1
+	KMOVQ   K1, R12
+	VPCMPUB $0x02, (DX)(R11*1), Y0, K1
+	KMOVQ   K1, R13
+	MOVQ    32(DX)(SI*8), R14
+	SUBQ    R9, R14
+	CMPQ    R14, $0x000000f7
+	JEQ     avx512_shared_branch3_compare
+	SBBQ    R11, R11
+	INCQ    R14
+	BZHIQ   R14, R13, R13
+	ANDNQ   R10, R13, R13
+	ANDQ    R11, R13
+	NOTQ    R12
+	BLSMSKQ R12, R15
+	TESTQ   R15, R13
+	JZ      avx512_shared_branch3_stopped
+	INCQ    SI
+	CMPQ    SI, CX
+	JLS     avx512_shared_branch3_tie
+	MOVQ    CX, SI
+	JMP     avx512_shared_branch3_absent
 
 avx512_shared_branch3_stopped:
 	BZHIQ R14, R12, R12
@@ -12671,34 +12651,31 @@ avx512_shared_branch2_long:
 	VMOVDQU (DI), Y0
 
 avx512_shared_branch2_tie:
-	LEAQ      32(DX)(CX*8), R11
-	MOVWQZX   (R11)(SI*2), R11
-	ANDL      $0x000003ff, R11
-	VMOVDQU   (DX)(R11*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R12
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R13
-	MOVQ      32(DX)(SI*8), R11
-	MOVQ      R11, R14
-	SUBQ      R9, R14
-	CMPQ      R14, $0x000000f7
-	JEQ       avx512_shared_branch2_compare
-	SBBQ      R11, R11
-	INCQ      R14
-	BZHIQ     R14, R13, R13
-	ANDNQ     R10, R13, R13
-	ANDQ      R11, R13
-	NOTQ      R12
-	BLSMSKQ   R12, R15
-	TESTQ     R15, R13
-	JZ        avx512_shared_branch2_stopped
-	INCQ      SI
-	CMPQ      SI, CX
-	JLS       avx512_shared_branch2_tie
-	MOVQ      CX, SI
-	JMP       avx512_shared_branch2_absent
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	VPCMPUB $0x05, (DX)(R11*1), Y0, K1
+	KMOVQ   K1, R12
+	VPCMPUB $0x02, (DX)(R11*1), Y0, K1
+	KMOVQ   K1, R13
+	MOVQ    32(DX)(SI*8), R14
+	SUBQ    R9, R14
+	CMPQ    R14, $0x000000f7
+	JEQ     avx512_shared_branch2_compare
+	SBBQ    R11, R11
+	INCQ    R14
+	BZHIQ   R14, R13, R13
+	ANDNQ   R10, R13, R13
+	ANDQ    R11, R13
+	NOTQ    R12
+	BLSMSKQ R12, R15
+	TESTQ   R15, R13
+	JZ      avx512_shared_branch2_stopped
+	INCQ    SI
+	CMPQ    SI, CX
+	JLS     avx512_shared_branch2_tie
+	MOVQ    CX, SI
+	JMP     avx512_shared_branch2_absent
 
 avx512_shared_branch2_stopped:
 	BZHIQ R14, R12, R12
@@ -12830,34 +12807,31 @@ avx512_shared_branch1_long:
 	VMOVDQU (DI), Y0
 
 avx512_shared_branch1_tie:
-	LEAQ      32(DX)(CX*8), R11
-	MOVWQZX   (R11)(SI*2), R11
-	ANDL      $0x000003ff, R11
-	VMOVDQU   (DX)(R11*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R12
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R13
-	MOVQ      32(DX)(SI*8), R11
-	MOVQ      R11, R14
-	SUBQ      R9, R14
-	CMPQ      R14, $0x000000f7
-	JEQ       avx512_shared_branch1_compare
-	SBBQ      R11, R11
-	INCQ      R14
-	BZHIQ     R14, R13, R13
-	ANDNQ     R10, R13, R13
-	ANDQ      R11, R13
-	NOTQ      R12
-	BLSMSKQ   R12, R15
-	TESTQ     R15, R13
-	JZ        avx512_shared_branch1_stopped
-	INCQ      SI
-	CMPQ      SI, CX
-	JLS       avx512_shared_branch1_tie
-	MOVQ      CX, SI
-	JMP       avx512_shared_branch1_absent
+	LEAQ    32(DX)(CX*8), R11
+	MOVWQZX (R11)(SI*2), R11
+	ANDL    $0x000003ff, R11
+	VPCMPUB $0x05, (DX)(R11*1), Y0, K1
+	KMOVQ   K1, R12
+	VPCMPUB $0x02, (DX)(R11*1), Y0, K1
+	KMOVQ   K1, R13
+	MOVQ    32(DX)(SI*8), R14
+	SUBQ    R9, R14
+	CMPQ    R14, $0x000000f7
+	JEQ     avx512_shared_branch1_compare
+	SBBQ    R11, R11
+	INCQ    R14
+	BZHIQ   R14, R13, R13
+	ANDNQ   R10, R13, R13
+	ANDQ    R11, R13
+	NOTQ    R12
+	BLSMSKQ R12, R15
+	TESTQ   R15, R13
+	JZ      avx512_shared_branch1_stopped
+	INCQ    SI
+	CMPQ    SI, CX
+	JLS     avx512_shared_branch1_tie
+	MOVQ    CX, SI
+	JMP     avx512_shared_branch1_absent
 
 avx512_shared_branch1_stopped:
 	BZHIQ R14, R12, R12
@@ -12982,33 +12956,31 @@ avx512_shared_leaf_prefix:
 	VMOVDQU64    (SI), Z0
 
 avx512_shared_leaf_tie:
-	LEAQ      32(DX)(AX*8), R10
-	MOVWQZX   (R10)(CX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU64 (DX)(R10*1), Z1
-	VPCMPUB   $0x02, Z0, Z1, K1
-	KMOVQ     K1, R11
-	VPCMPUB   $0x05, Z0, Z1, K1
-	KMOVQ     K1, R12
-	MOVQ      32(DX)(CX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_shared_leaf_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_shared_leaf_stopped
-	INCQ      CX
-	CMPQ      CX, AX
-	JLS       avx512_shared_leaf_tie
-	MOVQ      AX, CX
-	JMP       avx512_shared_leaf_absent
+	LEAQ    32(DX)(AX*8), R10
+	MOVWQZX (R10)(CX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (DX)(R10*1), Z0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (DX)(R10*1), Z0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(DX)(CX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_shared_leaf_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_shared_leaf_stopped
+	INCQ    CX
+	CMPQ    CX, AX
+	JLS     avx512_shared_leaf_tie
+	MOVQ    AX, CX
+	JMP     avx512_shared_leaf_absent
 
 avx512_shared_leaf_stopped:
 	BZHIQ   R13, R11, R11
@@ -13534,8 +13506,7 @@ avx2_alone_branch4_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_alone_branch4_compare
@@ -13710,8 +13681,7 @@ avx2_alone_branch3_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_alone_branch3_compare
@@ -13892,8 +13862,7 @@ avx2_alone_branch2_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_alone_branch2_compare
@@ -14074,8 +14043,7 @@ avx2_alone_branch1_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_alone_branch1_compare
@@ -14260,8 +14228,7 @@ avx2_alone_leaf_tie:
 	VPMOVMSKB Y2, R10
 	SHLQ      $0x20, R10
 	ORQ       R10, R11
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R12
+	MOVQ      32(CX)(AX*8), R12
 	SUBQ      R8, R12
 	CMPQ      R12, $0x000000f7
 	JEQ       avx2_alone_leaf_compare
@@ -14835,8 +14802,7 @@ avx2_shared_branch4_tie:
 	VPMOVMSKB Y1, R12
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R13
-	MOVQ      32(DX)(SI*8), R11
-	MOVQ      R11, R14
+	MOVQ      32(DX)(SI*8), R14
 	SUBQ      R9, R14
 	CMPQ      R14, $0x000000f7
 	JEQ       avx2_shared_branch4_compare
@@ -15015,8 +14981,7 @@ avx2_shared_branch3_tie:
 	VPMOVMSKB Y1, R12
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R13
-	MOVQ      32(DX)(SI*8), R11
-	MOVQ      R11, R14
+	MOVQ      32(DX)(SI*8), R14
 	SUBQ      R9, R14
 	CMPQ      R14, $0x000000f7
 	JEQ       avx2_shared_branch3_compare
@@ -15201,8 +15166,7 @@ avx2_shared_branch2_tie:
 	VPMOVMSKB Y1, R12
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R13
-	MOVQ      32(DX)(SI*8), R11
-	MOVQ      R11, R14
+	MOVQ      32(DX)(SI*8), R14
 	SUBQ      R9, R14
 	CMPQ      R14, $0x000000f7
 	JEQ       avx2_shared_branch2_compare
@@ -15387,8 +15351,7 @@ avx2_shared_branch1_tie:
 	VPMOVMSKB Y1, R12
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R13
-	MOVQ      32(DX)(SI*8), R11
-	MOVQ      R11, R14
+	MOVQ      32(DX)(SI*8), R14
 	SUBQ      R9, R14
 	CMPQ      R14, $0x000000f7
 	JEQ       avx2_shared_branch1_compare
@@ -15577,8 +15540,7 @@ avx2_shared_leaf_tie:
 	VPMOVMSKB Y2, R10
 	SHLQ      $0x20, R10
 	ORQ       R10, R12
-	MOVQ      32(DX)(CX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(DX)(CX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_shared_leaf_compare
@@ -16000,7 +15962,7 @@ DATA constffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
 GLOBL constffffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func putCellSIMD(t uintptr, key []byte, value []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool, done bool)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·putCellSIMD(SB), NOSPLIT, $80-90
 	MOVQ    t+0(FP), AX
 	CMPB    Tree_kernels+0(AX), $0x03
@@ -16130,34 +16092,31 @@ avx512_write_branch4_long:
 	VMOVDQU (SI), Y0
 
 avx512_write_branch4_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_write_branch4_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_write_branch4_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_branch4_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_branch4_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_write_branch4_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_write_branch4_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_branch4_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_branch4_absent
 
 avx512_write_branch4_stopped:
 	BZHIQ R13, R11, R11
@@ -16282,34 +16241,31 @@ avx512_write_branch3_long:
 	VMOVDQU (SI), Y0
 
 avx512_write_branch3_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_write_branch3_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_write_branch3_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_branch3_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_branch3_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_write_branch3_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_write_branch3_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_branch3_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_branch3_absent
 
 avx512_write_branch3_stopped:
 	BZHIQ R13, R11, R11
@@ -16440,34 +16396,31 @@ avx512_write_branch2_long:
 	VMOVDQU (SI), Y0
 
 avx512_write_branch2_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_write_branch2_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_write_branch2_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_branch2_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_branch2_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_write_branch2_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_write_branch2_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_branch2_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_branch2_absent
 
 avx512_write_branch2_stopped:
 	BZHIQ R13, R11, R11
@@ -16598,34 +16551,31 @@ avx512_write_branch1_long:
 	VMOVDQU (SI), Y0
 
 avx512_write_branch1_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_write_branch1_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_write_branch1_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_branch1_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_branch1_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_write_branch1_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_write_branch1_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_branch1_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_branch1_absent
 
 avx512_write_branch1_stopped:
 	BZHIQ R13, R11, R11
@@ -16749,33 +16699,31 @@ avx512_write_leaf_prefix:
 	VMOVDQU64    (SI), Z0
 
 avx512_write_leaf_tie:
-	LEAQ      32(CX)(DX*8), BX
-	MOVWQZX   (BX)(AX*2), BX
-	ANDL      $0x000003ff, BX
-	VMOVDQU64 (CX)(BX*1), Z1
-	VPCMPUB   $0x02, Z0, Z1, K1
-	KMOVQ     K1, BX
-	VPCMPUB   $0x05, Z0, Z1, K1
-	KMOVQ     K1, R11
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R12
-	SUBQ      R8, R12
-	CMPQ      R12, $0x000000f7
-	JEQ       avx512_write_leaf_compare
-	SBBQ      R10, R10
-	INCQ      R12
-	BZHIQ     R12, R11, R11
-	ANDNQ     R9, R11, R11
-	ANDQ      R10, R11
-	NOTQ      BX
-	BLSMSKQ   BX, R13
-	TESTQ     R13, R11
-	JZ        avx512_write_leaf_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_leaf_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_leaf_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Z0, K1
+	KMOVQ   K1, BX
+	VPCMPUB $0x02, (CX)(R10*1), Z0, K1
+	KMOVQ   K1, R11
+	MOVQ    32(CX)(AX*8), R12
+	SUBQ    R8, R12
+	CMPQ    R12, $0x000000f7
+	JEQ     avx512_write_leaf_compare
+	SBBQ    R10, R10
+	INCQ    R12
+	BZHIQ   R12, R11, R11
+	ANDNQ   R9, R11, R11
+	ANDQ    R10, R11
+	NOTQ    BX
+	BLSMSKQ BX, R13
+	TESTQ   R13, R11
+	JZ      avx512_write_leaf_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_leaf_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_leaf_absent
 
 avx512_write_leaf_stopped:
 	BZHIQ   R12, BX, BX
@@ -17634,8 +17582,7 @@ avx2_write_branch4_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_write_branch4_compare
@@ -17813,8 +17760,7 @@ avx2_write_branch3_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_write_branch3_compare
@@ -17998,8 +17944,7 @@ avx2_write_branch2_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_write_branch2_compare
@@ -18183,8 +18128,7 @@ avx2_write_branch1_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_write_branch1_compare
@@ -18372,8 +18316,7 @@ avx2_write_leaf_tie:
 	VPMOVMSKB Y2, R10
 	SHLQ      $0x20, R10
 	ORQ       R10, R11
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R12
+	MOVQ      32(CX)(AX*8), R12
 	SUBQ      R8, R12
 	CMPQ      R12, $0x000000f7
 	JEQ       avx2_write_leaf_compare
@@ -19224,7 +19167,7 @@ avx2_write_spilled:
 	RET
 
 // func deleteCellSIMD(t uintptr, key []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool, done bool)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV, MMX+, POPCNT
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, BMI2, CMOV, MMX+, POPCNT
 TEXT ·deleteCellSIMD(SB), NOSPLIT, $32-66
 	MOVQ    t+0(FP), AX
 	CMPB    Tree_kernels+0(AX), $0x03
@@ -19351,34 +19294,31 @@ avx512_write_branch4_long:
 	VMOVDQU (SI), Y0
 
 avx512_write_branch4_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_write_branch4_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_write_branch4_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_branch4_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_branch4_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_write_branch4_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_write_branch4_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_branch4_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_branch4_absent
 
 avx512_write_branch4_stopped:
 	BZHIQ R13, R11, R11
@@ -19503,34 +19443,31 @@ avx512_write_branch3_long:
 	VMOVDQU (SI), Y0
 
 avx512_write_branch3_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_write_branch3_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_write_branch3_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_branch3_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_branch3_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_write_branch3_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_write_branch3_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_branch3_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_branch3_absent
 
 avx512_write_branch3_stopped:
 	BZHIQ R13, R11, R11
@@ -19661,34 +19598,31 @@ avx512_write_branch2_long:
 	VMOVDQU (SI), Y0
 
 avx512_write_branch2_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_write_branch2_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_write_branch2_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_branch2_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_branch2_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_write_branch2_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_write_branch2_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_branch2_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_branch2_absent
 
 avx512_write_branch2_stopped:
 	BZHIQ R13, R11, R11
@@ -19819,34 +19753,31 @@ avx512_write_branch1_long:
 	VMOVDQU (SI), Y0
 
 avx512_write_branch1_tie:
-	LEAQ      32(CX)(DX*8), R10
-	MOVWQZX   (R10)(AX*2), R10
-	ANDL      $0x000003ff, R10
-	VMOVDQU   (CX)(R10*1), Y1
-	VPMINUB   Y1, Y0, Y2
-	VPCMPEQB  Y2, Y1, Y1
-	VPMOVMSKB Y1, R11
-	VPCMPEQB  Y2, Y0, Y1
-	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
-	SUBQ      R8, R13
-	CMPQ      R13, $0x000000f7
-	JEQ       avx512_write_branch1_compare
-	SBBQ      R10, R10
-	INCQ      R13
-	BZHIQ     R13, R12, R12
-	ANDNQ     R9, R12, R12
-	ANDQ      R10, R12
-	NOTQ      R11
-	BLSMSKQ   R11, R14
-	TESTQ     R14, R12
-	JZ        avx512_write_branch1_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_branch1_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_branch1_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R11
+	VPCMPUB $0x02, (CX)(R10*1), Y0, K1
+	KMOVQ   K1, R12
+	MOVQ    32(CX)(AX*8), R13
+	SUBQ    R8, R13
+	CMPQ    R13, $0x000000f7
+	JEQ     avx512_write_branch1_compare
+	SBBQ    R10, R10
+	INCQ    R13
+	BZHIQ   R13, R12, R12
+	ANDNQ   R9, R12, R12
+	ANDQ    R10, R12
+	NOTQ    R11
+	BLSMSKQ R11, R14
+	TESTQ   R14, R12
+	JZ      avx512_write_branch1_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_branch1_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_branch1_absent
 
 avx512_write_branch1_stopped:
 	BZHIQ R13, R11, R11
@@ -19970,33 +19901,31 @@ avx512_write_leaf_prefix:
 	VMOVDQU64    (SI), Z0
 
 avx512_write_leaf_tie:
-	LEAQ      32(CX)(DX*8), BX
-	MOVWQZX   (BX)(AX*2), BX
-	ANDL      $0x000003ff, BX
-	VMOVDQU64 (CX)(BX*1), Z1
-	VPCMPUB   $0x02, Z0, Z1, K1
-	KMOVQ     K1, BX
-	VPCMPUB   $0x05, Z0, Z1, K1
-	KMOVQ     K1, R11
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R12
-	SUBQ      R8, R12
-	CMPQ      R12, $0x000000f7
-	JEQ       avx512_write_leaf_compare
-	SBBQ      R10, R10
-	INCQ      R12
-	BZHIQ     R12, R11, R11
-	ANDNQ     R9, R11, R11
-	ANDQ      R10, R11
-	NOTQ      BX
-	BLSMSKQ   BX, R13
-	TESTQ     R13, R11
-	JZ        avx512_write_leaf_stopped
-	INCQ      AX
-	CMPQ      AX, DX
-	JLS       avx512_write_leaf_tie
-	MOVQ      DX, AX
-	JMP       avx512_write_leaf_absent
+	LEAQ    32(CX)(DX*8), R10
+	MOVWQZX (R10)(AX*2), R10
+	ANDL    $0x000003ff, R10
+	VPCMPUB $0x05, (CX)(R10*1), Z0, K1
+	KMOVQ   K1, BX
+	VPCMPUB $0x02, (CX)(R10*1), Z0, K1
+	KMOVQ   K1, R11
+	MOVQ    32(CX)(AX*8), R12
+	SUBQ    R8, R12
+	CMPQ    R12, $0x000000f7
+	JEQ     avx512_write_leaf_compare
+	SBBQ    R10, R10
+	INCQ    R12
+	BZHIQ   R12, R11, R11
+	ANDNQ   R9, R11, R11
+	ANDQ    R10, R11
+	NOTQ    BX
+	BLSMSKQ BX, R13
+	TESTQ   R13, R11
+	JZ      avx512_write_leaf_stopped
+	INCQ    AX
+	CMPQ    AX, DX
+	JLS     avx512_write_leaf_tie
+	MOVQ    DX, AX
+	JMP     avx512_write_leaf_absent
 
 avx512_write_leaf_stopped:
 	BZHIQ   R12, BX, BX
@@ -20686,8 +20615,7 @@ avx2_write_branch4_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_write_branch4_compare
@@ -20865,8 +20793,7 @@ avx2_write_branch3_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_write_branch3_compare
@@ -21050,8 +20977,7 @@ avx2_write_branch2_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_write_branch2_compare
@@ -21235,8 +21161,7 @@ avx2_write_branch1_tie:
 	VPMOVMSKB Y1, R11
 	VPCMPEQB  Y2, Y0, Y1
 	VPMOVMSKB Y1, R12
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R13
+	MOVQ      32(CX)(AX*8), R13
 	SUBQ      R8, R13
 	CMPQ      R13, $0x000000f7
 	JEQ       avx2_write_branch1_compare
@@ -21424,8 +21349,7 @@ avx2_write_leaf_tie:
 	VPMOVMSKB Y2, R10
 	SHLQ      $0x20, R10
 	ORQ       R10, R11
-	MOVQ      32(CX)(AX*8), R10
-	MOVQ      R10, R12
+	MOVQ      32(CX)(AX*8), R12
 	SUBQ      R8, R12
 	CMPQ      R12, $0x000000f7
 	JEQ       avx2_write_leaf_compare

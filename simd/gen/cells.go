@@ -69,7 +69,7 @@ func offsetAt(node, count, i reg.GPVirtual) reg.GPVirtual {
 	return offset
 }
 
-func difference(a, b reg.GPVirtual) reg.GPVirtual {
+func difference(a, b Op) reg.GPVirtual {
 	r := copyOf(a)
 	SUBQ(b, r)
 	return r

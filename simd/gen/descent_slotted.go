@@ -87,7 +87,7 @@ func (s *keySearch) branch() {
 	s.rank(1, s.label("searched"))
 	CMPQ(s.tailLen, U8(12)) // such keys often tie, and asking first would miss a branch of its own
 	JHI(s.label("long"))
-	excess := difference(copyOf(s.summary()), s.threshold)
+	excess := difference(s.summary(), s.threshold)
 	SHRQ(U8(8), excess)
 	JNZ(s.label("searched"))
 	mark(s.label("long"))
@@ -196,7 +196,7 @@ func (s *keySearch) passTies(width int) (agrees, excess reg.GPVirtual) {
 
 	mark(s.label("tie"))
 	notAbove, notBelow := s.orderBytes(indexed(s.node, cellOffset(s.node, s.count, s.index, 0), 1, 0), key)
-	excess = difference(copyOf(s.summary()), s.threshold)
+	excess = difference(s.summary(), s.threshold)
 	CMPQ(excess, U32(spilled))
 	JEQ(s.label("compare"))
 	SBBQ(ties, ties)
@@ -263,13 +263,12 @@ func (v variant) loadBytes(from reg.GPVirtual, width int) (vectors []reg.VecVirt
 // fellow in the vectors, and whether it is not below.
 func (v variant) orderBytes(bytes Mem, vectors []reg.VecVirtual) (notAbove, notBelow reg.GPVirtual) {
 	notAbove, notBelow = GP64(), GP64()
-	if vectors[0].Size() == 64 {
+	if v.wide() {
 		const atMost, atLeast = 2, 5
-		z, k := ZMM(), K()
-		VMOVDQU64(bytes, z)
-		VPCMPUB(U8(atMost), vectors[0], z, k)
+		k := K()
+		VPCMPUB(U8(atLeast), bytes, vectors[0], k)
 		KMOVQ(k, notAbove)
-		VPCMPUB(U8(atLeast), vectors[0], z, k)
+		VPCMPUB(U8(atMost), bytes, vectors[0], k)
 		KMOVQ(k, notBelow)
 		return notAbove, notBelow
 	}
