@@ -26,6 +26,16 @@ const (
 	maxVersion = 1 << 62
 )
 
+// round is more changes than it takes to fill half a leaf. New nodes start one, so that a
+// version also shows whether a node has changed since, and which was made with it.
+const round = 64 * OneChange
+
+// After returns the version that starts so many rounds later.
+func (v Version) After(rounds int) Version { return (v/round+Version(rounds))*round + live }
+
+// InRoundOf reports whether start is that of v's round.
+func (v Version) InRoundOf(start Version) bool { return v.After(0) == start }
+
 // Version starts an optimistic read. If the node is latched or obsolete, the
 // result is one that the word does not hold, so the read will not validate.
 func (n *Node) Version() Version { return Version(atomic.LoadUint64(&n.version) | live) }
@@ -60,7 +70,7 @@ func (n *Node) MarkObsolete() { storeRelease(&n.version, n.version&^stateMask|ob
 // may have had. It is of no kind until it is written, so that freeing it follows no
 // link of its last life.
 func (n *Node) Claim(floor, birth uint64, owner uint32) {
-	storeRelease(&n.version, floor&^stateMask+OneChange+live)
+	storeRelease(&n.version, uint64(Version(floor).After(1)))
 	fenceAfterLatch(&n.version)
 	n.Birth, n.Link, n.Owner, n.Kind = birth, 0, owner, 0
 }

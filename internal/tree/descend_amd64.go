@@ -82,8 +82,20 @@ func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Vers
 		if leaf, version, index, found = findBytesSIMD(t, key, p); version != 0 {
 			return leaf, version, index, found
 		}
+	} else if t.kernels != simd.Go && len(key) <= page.MaxInlineKey {
+		if leaf, version, index, found = findCopy(t, key, p); version != 0 {
+			return leaf, version, index, found
+		}
 	}
 	return findBytesGo(t, key, p)
+}
+
+// findCopy is for the one key in 64 that ends too near the end of its page.
+//
+//go:noinline
+func findCopy(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {
+	var padded [page.MaxInlineKey + overread]byte
+	return findBytesSIMD(t, append(padded[:0], key...), p)
 }
 
 // A kernel jumps to its twin with the arguments in place, so they must agree.

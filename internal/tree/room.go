@@ -86,8 +86,8 @@ func (t *Tree) addUpperHalf(leaf, parent *step, at *Place, key []byte) (done boo
 	parent.node.Put(next, false, &between)
 	yield()
 	mould.Halve(leaf.node, cut, upper)
-	// The halves start at one version, by which sharer tells them from other neighbours.
-	both := max(leaf.version, upper.Version()) + page.Version(uint8(slot*61))*page.OneChange
+	// The halves start the same round, and seldom that of another neighbour.
+	both := max(leaf.version, upper.Version()).After(1+int(slot%32)) - page.OneChange
 	upper.Publish(both)
 	parent.version = parent.node.Publish(parent.version)
 	if leaf.version = leaf.node.Publish(both); above {

@@ -46,10 +46,8 @@ func (t *Tree) worthSharing(leaf *step, sibling *page.Node) bool {
 		return true
 	}
 	// Slotted entries cost more to move, so they go only to the half that a run of
-	// ascending or descending keys has left behind. The halves of a split start at
-	// one version, and that half has had none of the writes since.
-	lead, count := uint64(leaf.version-sibling.Version())/page.OneChange, uint64(leaf.node.Count())
-	return count*3/8 < lead && lead <= count
+	// ascending or descending keys has left behind, and that has had no write since.
+	return leaf.version.InRoundOf(sibling.Version())
 }
 
 // takeSibling latches the parent's child at index, which is next to the drafted
