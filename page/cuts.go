@@ -69,18 +69,17 @@ func (d *Draft) middle() int {
 	for _, before := range d.weights[:n] {
 		cut += int(uint32(before-half) >> 31)
 	}
-	cut, _ = shortestNear(cut, d.firstKey(1), n, func(cut int) int {
+	return shortestNear(cut, d.firstKey(1), n, func(cut int) int {
 		if d.level > 0 {
 			return int(d.items[cut].keyLen)
 		}
 		return d.sharedLen(cut-1, cut)
 	})
-	return cut
 }
 
 // shortestNear returns the cut near one given, from first on among count entries, whose
 // separator is shortest. That widens branches, and leaves each side a longer prefix to strip.
-func shortestNear(middle, first, count int, length func(cut int) int) (cut, shortest int) {
+func shortestNear(middle, first, count int, length func(cut int) int) int {
 	// A cut's rank is its separator's length, then its distance, then the cut itself.
 	const field = 11 // bits
 	best, reach := math.MaxInt, count/6
@@ -88,9 +87,9 @@ func shortestNear(middle, first, count int, length func(cut int) int) (cut, shor
 		best = min(best, (length(cut)<<field|max(cut-middle, middle-cut))<<field|cut)
 	}
 	if best == math.MaxInt {
-		return middle, 0
+		return middle
 	}
-	return best % (1 << field), best >> (2 * field)
+	return best % (1 << field)
 }
 
 // FirstCut returns 0 if a draft of leaves fits one node, and else how many of its

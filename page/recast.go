@@ -5,10 +5,10 @@ import (
 	"unsafe"
 )
 
-// A slotted leaf with no key in a chain can be halved, or given another prefix, without a
+// A slotted node with no key in a chain can be halved, or given another prefix, without a
 // draft, whose whole keys cost several times as much to make and take apart again.
 
-// A Mould is where a leaf is put together, with room to write too much.
+// A Mould is where a node is put together, with room to write too much.
 type Mould struct {
 	node Node
 	_    [3 * wideBlock]byte
@@ -26,9 +26,14 @@ func (n *Node) HasInlineKeys() bool {
 // Halves returns where to cut a leaf of two entries or more, and the separator there,
 // which is in the mould.
 func (m *Mould) Halves(n *Node) (cut int, separator []byte) {
-	count := n.Count()
-	cut, shared := shortestNear(count/2, 1, count, func(cut int) int { return n.sharedSuffix(cut-1, cut) })
-	return cut, n.AppendKey(nil, m.node.Bytes()[:0], cut)[:int(n.prefixLen)+shared+1]
+	count, offsets := n.Count(), n.offsets(int(n.count))
+	cut = shortestNear(count/2, 1, count, func(cut int) int { // up to 15 bytes, for which it needs no branch
+		a, b := n.summaries[(cut-1)&63], n.summaries[cut&63]
+		inHeads := sharedBytes(a|0xff, b&^0xff)
+		inTails := sharedBytes(int64(n.wordAt(int(offsets[(cut-1)&63]&OffsetMask))), int64(n.wordAt(int(offsets[cut&63]&OffsetMask))))
+		return min(inHeads+inTails&-oneIf(inHeads == SummaryBytes), int(uint8(a)))
+	})
+	return cut, n.AppendKey(nil, m.node.Bytes()[:0], cut)[:int(n.prefixLen)+n.sharedSuffix(cut-1, cut)+1]
 }
 
 // Halve moves a leaf's entries from a cut on to another node. Each half gets all the prefix
@@ -48,25 +53,32 @@ func (m *Mould) Halve(n *Node, cut int, upper *Node) {
 	}
 }
 
-// PrefixFor returns the length of the prefix that a leaf with entries would share with key,
-// and whether it then has room for the key and its value.
-func (n *Node) PrefixFor(key []byte, valueLen int) (prefixLen int, fits bool) {
-	count, was := n.Count(), int(n.prefixLen)
-	if prefixLen = SharedLen(n.Prefix(), key); prefixLen == was {
-		var space KeySpace
-		prefixLen = SharedLen(n.AppendKey(nil, space[:0], 0)[:n.commonLen(0, count)], key)
+// MakeRoom gives a slotted node the prefix that its keys share with one more, if that key and its
+// value then fit. Otherwise it changes nothing.
+func (n *Node) MakeRoom(key []byte, valueLen int) (done bool) {
+	first, count, was := n.firstKey(), n.Count(), int(n.prefixLen)
+	if n.Kind != Slotted || count <= first || count == Lanes || !n.HasInlineKeys() || KeySpills(len(key)) {
+		return false
+	}
+	var m Mould
+	prefixLen := SharedLen(n.Prefix(), key)
+	if prefixLen == was {
+		prefixLen = SharedLen(n.AppendKey(nil, m.node.Bytes()[:0], first)[:n.commonLen(first, count)], key)
 	}
 	used := n.Used() + prefixLen - was + EntryOverhead + int(tailLens[uint8(len(key)-prefixLen)]) + valueLen
-	for _, summary := range n.summaries[:count] {
+	for _, summary := range n.summaries[first:count] {
 		used += int(tailLens[uint8(int(summary)+was-prefixLen)]) - int(tailLens[uint8(summary)])
 	}
-	return prefixLen, used <= Size && count < Lanes
+	if used <= Size {
+		m.cast(n, n, 0, count, prefixLen)
+	}
+	return used <= Size
 }
 
-// SetPrefix gives a leaf the prefix that PrefixFor found to fit.
-func (m *Mould) SetPrefix(n *Node, prefixLen int) { m.cast(n, n, 0, n.Count(), prefixLen) }
+// firstKey is the first entry that has a key.
+func (n *Node) firstKey() int { return min(int(n.Level), 1) }
 
-// commonLen returns the longest prefix that a leaf of these entries could have.
+// commonLen returns the longest prefix that a node of these entries could have.
 func (n *Node) commonLen(from, to int) int {
 	return min(int(n.prefixLen)+n.sharedSuffix(from, to-1), maxPrefix)
 }
@@ -81,14 +93,17 @@ func (n *Node) sharedSuffix(i, j int) int {
 	return min(shared, shorter)
 }
 
-// cast makes dst a leaf of some of src's entries, under a prefix of that length.
+// cast makes dst a node of some of src's entries, under a prefix of that length.
 func (m *Mould) cast(dst, src *Node, from, to, prefixLen int) {
-	n, count := &m.node, to-from
-	src.Layout().Format(n, 0)
+	n, count, first := &m.node, to-from, src.firstKey()
+	src.Layout().Format(n, int(src.Level))
 	n.count, n.prefixLen = uint8(count), uint8(prefixLen)
 	at := slottedOverhead + EntryOverhead*count
-	src.AppendKey(nil, n.Bytes()[at:at], from) // it starts with the prefix
-	n.offsets(count)[0] = uint16(at + prefixLen)
+	src.AppendKey(nil, n.Bytes()[at:at], from+first) // it starts with the prefix
+	if n.offsets(count)[0] = uint16(at + prefixLen); first > 0 {
+		n.summaries[0], n.offsets(count)[1] = least, uint16(at+prefixLen+EdgeSize)
+		n.SetEdge(0, src.Edge(from))
+	}
 	if skip := prefixLen - int(src.prefixLen); skip >= 0 {
 		n.castShorter(src, from, skip)
 	} else {
@@ -102,8 +117,8 @@ func (n *Node) castShorter(src *Node, from, skip int) {
 	count := int(n.count)
 	offsets, cells := n.offsets(count), src.offsets(int(src.count))
 	// Moving as much for every cell spares most a missed branch.
-	at, usual := int(offsets[0]), min(3*(src.Used()-int(cells[0]))/(2*int(src.count)), 2*wideBlock)
-	for k := range count {
+	at, usual := int(offsets[n.firstKey()]), min(3*(src.Used()-int(cells[0]))/(2*int(src.count)), 2*wideBlock)
+	for k := n.firstKey(); k < count; k++ {
 		summary, start, next := src.summaries[(from+k)&63], int(cells[(from+k)&63]&OffsetMask), cells[(from+k+1)&63]
 		length := uint8(summary) - uint8(skip)
 		n.summaries[k&63] = int64(src.headPast(uint64(summary^least), start, skip)&leading[length]) ^ least | int64(length)
@@ -119,8 +134,9 @@ func (n *Node) castShorter(src *Node, from, skip int) {
 func (n *Node) castLonger(src *Node, extra []byte) {
 	offsets, cells := n.offsets(int(n.count)), src.offsets(int(n.count))
 	inHead := min(len(extra), SummaryBytes)
-	at, extraHead, extraTail := int(offsets[0]), uint64(headAt(extra, 0)^least), extra[inHead:]
-	for k, summary := range src.summaries[:n.count] {
+	at, extraHead, extraTail := int(offsets[n.firstKey()]), uint64(headAt(extra, 0)^least), extra[inHead:]
+	for k := n.firstKey(); k < int(n.count); k++ {
+		summary := src.summaries[k&63]
 		head, length := uint64(summary^least)&^0xff, uint8(summary)+uint8(len(extra))
 		n.summaries[k&63] = int64(extraHead|head>>(8*inHead))&^0xff ^ least | int64(length)
 		moveBlocks(n.address(at), unsafe.Pointer(unsafe.SliceData(extraTail)), len(extraTail))

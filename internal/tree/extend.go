@@ -53,7 +53,7 @@ func (t *Tree) addNeighbour(full, parent *step, last bool, e *page.Entry) (done 
 	var edge [page.EdgeSize]byte
 	index := int(parent.index) + 1
 	between := page.Entry{Key: full.node.Parting(e.Key, last, space[:0]), Value: edge[:]}
-	if between.Key == nil || !parent.node.Accepts(index, false, &between) {
+	if between.Key == nil || !admits(parent.node, index, &between) {
 		t.unlatch(parent.node, parent.version)
 		t.unlatch(full.node, full.version)
 		return false
@@ -65,7 +65,7 @@ func (t *Tree) addNeighbour(full, parent *step, last bool, e *page.Entry) (done 
 	}
 	if err != nil || t.log != nil && !t.log.TryAppend(wal.Put, t.id, e.Key, e.Value) {
 		t.free(slot)
-		t.unlatch(parent.node, parent.version)
+		parent.node.Publish(parent.version) // its prefix may have changed
 		t.unlatch(full.node, full.version)
 		return false
 	}

@@ -13,13 +13,8 @@ import (
 func (t *Tree) refit(at *Place, key []byte, valueLen int) (done bool) {
 	leaf, counter := at.Leaf, t.enter()
 	if t.seize(leaf, at.Version) {
-		var prefixLen int
-		if leaf.Count() > 0 && leaf.HasInlineKeys() {
-			prefixLen, done = leaf.PrefixFor(key, valueLen)
-		}
-		if done {
-			yield()
-			new(page.Mould).SetPrefix(leaf, prefixLen)
+		yield()
+		if done = leaf.MakeRoom(key, valueLen); done {
 			at.Version = leaf.Publish(at.Version)
 		} else {
 			t.unlatch(leaf, at.Version)
@@ -72,11 +67,12 @@ func (t *Tree) addUpperHalf(leaf, parent *step, at *Place, key []byte) (done boo
 	var edge [page.EdgeSize]byte
 	cut, separator := mould.Halves(leaf.node)
 	next, between := int(parent.index)+1, page.Entry{Key: separator, Value: edge[:]}
-	if !parent.node.Accepts(next, false, &between) {
-		return false
-	}
 	slot, upper, err := t.take(false)
 	if err != nil {
+		return false
+	}
+	if !admits(parent.node, next, &between) {
+		t.free(slot)
 		return false
 	}
 	upper.Prefetch()
@@ -95,4 +91,9 @@ func (t *Tree) addUpperHalf(leaf, parent *step, at *Place, key []byte) (done boo
 	}
 	at.Leaf, at.Version = leaf.node, leaf.version
 	return true
+}
+
+// admits reports whether a latched branch can take a separator, if need be under another prefix.
+func admits(branch *page.Node, index int, separator *page.Entry) bool {
+	return branch.Accepts(index, false, separator) || branch.MakeRoom(separator.Key, page.EdgeSize)
 }

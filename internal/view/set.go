@@ -27,7 +27,13 @@ func NewSet[K any, Option ~func(*Settings)](caller string, options []Option) *Se
 // Add adds k, and reports whether it was absent.
 func Add[K any](s *Set[K], k K) bool {
 	t := s.Unsync().tree.Load()
-	if !s.direct && !s.lends { // a codec may write too
+	if s.lends {
+		if found, done := t.PutBytes(s.codecs.Keys.lend(&k), nil); done {
+			runtime.KeepAlive(s)
+			return !found
+		}
+	}
+	if !s.direct {
 		existed, _ := s.write(&k, new(struct{}), Panics)
 		return !existed
 	}
