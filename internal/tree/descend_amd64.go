@@ -41,13 +41,13 @@ func popPair(t *Tree, last bool) (word int64, value uint64, done bool)
 func findBytesSIMD(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool)
 
 // These are findBytesSIMD for a counted tree, and make the write too if it fits its
-// leaf. putCellSIMD follows a hint, and gives up if it is then not done.
+// leaf. putCell follows a hint, and gives up if it is then not done.
 
 //go:noescape
-func putCellSIMD(t *Tree, key, value []byte, p *path) (leaf *page.Node, version page.Version, index int, found, done bool)
+func putCell(t *Tree, key, value []byte, p *path) (leaf *page.Node, version page.Version, index int, found, done bool)
 
 //go:noescape
-func deleteCellSIMD(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found, done bool)
+func deleteCell(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found, done bool)
 
 // The kernels index steps by this size.
 var _ [24]byte = [unsafe.Sizeof(step{})]byte{}
@@ -61,20 +61,6 @@ const (
 func (t *Tree) suitsKernels(key []byte) bool {
 	lastByte := uintptr(unsafe.Pointer(unsafe.SliceData(key))) + uintptr(len(key)) - 1
 	return t.kernels != simd.Go && len(key) > 0 && lastByte%smallestPage < smallestPage-overread
-}
-
-func putCell(t *Tree, key, value []byte) (at Place, done bool) {
-	if t.counted && t.suitsKernels(key) {
-		at.Leaf, at.Version, at.Index, at.Found, done = putCellSIMD(t, key, value, t.path())
-	}
-	return at, done
-}
-
-func deleteCell(t *Tree, key []byte) (at Place, done bool) {
-	if t.counted && t.suitsKernels(key) {
-		at.Leaf, at.Version, at.Index, at.Found, done = deleteCellSIMD(t, key, t.path())
-	}
-	return at, done
 }
 
 func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Version, index int, found bool) {

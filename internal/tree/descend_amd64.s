@@ -15961,9 +15961,9 @@ avx2_shared_spilled:
 DATA constffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
 GLOBL constffffffffffffffff<>(SB), RODATA|NOPTR, $8
 
-// func putCellSIMD(t uintptr, key []byte, value []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool, done bool)
+// func putCell(t uintptr, key []byte, value []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool, done bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, BMI2, CMOV, MMX+, POPCNT
-TEXT ·putCellSIMD(SB), NOSPLIT, $80-90
+TEXT ·putCell(SB), NOSPLIT, $80-90
 	MOVQ    t+0(FP), AX
 	CMPB    Tree_kernels+0(AX), $0x03
 	JNE     narrow
@@ -19166,9 +19166,9 @@ avx2_write_spilled:
 	VZEROUPPER
 	RET
 
-// func deleteCellSIMD(t uintptr, key []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool, done bool)
+// func deleteCell(t uintptr, key []byte, p uintptr) (leaf uintptr, version uint64, index int, found bool, done bool)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, BMI2, CMOV, MMX+, POPCNT
-TEXT ·deleteCellSIMD(SB), NOSPLIT, $32-66
+TEXT ·deleteCell(SB), NOSPLIT, $32-66
 	MOVQ    t+0(FP), AX
 	CMPB    Tree_kernels+0(AX), $0x03
 	JNE     narrow

@@ -24,6 +24,14 @@ func findBytes(t *Tree, key []byte, p *path) (leaf *page.Node, version page.Vers
 
 func popPair(t *Tree, last bool) (word int64, value uint64, done bool) { return popPairGo(t, last) }
 
-func putCell(*Tree, []byte, []byte) (at Place, done bool) { return at, false }
+// No kernel writes a slotted leaf in one call, so the short cuts do.
 
-func deleteCell(*Tree, []byte) (at Place, done bool) { return at, false }
+func (*Tree) suitsKernels([]byte) bool { return false }
+
+func putCell(*Tree, []byte, []byte, *path) (leaf *page.Node, version page.Version, index int, found, done bool) {
+	return nil, 0, 0, false, false
+}
+
+func deleteCell(*Tree, []byte, *path) (leaf *page.Node, version page.Version, index int, found, done bool) {
+	return nil, 0, 0, false, false
+}

@@ -26,6 +26,7 @@ func (p *path) release() {
 type rebuild struct {
 	t         *Tree
 	path      *path
+	entry     int // in the leaf
 	bias      page.Bias
 	shrinking bool // merge sparse nodes, and go past the limit
 	frugal    bool // there are no slots to be had, so leave sparse nodes be
@@ -93,7 +94,7 @@ func (r *rebuild) run(w *write, i, j int) error {
 func (r *rebuild) prepare(w *write, i, j int) error {
 	t, leaf := r.t, r.path.steps[0]
 	r.held, r.fresh, r.dropped = append(r.held[:0], leaf), r.fresh[:0], r.dropped[:0]
-	r.bias, r.hint = page.Even, 0
+	r.entry, r.bias, r.hint = i, page.Even, 0
 	r.draft.Reset(t.layout, 0)
 	if !w.Remove {
 		r.bias = t.biasAt(r.path, i, j)
@@ -155,7 +156,7 @@ func (r *rebuild) climb() (done bool, err error) {
 	if fits {
 		err = r.mergeSibling(parent.node)
 	} else if d.Len() > 0 && r.level == 0 && r.bias == page.Even {
-		if index, share := r.t.sharer(r.path); share {
+		if index, share := r.t.sharer(r.path, r.entry); share {
 			r.takeSibling(parent.node, index)
 		}
 	}

@@ -40,7 +40,7 @@ func (t *Tree) halveOn(p *path, at *Place, key []byte) (done bool) {
 	if p.top == 0 || leaf.node != at.Leaf || leaf.version != at.Version || t.hint().slot() == leaf.slot {
 		return false
 	}
-	if _, share := t.sharer(p); share || t.biasAt(p, at.Index, at.Index) != page.Even {
+	if _, share := t.sharer(p, at.Index); share || t.biasAt(p, at.Index, at.Index) != page.Even {
 		return false
 	}
 	if t.limit > 0 {

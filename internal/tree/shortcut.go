@@ -40,14 +40,15 @@ func (t *Tree) DeleteBytes(key []byte) (existed, done bool) {
 	if t.isAllFrozen() {
 		return false, false
 	}
-	at, done := deleteCell(t, key)
-	if done {
-		return true, true
+	if t.counted && t.suitsKernels(key) {
+		if leaf, version, index, found, done := deleteCell(t, key, t.path()); done {
+			return true, true
+		} else if version != 0 {
+			return t.removeAt(Place{leaf, version, index, found})
+		}
 	}
-	if at.Version == 0 {
-		at.Leaf, at.Version, at.Index, at.Found = findBytes(t, key, t.path())
-	}
-	return t.removeAt(at)
+	leaf, version, index, found := findBytes(t, key, t.path())
+	return t.removeAt(Place{leaf, version, index, found})
 }
 
 // PutBytes sets a key's value in the slotted layout.
@@ -58,8 +59,10 @@ func (t *Tree) PutBytes(key, value []byte) (found, done bool) {
 	if len(value) > 32 { // it is behind a pointer, and perhaps as far from the cache as its leaf
 		simd.PrefetchBytes(value)
 	}
-	if at, done := putCell(t, key, value); done || at.Version != 0 {
-		return at.Found, done || t.putBytesAt(at, page.Even, key, value)
+	if t.counted && t.suitsKernels(key) {
+		if leaf, version, index, found, done := putCell(t, key, value, t.path()); done || version != 0 {
+			return found, done || t.putBytesAt(Place{leaf, version, index, found}, page.Even, key, value)
+		}
 	}
 	if h := t.hint(); h != 0 {
 		leaf, version := t.hinted(h)

@@ -26,28 +26,30 @@ func (r *rebuild) mergeSibling(parent *page.Node) error {
 	return nil
 }
 
-// sharer returns the edge to a neighbour of a path's full leaf, if sharing its entries
-// with that saves a split. It raises the fill of a random fixed tree from 69% to 75%.
-func (t *Tree) sharer(p *path) (index int, found bool) {
-	parent := &p.steps[1]
-	for _, index := range [...]int{int(parent.index) + 1, int(parent.index) - 1} {
-		if uint(index) < uint(parent.node.Count()) && t.worthSharing(&p.steps[0], t.node(parent.node.Edge(index).Child)) {
+// sharer returns the edge to a neighbour of a path's leaf, which has no room at entry i, if
+// sharing with that saves a split. It raises the fill of a random fixed tree from 69% to 75%.
+func (t *Tree) sharer(p *path, i int) (index int, found bool) {
+	leaf, parent := &p.steps[0], &p.steps[1]
+	for _, side := range [...]int{+1, -1} {
+		if index = int(parent.index) + side; uint(index) >= uint(parent.node.Count()) {
+			continue
+		}
+		sibling := t.node(parent.node.Edge(index).Child)
+		if (t.layout.Kind == page.Fixed || leaf.leftBehind(sibling, side, i)) && sibling.Used() <= page.Size*5/8 {
 			return index, true
 		}
 	}
 	return 0, false
 }
 
-func (t *Tree) worthSharing(leaf *step, sibling *page.Node) bool {
-	if sibling.Used() > page.Size*5/8 {
-		return false
+// leftBehind reports whether a run of ordered keys, now at entry i, may have left the leaf's other
+// half. Slotted entries cost more to move, so they go only to such a one: it has had no write
+// since the split, and all of the leaf's could lie between it and i.
+func (s *step) leftBehind(sibling *page.Node, side, i int) bool {
+	if side > 0 {
+		i = s.node.Count() - i
 	}
-	if t.layout.Kind == page.Fixed {
-		return true
-	}
-	// Slotted entries cost more to move, so they go only to the half that a run of
-	// ascending or descending keys has left behind, and that has had no write since.
-	return leaf.version.InRoundOf(sibling.Version())
+	return s.version.InRoundOf(sibling.Version()) && uint64(s.version-sibling.Version())/page.OneChange <= uint64(i)+1
 }
 
 // takeSibling latches the parent's child at index, which is next to the drafted

@@ -52,7 +52,7 @@ const chunk = 32
 // A move makes room at an entry, or closes up there. Positions are those after
 // the move, and distances are negative when closing up.
 type move struct {
-	name LabelRef
+	name        LabelRef
 	node, entry reg.GPVirtual
 	count       reg.GPVirtual
 	entries     reg.GPVirtual // how many more there are

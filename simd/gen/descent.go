@@ -65,10 +65,10 @@ func descent() {
 	TEXT("findBytesSIMD", NOSPLIT, "func(t uintptr, key []byte, p uintptr) ("+place+")")
 	eitherVariant(func(v variant) { v.eachSharing((*walk).findBytes) })
 
-	TEXT("putCellSIMD", NOSPLIT, "func(t uintptr, key, value []byte, p uintptr) ("+place+", done bool)")
+	TEXT("putCell", NOSPLIT, "func(t uintptr, key, value []byte, p uintptr) ("+place+", done bool)")
 	eitherVariant(variant.putCell)
 
-	TEXT("deleteCellSIMD", NOSPLIT, "func(t uintptr, key []byte, p uintptr) ("+place+", done bool)")
+	TEXT("deleteCell", NOSPLIT, "func(t uintptr, key []byte, p uintptr) ("+place+", done bool)")
 	eitherVariant(variant.deleteCell)
 }
 
