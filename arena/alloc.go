@@ -13,11 +13,25 @@ import (
 // The error wraps bbtree.ErrFull or bbtree.ErrClosed. With pastLimit, only the
 // system's refusal makes the arena full.
 func (a *Arena) Alloc(pastLimit bool) (s Slot, floor uint64, err error) {
+	var one [1]Slot
+	floor, err = a.AllocAll(one[:], pastLimit)
+	return one[0], floor, err
+}
+
+// AllocAll is Alloc for every element of slots, or for none.
+func (a *Arena) AllocAll(slots []Slot, pastLimit bool) (floor uint64, err error) {
 	a.mu.Lock()
-	s, err = a.alloc(pastLimit)
+	for i := range slots {
+		if slots[i], err = a.alloc(pastLimit); err != nil {
+			for _, s := range slots[:i] {
+				a.free(s)
+			}
+			break
+		}
+	}
 	floor = a.floor
 	a.mu.Unlock()
-	return s, floor, err
+	return floor, err
 }
 
 func (a *Arena) alloc(pastLimit bool) (Slot, error) {

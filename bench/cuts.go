@@ -156,33 +156,39 @@ func (c collections[K]) cutsAndJoins() {
 	c.snapshots(ours, theirs)
 }
 
-// snapshots pairs Snapshot with tidwall's lazy Copy: alone, and with the write
-// that pays for it.
+// snapshots pairs Snapshot with tidwall's lazy Copy: alone, and with the write that
+// pays for it and Close. What the collector later does with a copy is not timed.
 func (c collections[K]) snapshots(ours *unsync.Map[K, uint64], theirs *btree.Map[K, uint64]) {
 	b := c.present(min(c.len(), c.sampleSize()) / 10)
 	// Both are on the heap, as a copy that is put to use would be.
-	var snapshot *bbtree.Snapshot[K, uint64]
-	var kept *btree.Map[K, uint64]
+	snapshots, copies := make([]*bbtree.Snapshot[K, uint64], b.len()), make([]*btree.Map[K, uint64], b.len())
+	closeAll := func() {
+		for _, s := range snapshots {
+			if s != nil {
+				must(s.Close())
+			}
+		}
+	}
 	for _, op := range []string{"snapshot", "snapshot-write"} {
 		write := op == "snapshot-write"
 		c.versus(op, b.len(), timed(func() (sum uint64) {
 			for i, k := range b.keys {
-				if snapshot = ours.Snapshot(); write {
+				snapshots[i] = ours.Snapshot()
+				if sum += uint64(snapshots[i].Len()); write {
 					ours.Set(k, b.values[i])
+					must(snapshots[i].Close())
 				}
-				sum += uint64(snapshot.Len())
-				must(snapshot.Close())
 			}
 			return sum
-		}), timed(func() (sum uint64) {
+		}).after(closeAll), timed(func() (sum uint64) {
 			for i, k := range b.keys {
-				if kept = theirs.Copy(); write {
+				copies[i] = theirs.Copy()
+				if sum += uint64(copies[i].Len()); write {
 					theirs.Set(k, b.values[i])
 				}
-				sum += uint64(kept.Len())
 			}
 			return sum
-		}))
+		}).after(func() { clear(copies) }))
 	}
 }
 

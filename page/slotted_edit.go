@@ -76,6 +76,10 @@ func copyShort(dst, value []byte) {
 }
 
 func (n *Node) putSlotted(i int, replace bool, e *Entry) {
+	if replace && n.Level == 0 && e.KeyRef.Head|e.ValueRef.Head == 0 && !n.Spills(i) {
+		n.ReplaceInline(i, e.Key, e.Value)
+		return
+	}
 	var refs [2][refSize]byte
 	suffix := e.Key[n.prefixLen:]
 	tail, value := suffix[min(len(suffix), SummaryBytes):], e.Value

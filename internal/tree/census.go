@@ -12,7 +12,7 @@ import (
 // ownsAlone reports whether no snapshot sees the nodes of a tree with one writer,
 // or is still freeing some, so that they may move to another tree.
 func (t *Tree) ownsAlone() bool {
-	t.endIdle()
+	t.withdrawOffer()
 	return t.snapshots.Load() == 0
 }
 
@@ -29,7 +29,7 @@ func (t *Tree) shareSlots(rest *Tree) {
 // countSlots makes used and snapshots exact. Readers may call it together, but no
 // write may be under way.
 func (t *Tree) countSlots() {
-	if t.origin.endIdle(); t.shared { // it is never cut, and a Clear is not waited for
+	if t.origin.withdrawOffer(); t.shared { // it is never cut, and a Clear is not waited for
 		return
 	}
 	if t.sweeping.Wait(); !t.estimated.Load() {

@@ -104,9 +104,9 @@ func (c *crowd) absorb() {
 func (c *crowd) step(change func(), spare int) {
 	if c.random.IntN(4) == 0 {
 		which := c.random.IntN(2)
-		lease, _ := c.trees[which].Lease()
-		defer lease.Return()
-		defer expectEntries(c.T, lease.Snapshot(), maps.Clone(c.models[which]))
+		frozen, lease, _ := c.trees[which].Lease()
+		defer lease.Return(frozen)
+		defer expectEntries(c.T, frozen, maps.Clone(c.models[which]))
 	}
 	c.leaveFree(spare)
 	change()

@@ -6,17 +6,22 @@ import (
 	"sync/atomic"
 )
 
-// A Lease is one user's hold on a snapshot. If it is forgotten, the collector
-// closes the snapshot. Leases are reused, since registering a cleanup costs more
-// than all the rest of a snapshot.
+// A Lease is its users' hold on a snapshot. If they forget it, the collector closes
+// the snapshot. Leases are reused, since registering a cleanup costs more than all
+// the rest of a snapshot.
 //
-// A lease that comes back while its tree is still as it saw it goes idle: the
-// snapshot stays open, holding no slot of its own, and serves the next user. The
-// tree's first write ends it. A reader that races Return so finds either the
-// entries that it expects, or a snapshot that is closed for good.
+// Until a tree is next written it offers its newest lease to further users, and keeps that
+// snapshot open, which costs no slot. A reader that races its own Return so finds either
+// the entries that it expects, or a snapshot that is closed for good.
 type Lease struct {
 	held *atomic.Pointer[Tree] // apart, for the cleanup to hold
 }
+
+// A leased snapshot counts its users, and adds onOffer while there may be more.
+const (
+	onOffer   = 1 << 30
+	mostUsers = onOffer / 4
+)
 
 var leases = sync.Pool{New: func() any {
 	l := &Lease{new(atomic.Pointer[Tree])}
@@ -25,53 +30,33 @@ var leases = sync.Pool{New: func() any {
 }}
 
 func closeHeld(held *atomic.Pointer[Tree]) {
-	if s := held.Swap(nil); s != nil {
+	if s := held.Load(); s != nil {
+		StoreRelease(held, nil)
 		s.origin.release(s)
 	}
 }
 
-// Lease returns a hold on a snapshot of t's present entries.
-func (t *Tree) Lease() (*Lease, error) {
-	if l := t.takeIdle(); l != nil {
-		if l.Snapshot().isCurrent() {
-			return l, nil
+// Lease returns a snapshot of t's present entries, and the hold on it.
+func (t *Tree) Lease() (*Tree, *Lease, error) {
+	if l := t.offer.Load(); l != nil {
+		// Meanwhile the lease may have been withdrawn, and even reused.
+		if s := l.held.Load(); s != nil && s.origin == t && s.isCurrent() && s.addUser() {
+			return s, l, nil
 		}
-		l.end()
 	}
 	s, err := t.Snapshot()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	l := leases.Get().(*Lease)
-	l.held.Store(s)
-	return l, nil
-}
-
-// Snapshot returns the tree that is held.
-func (l *Lease) Snapshot() *Tree { return l.held.Load() }
-
-// Return gives the lease up, and stops the walks of its snapshot. The caller must
-// forget it, or its next user's cleanup would wait for the caller's.
-func (l *Lease) Return() {
-	s := l.Snapshot()
+	StoreRelease(l.held, s)
+	StoreRelease(&s.users, onOffer+1)
+	t.offer.Swap(l).withdraw()
+	// A writer changes the root and then looks for an offer, so one of the two sees the other.
 	if !s.isCurrent() {
-		l.end()
-		return
+		t.withdrawOffer()
 	}
-	atomic.AddUint64(&s.writes, 1)
-	if displaced := s.origin.idle.Swap(l); displaced != nil {
-		displaced.end()
-	}
-	// A writer changes the root and then looks for an idle lease, so one of the two
-	// sees the other.
-	if !s.isCurrent() {
-		s.origin.endIdle()
-	}
-}
-
-func (l *Lease) end() {
-	closeHeld(l.held)
-	leases.Put(l)
+	return s, l, nil
 }
 
 // isCurrent reports whether a snapshot has its origin's present entries. Its root
@@ -80,16 +65,52 @@ func (t *Tree) isCurrent() bool {
 	return t.Root() == t.origin.Root() && t.IsOpen() && t.origin.IsOpen()
 }
 
-func (t *Tree) takeIdle() *Lease {
-	if t.idle.Load() == nil {
-		return nil
+func (t *Tree) addUser() bool {
+	if !t.origin.shared { // then the offer stands, and users need no fence
+		room := t.joined < mostUsers-1
+		if room {
+			t.joined++
+		}
+		return room
 	}
-	return t.idle.Swap(nil)
+	users := t.users.Load()
+	return onOffer <= users && users < onOffer+mostUsers && t.users.CompareAndSwap(users, users+1)
 }
 
-// endIdle closes the snapshot that nobody holds, if there is one.
-func (t *Tree) endIdle() {
-	if l := t.takeIdle(); l != nil {
+// Return gives up one user's hold, and makes the snapshot's walks check that theirs stands.
+// The caller must forget the lease, or its next users' cleanup would wait for the caller's.
+func (l *Lease) Return(s *Tree) {
+	switch users := s.users.Add(-1); {
+	case users == 0:
 		l.end()
+		return
+	case 0 < users && users <= mostUsers:
+		s.origin.snapshots.Add(-1)
 	}
+	s.Interrupt()
+}
+
+// withdrawOffer lets no more users share the newest snapshot, and closes it if it has none.
+func (t *Tree) withdrawOffer() {
+	if t.offer.Load() != nil {
+		t.offer.Swap(nil).withdraw()
+	}
+}
+
+func (l *Lease) withdraw() {
+	if l == nil {
+		return
+	}
+	s := l.held.Load()
+	switch users := s.users.Add(s.joined - onOffer); {
+	case users == 0:
+		l.end()
+	case users > 1: // from now on each counts as a snapshot
+		s.origin.snapshots.Add(users - 1)
+	}
+}
+
+func (l *Lease) end() {
+	closeHeld(l.held)
+	leases.Put(l)
 }

@@ -12,20 +12,30 @@ import (
 // take claims a slot. Deletes go past the limits, or a full map could never be
 // emptied.
 func (t *Tree) take(pastLimit bool) (arena.Slot, *page.Node, error) {
-	used := &t.origin.used
-	if slots := used.Add(1); t.limit > 0 && !pastLimit && slots*page.Size > t.limit {
-		used.Add(-1)
-		return 0, nil, fmt.Errorf("%w: the map's limit is %d bytes", fault.ErrFull, t.limit)
-	}
-	slot, floor, err := t.arena.Alloc(pastLimit)
-	if err != nil {
-		used.Add(-1)
+	var slot [1]arena.Slot
+	if err := t.takeAll(slot[:], pastLimit); err != nil {
 		return 0, nil, err
 	}
-	n := t.node(slot)
-	n.Claim(floor, t.arena.Generation(), t.id)
+	return slot[0], t.node(slot[0]), nil
+}
+
+// takeAll claims so many slots, or none.
+func (t *Tree) takeAll(slots []arena.Slot, pastLimit bool) error {
+	used, count := &t.origin.used, int64(len(slots))
+	if now := used.Add(count); t.limit > 0 && !pastLimit && now*page.Size > t.limit {
+		used.Add(-count)
+		return fmt.Errorf("%w: the map's limit is %d bytes", fault.ErrFull, t.limit)
+	}
+	floor, err := t.arena.AllocAll(slots, pastLimit)
+	if err != nil {
+		used.Add(-count)
+		return err
+	}
+	for _, slot := range slots {
+		t.node(slot).Claim(floor, t.arena.Generation(), t.id)
+	}
 	yield()
-	return slot, n, nil
+	return nil
 }
 
 // free gives a node back to the arena, or a whole chain, head first.
@@ -47,22 +57,30 @@ func (t *Tree) free(slot arena.Slot) {
 func (t *Tree) isFrozen(n *page.Node) bool { return n.Birth <= t.frozen.Load() }
 
 // retire disposes of a node or chain that the tree no longer links.
-func (t *Tree) retire(slot arena.Slot) {
-	for h := t.hint(); h != 0 && h.slot() == slot; h = t.hint() {
-		t.changeHint(h, 0)
-	}
-	switch n := t.node(slot); {
-	case !t.isFrozen(n):
-		t.free(slot)
-	case t.role == fork:
-		t.retired.push(slot, n) // the origin links it until the fork is published
-	default:
-		// Readers may finish copying a chain. But a store hands pages back to its
-		// file unless a version shows that they changed, as Link is about to.
-		if n.Kind != page.Overflow || t.log != nil {
-			n.MarkObsolete()
+func (t *Tree) retire(slot arena.Slot) { t.retireAll([]arena.Slot{slot}) }
+
+func (t *Tree) retireAll(slots []arena.Slot) {
+	var seen slotList
+	for _, slot := range slots {
+		for h := t.hint(); h != 0 && h.slot() == slot; h = t.hint() {
+			t.changeHint(h, 0)
 		}
-		t.keepForSnapshots(slot, n)
+		switch n := t.node(slot); {
+		case !t.isFrozen(n):
+			t.free(slot)
+		case t.role == fork:
+			t.retired.push(slot, n) // the origin links it until the fork is published
+		default:
+			// Readers may finish copying a chain. But a store hands pages back to its
+			// file unless a version shows that they changed, as Link is about to.
+			if n.Kind != page.Overflow || t.log != nil {
+				n.MarkObsolete()
+			}
+			seen.push(slot, n)
+		}
+	}
+	if seen != 0 {
+		t.keepForSnapshots(seen)
 	}
 }
 

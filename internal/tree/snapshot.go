@@ -3,9 +3,6 @@ package tree
 import (
 	"sync"
 	"sync/atomic"
-
-	"github.com/offheap-go/bbtree/arena"
-	"github.com/offheap-go/bbtree/page"
 )
 
 // history links an original tree to its snapshots, newest first. Each snapshot
@@ -14,7 +11,9 @@ type history struct {
 	mu        sync.Mutex // the original's guards the whole list
 	older     *Tree
 	newer     *Tree
-	idle      atomic.Pointer[Lease]
+	offer     atomic.Pointer[Lease]
+	users     atomic.Int32 // of a snapshot; see Lease
+	joined    int32        // further users of a snapshot of a tree with one writer, until its offer ends
 	snapshots atomic.Int32 // open, or still freeing their slots
 	retired   slotList     // while it was the newest
 	inherited *estate      // from newer ones that have closed
@@ -29,9 +28,15 @@ func (t *Tree) derive(r role) (*Tree, error) {
 		table: t.table, kernels: t.kernels, layout: t.layout, role: r, counted: t.counted,
 		origin: t, arena: t.arena, limit: t.limit, id: t.id, length: t.entries(),
 	}
-	d.root.Store(t.root.Load())
-	d.frozen.Store(t.arena.Tick())
+	StoreRelease(&d.root, t.root.Load())
+	StoreRelease(&d.frozen, t.arena.Tick())
 	return d, nil
+}
+
+// A Storer is one of package atomic's types, S, which holds a T.
+type Storer[S, T any] interface {
+	*S
+	Store(value T)
 }
 
 // Snapshot returns a read-only tree that keeps t's present entries until it is
@@ -57,7 +62,7 @@ func (t *Tree) SnapshotPaused() (*Tree, error) {
 	if s.older != nil {
 		s.older.newer = s
 	}
-	t.frozen.Store(s.Generation())
+	StoreRelease(&t.frozen, s.Generation())
 	t.snapshots.Add(1)
 	return s, nil
 }
@@ -79,15 +84,20 @@ func (t *Tree) Stable(f func(*Tree) error) error {
 	return f(s)
 }
 
-func (t *Tree) keepForSnapshots(slot arena.Slot, n *page.Node) {
-	t.endIdle()
+// keepForSnapshots gives retired slots to the newest snapshot, or frees those that it does not see.
+func (t *Tree) keepForSnapshots(slots slotList) {
+	t.withdrawOffer()
+	var unseen slotList
 	t.mu.Lock()
-	kept := t.older != nil && t.older.isFrozen(n)
-	if kept {
-		t.older.retired.push(slot, n)
+	for slot, n := range slots.drain(t.table) {
+		if t.older != nil && t.older.isFrozen(n) {
+			t.older.retired.push(slot, n)
+		} else {
+			unseen.push(slot, n)
+		}
 	}
 	t.mu.Unlock()
-	if !kept {
+	for slot := range unseen.drain(t.table) {
 		t.free(slot)
 	}
 }
@@ -103,7 +113,14 @@ func (t *Tree) release(s *Tree) {
 		b.add(slot, n)
 	}
 	b.empty()
-	t.snapshots.Add(-1)
+	users := s.users.Load()
+	if users > 0 { // they forgot it, or their map is closing
+		users = s.users.Swap(-mostUsers)
+	}
+	if users > mostUsers { // it closed as it was being offered
+		users = 1
+	}
+	t.snapshots.Add(-max(users, 1))
 }
 
 func (t *Tree) unlink(s *Tree) (unseen slotList, wasOpen bool) {
@@ -121,15 +138,15 @@ func (t *Tree) unlink(s *Tree) (unseen slotList, wasOpen bool) {
 	unseen = s.bequeath()
 	s.older, s.newer = nil, nil
 	if t.older == nil {
-		t.frozen.Store(0)
+		StoreRelease(&t.frozen, 0)
 	} else {
-		t.frozen.Store(t.older.Generation())
+		StoreRelease(&t.frozen, t.older.Generation())
 	}
 	return unseen, true
 }
 
 func (t *Tree) newestSnapshot() *Tree {
-	t.endIdle()
+	t.withdrawOffer()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.older

@@ -1,59 +1,64 @@
 package tree
 
-// thaw replaces the frozen nodes of a valid path with copies, from the top down,
-// and updates the path. Each step leaves the same entries in a whole tree, so
-// stopping part way undoes nothing.
-func (t *Tree) thaw(p *path, pastLimit bool) error {
-	t.endIdle()
-	for level := p.top; level >= 0; level-- {
-		if !t.isFrozen(p.steps[level].node) {
-			continue
-		}
-		if err := t.thawStep(p, level, pastLimit); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+import (
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/page"
+)
 
-func (t *Tree) thawStep(p *path, level int, pastLimit bool) error {
-	at := &p.steps[level]
-	slot, thawed, err := t.take(pastLimit)
-	if err != nil {
-		return err
+// thaw replaces the frozen nodes of a valid path with copies, and updates the path. What a
+// frozen node links is frozen too, so they are the lowest. The entries stay the same, so a
+// write that then fails has nothing to undo.
+func (t *Tree) thaw(p *path, pastLimit bool) error {
+	t.withdrawOffer()
+	count := 0
+	for count <= p.top && t.isFrozen(p.steps[count].node) {
+		count++
 	}
-	thawed.CopyFrom(at.node)
-	version := thawed.Version()
-	var parent *step
-	if level < p.top {
-		parent = &p.steps[level+1]
+	if count == 0 {
+		return nil
 	}
-	if !t.latchWithParent(at, parent) {
-		t.layout.Format(thawed, 0) // the copy may be of anything
-		t.free(slot)
+	held := p.steps[:min(count, p.top)+1] // with their parent, if they have one
+	if !t.latchAll(held) {
 		return errRetry
 	}
-	if parent == nil {
-		t.setRoot(slot)
+	var space [page.MaxLevels]arena.Slot
+	copies := space[:count]
+	if err := t.takeAll(copies, pastLimit); err != nil {
+		t.unlatchAll(held)
+		return err
+	}
+	for level, slot := range copies {
+		at, thawed := &p.steps[level], t.node(slot)
+		if thawed.CopyFrom(at.node); level > 0 {
+			thawed.EdgeInPlace(int(at.index)).Child = p.steps[level-1].slot
+		}
+		copies[level], at.node, at.version, at.slot = at.slot, thawed, thawed.Version(), slot
+	}
+	yield()
+	if highest := p.steps[count-1].slot; count > p.top {
+		t.setRoot(highest)
 	} else {
-		edge := parent.node.Edge(int(parent.index))
-		edge.Child = slot
-		parent.node.SetEdge(int(parent.index), edge)
+		parent := &p.steps[count]
+		parent.node.EdgeInPlace(int(parent.index)).Child = highest
 		parent.version = parent.node.Publish(parent.version)
 	}
-	t.retire(at.slot)
-	at.node, at.version, at.slot = thawed, version, slot
+	t.retireAll(copies) // by now, the originals
 	return nil
 }
 
-// latchWithParent latches both nodes or neither. The root's parent is nil.
-func (t *Tree) latchWithParent(at, parent *step) bool {
-	if !t.latch(at.node, at.version) {
-		return false
-	}
-	if parent != nil && !t.latch(parent.node, parent.version) {
-		t.unlatch(at.node, at.version)
-		return false
+// latchAll latches the nodes of all the steps, or of none.
+func (t *Tree) latchAll(steps []step) bool {
+	for i, at := range steps {
+		if !t.latch(at.node, at.version) {
+			t.unlatchAll(steps[:i])
+			return false
+		}
 	}
 	return true
+}
+
+func (t *Tree) unlatchAll(steps []step) {
+	for _, at := range steps {
+		t.unlatch(at.node, at.version)
+	}
 }

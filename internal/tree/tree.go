@@ -131,7 +131,7 @@ func (t *Tree) setRoot(slot arena.Slot) {
 	if t.counted && t.trail == nil && slot != 0 && t.node(slot).Level > 0 {
 		t.trail = trails.Get().(*trail)
 	}
-	t.root.Swap(uint32(slot)) // as in Pause: a look for an idle lease follows
+	t.root.Swap(uint32(slot)) // as in Pause: a look for an offer follows
 }
 
 // IsOpen reports whether the tree has not been closed.

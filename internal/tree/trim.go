@@ -29,7 +29,7 @@ func (t *Tree) stump(p *seam, s side, level int) (allowed, sparse bool) {
 // trimBetween removes the entries between two seams, if that takes no
 // stitch, and appends the subtrees that it has unlinked.
 func (t *Tree) trimBetween(from, to *seam, subtrees []arena.Slot) (_ []arena.Slot, done bool) {
-	if t.endIdle(); t.isFrozen(from.steps[0].node) || t.isFrozen(to.steps[0].node) || from.steps[0].slot == to.steps[0].slot {
+	if t.withdrawOffer(); t.isFrozen(from.steps[0].node) || t.isFrozen(to.steps[0].node) || from.steps[0].slot == to.steps[0].slot {
 		return subtrees, false
 	}
 	parting := 0 // the level at which the seams part

@@ -142,10 +142,10 @@ func (m *Map[K, V]) mustBeOpen() {
 func (m *Map[K, V]) Snapshot() *Map[K, V] {
 	t, err := m.live()
 	Must(err)
-	lease, err := t.Lease()
+	frozen, lease, err := t.Lease()
 	Must(err)
 	s := &Map[K, V]{direct: m.direct, lends: m.lends, leased: true, flip: m.flip, codecs: m.codecs, owner: m.owner, lease: lease}
-	s.tree.Store(lease.Snapshot())
+	tree.StoreRelease(&s.tree, frozen)
 	return s
 }
 
@@ -155,9 +155,10 @@ func (m *Map[K, V]) Close() error {
 	if m.pack != nil {
 		return m.pack.Close()
 	}
-	again := m.tree.Swap(tree.Closed) == tree.Closed
+	t := m.tree.Swap(tree.Closed)
+	again := t == tree.Closed
 	if m.leased && !again {
-		m.lease.Return()
+		m.lease.Return(t)
 		m.lease = nil
 	}
 	if m.leased || m.owner == nil || again && m.owner.file == nil {
