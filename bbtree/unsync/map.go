@@ -135,7 +135,7 @@ func (m *Map[K, V]) Rank(k K) (index int, found bool) { return m.view().Rank(k) 
 // counts as a write; once taken, other goroutines may read it while the map is
 // written.
 func (m *Map[K, V]) Snapshot() *bbtree.Snapshot[K, V] {
-	return (*bbtree.Snapshot[K, V])(m.writable().Snapshot())
+	return (*bbtree.Snapshot[K, V])((*view.Map[K, V])(m).Snapshot(view.Panics))
 }
 
 // Close releases the map's memory and closes its snapshots. Afterwards reads

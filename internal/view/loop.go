@@ -122,7 +122,7 @@ func (s *Span[K, V]) loop(backward bool, wants parts) *loop[K, V] {
 	l := s.m.newLoop(wants)
 	s.start(&l.walker, backward, wants&valuePart == 0)
 	if l.m.watch(&l.walker); s.m.direct && wants&inPlace != 0 {
-		if l.flip, l.stride = s.m.flip, s.m.stride(); backward {
+		if l.flip, l.stride = s.m.flip(), s.m.stride(); backward {
 			l.step = -1
 		}
 		return l.borrowRun(false)

@@ -43,7 +43,7 @@ func (m *Map[K, V]) board(c *convoy, keys []K) []tree.Lane {
 	for i := range lanes {
 		switch lane := &lanes[i]; {
 		case m.direct:
-			lane.Word = wordOf(&keys[i], m.flip)
+			lane.Word = wordOf(&keys[i], m.flip())
 		case coder.isText():
 			lane.Key = textOf(&keys[i])
 		default:

@@ -20,11 +20,10 @@ import (
 // A Map is a live map, a snapshot or a packed file. The zero Map reads as empty.
 type Map[K, V any] struct {
 	tree    atomic.Pointer[tree.Tree]
-	direct  bool  // integer keys and plain values in a tree's fixed layout: nothing to encode
-	lends   bool  // keys and values are their own encodings, in a tree's slotted layout
-	numbers bool  // integer keys and plain values that are numbers, in a packed file
-	leased  bool  // it is a snapshot, and shares its map's owner
-	flip    int64 // of the keys, if direct or numbers
+	direct  bool // integer keys and plain values in a tree's fixed layout: nothing to encode
+	lends   bool // keys and values are their own encodings, in a tree's slotted layout
+	numbers bool // integer keys and plain values that are numbers, in a packed file
+	leased  bool // it is a snapshot, and shares its map's owner
 	codecs  *Codecs[K, V]
 	pack    *packfile.File
 	owner   *owner
@@ -73,10 +72,13 @@ func (m *Map[K, V]) init(s *Settings, shared bool) {
 func (m *Map[K, V]) attach(t *tree.Tree, c *Codecs[K, V], o *owner) *Map[K, V] {
 	m.direct = c.Keys.isInteger() && c.Values.liesInPlace() && t.Layout().Kind == page.Fixed
 	m.lends = c.Keys.lends() && c.Values.lends() && t.Layout().Kind == page.Slotted
-	m.flip, m.codecs, m.owner = c.Keys.flip, c, o
+	m.codecs, m.owner = c, o
 	m.tree.Store(t)
 	return m
 }
+
+// flip is that of a direct map's keys, or of one with numbers.
+func (m *Map[K, V]) flip() int64 { return m.codecs.Keys.flip }
 
 // Unsync gives a zero Map a tree with one writer and the default codecs.
 func (m *Map[K, V]) Unsync() *Map[K, V] {
@@ -139,12 +141,16 @@ func (m *Map[K, V]) mustBeOpen() {
 }
 
 // Snapshot returns a read-only map of m's present entries.
-func (m *Map[K, V]) Snapshot() *Map[K, V] {
-	t, err := m.live()
-	Must(err)
+func (m *Map[K, V]) Snapshot(face Face) *Map[K, V] {
+	t := m.tree.Load()
+	if t == nil && face == Panics {
+		t = m.Unsync().tree.Load()
+	} else if t == nil {
+		panic(errZero)
+	}
 	frozen, lease, err := t.Lease()
 	Must(err)
-	s := &Map[K, V]{direct: m.direct, lends: m.lends, leased: true, flip: m.flip, codecs: m.codecs, owner: m.owner, lease: lease}
+	s := &Map[K, V]{direct: m.direct, lends: m.lends, leased: true, codecs: m.codecs, owner: m.owner, lease: lease}
 	tree.StoreRelease(&s.tree, frozen)
 	return s
 }

@@ -28,7 +28,7 @@ func OpenPacked[K, V any, Option ~func(*Settings)](caller string, options []Opti
 		return nil, errors.Join(err, f.Close())
 	}
 	numbers := c.Keys.isInteger() && (c.Values.shape == plan.Memory || c.Values.plan != nil && c.Values.plan.Padded) && f.HasNumbers()
-	return &Packed[K, V]{m: Map[K, V]{numbers: numbers, flip: c.Keys.flip, codecs: c, pack: f}}, nil
+	return &Packed[K, V]{m: Map[K, V]{numbers: numbers, codecs: c, pack: f}}, nil
 }
 
 func (c *Codecs[K, V]) packedTypes() packfile.Types {
@@ -42,7 +42,7 @@ func numberOf[K any](k *K, flip int64) uint64 {
 
 // getNumbers is Get for a map with numbers.
 func (m *Map[K, V]) getNumbers(k K) (v V, found bool) {
-	found = m.pack.GetNumbers(numberOf(&k, m.flip), memoryOf(&v))
+	found = m.pack.GetNumbers(numberOf(&k, m.flip()), memoryOf(&v))
 	return v, found
 }
 
@@ -51,7 +51,7 @@ func (m *Map[K, V]) getManyNumbers(keys []K, values []V, found []bool) {
 	for len(keys) > 0 {
 		numbers := space[:min(len(keys), len(space))]
 		for i := range numbers {
-			numbers[i] = numberOf(&keys[i], m.flip)
+			numbers[i] = numberOf(&keys[i], m.flip())
 		}
 		n := len(numbers)
 		clear(values[:n])

@@ -24,7 +24,7 @@ func (s *Span[K, V]) packedEnd(last bool) (k K, v V, ok bool) {
 // packedEntry decodes the entry at a place. See packfile.File.Key for near.
 func (m *Map[K, V]) packedEntry(at packfile.Place, near []byte) (k K, v V, ok bool) {
 	if unsafe.Sizeof(k) <= 8 && m.numbers {
-		setWord(&k, m.pack.Numbers(at, memoryOf(&v)), m.flip)
+		setWord(&k, m.pack.Numbers(at, memoryOf(&v)), m.flip())
 		return k, v, true
 	}
 	return m.decodePacked(at, near)

@@ -19,7 +19,7 @@ func (m *Map[K, V]) beside(k K, side entry.Side, below bool) (key K, value V, ok
 	var at tree.Place
 	t := m.engine()
 	if unsafe.Sizeof(k) <= 8 && m.direct {
-		at, none = t.BesideWord(wordOf(&k, m.flip), side, below)
+		at, none = t.BesideWord(wordOf(&k, m.flip()), side, below)
 		key, value, ok = m.entryAt(t, at)
 		return key, value, ok, none
 	}
@@ -51,7 +51,7 @@ func (m *Map[K, V]) entryAt(t *tree.Tree, at tree.Place) (k K, v V, ok bool) {
 		return m.decodeAt(t, at)
 	}
 	word, value := at.Leaf.Columns().Pair(at.Index, unsafe.Sizeof(v), m.stride())
-	k, v = keyOf[K](word, m.flip), loadValue[V](value, m.stride())
+	k, v = keyOf[K](word, m.flip()), loadValue[V](value, m.stride())
 	ok = t.Valid(at.Leaf, at.Version)
 	runtime.KeepAlive(m)
 	return k, v, ok

@@ -15,7 +15,7 @@ func (m *Map[K, V]) Pop(last bool, face Face) (k K, v V, ok bool, err error) {
 	if unsafe.Sizeof(k) <= 8 && unsafe.Sizeof(v) == 8 && m.direct && m.tree.Load().HasPairs() {
 		if word, value, done := m.tree.Load().PopPair(last); done {
 			runtime.KeepAlive(m)
-			setWord(&k, word, m.flip)
+			setWord(&k, word, m.flip())
 			return k, load[V](unsafe.Pointer(&value)), true, nil
 		}
 	}

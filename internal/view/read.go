@@ -12,21 +12,22 @@ func (m *Map[K, V]) Len() int {
 	if m.pack != nil {
 		return m.pack.Len()
 	}
-	defer runtime.KeepAlive(m)
-	return m.engine().Len()
+	entries := m.engine().Len()
+	runtime.KeepAlive(m)
+	return entries
 }
 
 // Get returns k's value.
 func (m *Map[K, V]) Get(k K) (V, bool) {
 	if unsafe.Sizeof(k) <= 8 && unsafe.Sizeof(*new(V)) == 8 && m.direct && m.stride() == 8 {
-		if value, found, valid := m.tree.Load().GetPair(wordOf(&k, m.flip)); valid {
+		if value, found, valid := m.tree.Load().GetPair(wordOf(&k, m.flip())); valid {
 			runtime.KeepAlive(m)
 			return load[V](unsafe.Pointer(&value)), found
 		}
 	} else if unsafe.Sizeof(k) <= 8 && m.direct {
 		var v V
 		t := m.tree.Load()
-		leaf, version, index, found := t.FindWord(wordOf(&k, m.flip))
+		leaf, version, index, found := t.FindWord(wordOf(&k, m.flip()))
 		if found {
 			v = loadValue[V](leaf.ValueAt(index, m.stride()), m.stride())
 		}
@@ -48,7 +49,7 @@ func (m *Map[K, V]) Get(k K) (V, bool) {
 		if unsafe.Sizeof(*new(V)) > 8 || !m.pack.HasOneNumber() {
 			return m.getNumbers(k)
 		}
-		number, found := m.pack.GetNumber(numberOf(&k, m.flip))
+		number, found := m.pack.GetNumber(numberOf(&k, m.flip()))
 		return load[V](unsafe.Pointer(&number)), found
 	}
 	return m.get(k)

@@ -20,7 +20,7 @@ const (
 // Set stores v under k.
 func (m *Map[K, V]) Set(k K, v V, face Face) error {
 	if unsafe.Sizeof(k) <= 8 && m.direct {
-		t, word, done := m.tree.Load(), wordOf(&k, m.flip), false
+		t, word, done := m.tree.Load(), wordOf(&k, m.flip()), false
 		if unsafe.Sizeof(v) == 8 && t.HasPairs() {
 			done = t.PutPair(word, load[uint64](unsafe.Pointer(&v)))
 		} else {
@@ -43,7 +43,7 @@ func (m *Map[K, V]) Set(k K, v V, face Face) error {
 // Delete removes k.
 func (m *Map[K, V]) Delete(k K, face Face) (existed bool, err error) {
 	if unsafe.Sizeof(k) <= 8 && m.direct {
-		t, word, done := m.tree.Load(), wordOf(&k, m.flip), false
+		t, word, done := m.tree.Load(), wordOf(&k, m.flip()), false
 		if t.HasPairs() {
 			existed, done = t.DeletePair(word)
 		} else {
