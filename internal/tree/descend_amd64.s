@@ -7921,6 +7921,10 @@ TEXT ·putPair(SB), NOSPLIT, $0-25
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
+	MOVQ    8(AX), DX
+	MOVQ    t+0(FP), DI
+	CMPQ    DX, Tree_frozen+0(DI)
+	JLS     avx512_write_lost
 	MOVQ    word+8(FP), DI
 	MOVQ    SI, R8
 	CMPL    SI, $0x01
@@ -8657,6 +8661,10 @@ avx512_absent:
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
+	MOVQ    8(AX), DX
+	MOVQ    t+0(FP), DI
+	CMPQ    DX, Tree_frozen+0(DI)
+	JLS     avx2_write_lost
 	MOVQ    word+8(FP), DI
 	MOVQ    SI, R8
 	CMPL    SI, $0x01
@@ -9714,6 +9722,10 @@ TEXT ·deletePair(SB), NOSPLIT, $0-18
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
+	MOVQ    8(AX), DX
+	MOVQ    t+0(FP), DI
+	CMPQ    DX, Tree_frozen+0(DI)
+	JLS     avx512_write_lost
 	MOVQ    word+8(FP), DI
 	MOVQ    SI, R8
 	CMPL    SI, $0x01
@@ -10097,6 +10109,10 @@ avx512_absent:
 	ADDQ    (BX)(DX*8), AX
 	MOVBQZX 25(AX), SI
 	ANDL    $0x1f, SI
+	MOVQ    8(AX), DX
+	MOVQ    t+0(FP), DI
+	CMPQ    DX, Tree_frozen+0(DI)
+	JLS     avx2_write_lost
 	MOVQ    word+8(FP), DI
 	MOVQ    SI, R8
 	CMPL    SI, $0x01

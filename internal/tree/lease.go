@@ -51,6 +51,10 @@ func (t *Tree) Lease() (*Tree, *Lease, error) {
 	l := leases.Get().(*Lease)
 	StoreRelease(l.held, s)
 	StoreRelease(&s.users, onOffer+1)
+	if !t.shared {
+		StoreRelease(&t.offer, l) // Snapshot has withdrawn the last
+		return s, l, nil
+	}
 	t.offer.Swap(l).withdraw()
 	// A writer changes the root and then looks for an offer, so one of the two sees the other.
 	if !s.isCurrent() {

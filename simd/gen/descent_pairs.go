@@ -62,6 +62,7 @@ func (w *walk) mustBeThawed() {
 func (v variant) startWrite() pairWrite {
 	w := &walk{variant: v, name: "write"}
 	w.start(true)
+	w.mustBeThawed() // or no leaf is
 	s, top := &wordSearch{walk: w, word: param("word")}, copyOf(w.level)
 	s.toLeaf(w.noteEdge)
 	w.mustBeThawed()
