@@ -159,9 +159,10 @@ func (c collections[K]) cutsAndJoins() {
 // snapshots pairs Snapshot with tidwall's lazy Copy: alone, and with the write that
 // pays for it and Close. What the collector later does with a copy is not timed.
 func (c collections[K]) snapshots(ours *unsync.Map[K, uint64], theirs *btree.Map[K, uint64]) {
-	b := c.present(min(c.len(), c.sampleSize()) / 10)
+	count, all := min(c.len(), c.sampleSize())/10, c.present(c.sampleSize())
+	keys := func(turn int) []K { return all.keys[turn*count%(all.len()-count):][:count] }
 	// Both are on the heap, as a copy that is put to use would be.
-	snapshots, copies := make([]*bbtree.Snapshot[K, uint64], b.len()), make([]*btree.Map[K, uint64], b.len())
+	snapshots, copies := make([]*bbtree.Snapshot[K, uint64], count), make([]*btree.Map[K, uint64], count)
 	closeAll := func() {
 		for _, s := range snapshots {
 			if s != nil {
@@ -171,24 +172,24 @@ func (c collections[K]) snapshots(ours *unsync.Map[K, uint64], theirs *btree.Map
 	}
 	for _, op := range []string{"snapshot", "snapshot-write"} {
 		write := op == "snapshot-write"
-		c.versus(op, b.len(), timed(func() (sum uint64) {
-			for i, k := range b.keys {
+		c.versus(op, count, turns(func(int) { closeAll() }, func(turn int) (sum uint64) {
+			for i, k := range keys(turn) {
 				snapshots[i] = ours.Snapshot()
 				if sum += uint64(snapshots[i].Len()); write {
-					ours.Set(k, b.values[i])
+					ours.Set(k, uint64(i))
 					must(snapshots[i].Close())
 				}
 			}
 			return sum
-		}).after(closeAll), timed(func() (sum uint64) {
-			for i, k := range b.keys {
+		}), turns(func(int) { clear(copies) }, func(turn int) (sum uint64) {
+			for i, k := range keys(turn) {
 				copies[i] = theirs.Copy()
 				if sum += uint64(copies[i].Len()); write {
-					theirs.Set(k, b.values[i])
+					theirs.Set(k, uint64(i))
 				}
 			}
 			return sum
-		}).after(func() { clear(copies) }))
+		}))
 	}
 }
 

@@ -131,7 +131,11 @@ func (t *Tree) setRoot(slot arena.Slot) {
 	if t.counted && t.trail == nil && slot != 0 && t.node(slot).Level > 0 {
 		t.trail = trails.Get().(*trail)
 	}
-	t.root.Swap(uint32(slot)) // as in Pause: a look for an offer follows
+	if t.shared {
+		t.root.Swap(uint32(slot)) // as in Pause: a look for an offer follows
+	} else {
+		StoreRelease(&t.root, uint32(slot))
+	}
 }
 
 // IsOpen reports whether the tree has not been closed.
