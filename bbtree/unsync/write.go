@@ -77,8 +77,9 @@ func (m *Map[K, V]) Insert(seq iter.Seq2[K, V]) { view.Must(m.writable().Insert(
 
 // DeleteRange removes the entries of s. It rewrites the nodes at the span's two
 // ends, and drops those between whole. In the shared arena, a goroutine frees them
-// if they are many, and Stats, Snapshot and Close wait for it. It panics if s is a
-// span of another map.
+// if they are many, and Stats, Snapshot and Close wait for it. For less than 16 MB it
+// starts when the map next grows, or at the next garbage collection. It panics if s
+// is a span of another map.
 func (m *Map[K, V]) DeleteRange(s bbtree.Span[K, V]) (removed int) {
 	removed, err := m.writable().CutOut(view.Span[K, V](s))
 	view.Must(err)

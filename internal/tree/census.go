@@ -32,7 +32,7 @@ func (t *Tree) countSlots() {
 	if t.origin.withdrawOffer(); t.shared { // it is never cut, and a Clear is not waited for
 		return
 	}
-	if t.sweeping.Wait(); !t.estimated.Load() {
+	if t.finishSweeps(); !t.estimated.Load() {
 		return
 	}
 	t.mu.Lock()

@@ -105,7 +105,7 @@ func (t *Tree) SplitOff(at entry.Gap) (*Tree, error) {
 
 // moveAbove gives the nodes above a seam to an empty tree.
 func (t *Tree) moveAbove(p *seam, rest *Tree) error {
-	t.sweeping.Wait()
+	t.finishSweeps()
 	var err error
 	if t.standsAlone(p, lower) && t.standsAlone(p, upper) {
 		err = t.trimApart(p, rest)

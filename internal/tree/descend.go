@@ -27,6 +27,7 @@ type trail struct {
 
 	edits       uint64 // how many of the tree's writes moved no edge
 	front, back spine
+	unswept     func() // frees what the last cut dropped, once
 }
 
 // path returns the path in which a write must record its way, or nil.

@@ -22,7 +22,7 @@ func (t *Tree) join(other *Tree, side entry.Side) error {
 		other.countSlots()
 	}
 	// Counted from the start, they make the first fresh slot fail past the limit.
-	other.sweeping.Wait()
+	other.finishSweeps()
 	moving := other.used.Load()
 	t.used.Add(moving)
 

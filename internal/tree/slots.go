@@ -21,6 +21,7 @@ func (t *Tree) take(pastLimit bool) (arena.Slot, *page.Node, error) {
 
 // takeAll claims so many slots, or none.
 func (t *Tree) takeAll(slots []arena.Slot, pastLimit bool) error {
+	t.startSweep()
 	used, count := &t.origin.used, int64(len(slots))
 	if now := used.Add(count); t.limit > 0 && !pastLimit && now*page.Size > t.limit {
 		used.Add(-count)

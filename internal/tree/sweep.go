@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/page"
@@ -48,8 +50,12 @@ func (b *broom) empty() {
 	}
 }
 
-// manyEntries take longer to free than waking a thread for it does.
-const manyEntries = 1 << 15
+const (
+	// manyEntries take longer to free than handing them to another goroutine does.
+	manyEntries = 1 << 15
+	// urgentSlots are worth waking a thread for at once, which takes longer than the cut.
+	urgentSlots = 16 << 20 / page.Size
+)
 
 // sweep retires subtrees of a tree with one writer, which held about so many
 // entries. It leaves a great many to another goroutine, unless the arena is the
@@ -64,9 +70,41 @@ func (t *Tree) sweep(subtrees []arena.Slot, entries int64) {
 	case entries < manyEntries || t.arena != arena.Shared():
 		t.freeSubtrees(subtrees, t.spilled)
 	default:
-		own, spilled := slices.Clone(subtrees), t.spilled
-		t.sweeping.Go(func() { t.freeSubtrees(own, spilled) })
+		t.sweepLater(slices.Clone(subtrees), entries)
 	}
+}
+
+// sweepLater starts freeing at the next collection, as the heap would, or sooner when the
+// tree takes a slot or is cut again.
+func (t *Tree) sweepLater(subtrees []arena.Slot, entries int64) {
+	t.startSweep()
+	t.sweeping.Add(1)
+	spilled := t.spilled
+	t.trail.unswept = sync.OnceFunc(func() {
+		t.freeSubtrees(subtrees, spilled)
+		t.sweeping.Done()
+	})
+	if float64(t.used.Load())*float64(entries)/float64(t.length+entries) >= urgentSlots {
+		t.startSweep()
+	} else {
+		runtime.AddCleanup(new(*byte), func(sweep func()) { go sweep() }, t.trail.unswept)
+	}
+}
+
+// startSweep is for the tree's writer.
+func (t *Tree) startSweep() {
+	if t.trail != nil && t.trail.unswept != nil {
+		go t.trail.unswept()
+		t.trail.unswept = nil
+	}
+}
+
+// finishSweeps returns when all that cuts and Clear have dropped is free.
+func (t *Tree) finishSweeps() {
+	if t.trail != nil && t.trail.unswept != nil {
+		t.trail.unswept()
+	}
+	t.sweeping.Wait()
 }
 
 func (t *Tree) freeSubtrees(roots []arena.Slot, spilled bool) {

@@ -231,7 +231,7 @@ func (t *Tree) markClosed() (root arena.Slot) {
 	atomic.AddUint64(&t.writes, 1)
 	t.remains.Add(1)
 	t.last.Store(0)
-	if t.trail != nil {
+	if t.startSweep(); t.trail != nil {
 		*t.trail = trail{}
 		trails.Put(t.trail)
 		t.trail = nil
