@@ -169,9 +169,11 @@ func (n *Node) inOrder(words []int64, values []byte, first int) {
 		}
 		return
 	}
-	for k := range words {
-		place := n.place(first + k)
-		words[k] = n.keys()[place]
-		copy(values[k*width:], n.valueIn(place))
+	keys, summaries, mask := n.keys(), n.fixed().summaries[first:][:len(words)], n.placeMask()
+	for k, summary := range summaries {
+		words[k] = keys[summary&mask]
+	}
+	for k := 0; width > 0 && k < len(summaries); k++ {
+		copy(values[k*width:], n.valueIn(int(summaries[k]&mask)))
 	}
 }

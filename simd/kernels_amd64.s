@@ -180,34 +180,62 @@ DATA laneNumbers<>+120(SB)/2, $0x003c
 DATA laneNumbers<>+122(SB)/2, $0x003d
 DATA laneNumbers<>+124(SB)/2, $0x003e
 DATA laneNumbers<>+126(SB)/2, $0x003f
-GLOBL laneNumbers<>(SB), RODATA|NOPTR, $128
+DATA laneNumbers<>+128(SB)/2, $0x0040
+DATA laneNumbers<>+130(SB)/2, $0x0041
+DATA laneNumbers<>+132(SB)/2, $0x0042
+DATA laneNumbers<>+134(SB)/2, $0x0043
+DATA laneNumbers<>+136(SB)/2, $0x0044
+DATA laneNumbers<>+138(SB)/2, $0x0045
+DATA laneNumbers<>+140(SB)/2, $0x0046
+DATA laneNumbers<>+142(SB)/2, $0x0047
+DATA laneNumbers<>+144(SB)/2, $0x0048
+DATA laneNumbers<>+146(SB)/2, $0x0049
+DATA laneNumbers<>+148(SB)/2, $0x004a
+DATA laneNumbers<>+150(SB)/2, $0x004b
+DATA laneNumbers<>+152(SB)/2, $0x004c
+DATA laneNumbers<>+154(SB)/2, $0x004d
+DATA laneNumbers<>+156(SB)/2, $0x004e
+DATA laneNumbers<>+158(SB)/2, $0x004f
+DATA laneNumbers<>+160(SB)/2, $0x0050
+DATA laneNumbers<>+162(SB)/2, $0x0051
+DATA laneNumbers<>+164(SB)/2, $0x0052
+DATA laneNumbers<>+166(SB)/2, $0x0053
+DATA laneNumbers<>+168(SB)/2, $0x0054
+DATA laneNumbers<>+170(SB)/2, $0x0055
+DATA laneNumbers<>+172(SB)/2, $0x0056
+DATA laneNumbers<>+174(SB)/2, $0x0057
+DATA laneNumbers<>+176(SB)/2, $0x0058
+DATA laneNumbers<>+178(SB)/2, $0x0059
+DATA laneNumbers<>+180(SB)/2, $0x005a
+DATA laneNumbers<>+182(SB)/2, $0x005b
+DATA laneNumbers<>+184(SB)/2, $0x005c
+DATA laneNumbers<>+186(SB)/2, $0x005d
+DATA laneNumbers<>+188(SB)/2, $0x005e
+DATA laneNumbers<>+190(SB)/2, $0x005f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $192
 
 // func insert(c uintptr, count int, lane int, x uint16)
-// Requires: AVX, AVX2, AVX512BW, BMI2
+// Requires: AVX, AVX2, AVX512BW, BMI2, CMOV
 TEXT ·insert(SB), NOSPLIT, $0-26
-	MOVQ count+8(FP), AX
-	CMPQ AX, $0x40
-	JB   short
-	JMP  ·insertGo+0(SB)
-
-short:
 	CMPB      ·active+0(SB), $0x03
 	JNE       avx512_absent
+	MOVQ      count+8(FP), AX
+	CMPQ      AX, $0x40
+	JAE       avx512_long
 	MOVQ      c+0(FP), AX
 	MOVQ      count+8(FP), CX
 	MOVQ      lane+16(FP), DX
 	MOVWQZX   x+24(FP), BX
 	LEAQ      1(CX), CX
 	MOVQ      $-1, SI
-	MOVQ      $-1, DI
-	SHLXQ     DX, SI, SI
-	BZHIQ     CX, SI, SI
+	BZHIQ     DX, SI, SI
+	NOTQ      SI
+	BZHIQ     CX, SI, CX
 	VMOVDQU16 (AX), Z0
 	VMOVDQU16 64(AX), Z1
-	MOVQ      SI, CX
-	KMOVD     CX, K1
+	MOVQ      CX, SI
+	KMOVD     SI, K1
 	VMOVDQU16 Z0, K1, 2(AX)
-	MOVQ      SI, CX
 	SHRQ      $0x20, CX
 	KMOVD     CX, K1
 	VMOVDQU16 Z1, K1, 66(AX)
@@ -215,9 +243,48 @@ short:
 	VZEROUPPER
 	RET
 
+avx512_long:
+	MOVQ      c+0(FP), AX
+	MOVQ      count+8(FP), CX
+	MOVQ      lane+16(FP), DX
+	MOVWQZX   x+24(FP), BX
+	LEAQ      1(CX), CX
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	NOTQ      SI
+	BZHIQ     CX, SI, SI
+	VMOVDQU16 (AX), Z0
+	VMOVDQU16 64(AX), Z1
+	MOVQ      DX, DI
+	XORL      R8, R8
+	SUBQ      $0x40, DI
+	CMOVQLT   R8, DI
+	XORL      R8, R8
+	SUBQ      $0x40, CX
+	CMOVQLT   R8, CX
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, DI
+	NOTQ      DI
+	BZHIQ     CX, DI, CX
+	VMOVDQU16 128(AX), Z2
+	MOVQ      SI, DI
+	KMOVD     DI, K1
+	VMOVDQU16 Z0, K1, 2(AX)
+	SHRQ      $0x20, SI
+	KMOVD     SI, K1
+	VMOVDQU16 Z1, K1, 66(AX)
+	KMOVD     CX, K1
+	VMOVDQU16 Z2, K1, 130(AX)
+	MOVW      BX, 2(AX)(DX*2)
+	VZEROUPPER
+	RET
+
 avx512_absent:
 	CMPB         ·active+0(SB), $0x02
 	JNE          avx2_absent
+	MOVQ         count+8(FP), AX
+	CMPQ         AX, $0x40
+	JAE          avx2_long
 	MOVQ         c+0(FP), AX
 	MOVQ         count+8(FP), CX
 	MOVQ         lane+16(FP), DX
@@ -259,20 +326,73 @@ avx512_absent:
 	VZEROUPPER
 	RET
 
+avx2_long:
+	MOVQ         c+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         lane+16(FP), DX
+	MOVWQZX      x+24(FP), BX
+	LEAQ         1(CX), CX
+	VMOVD        DX, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        CX, X1
+	VPBROADCASTW X1, Y1
+	VMOVDQU      2(AX), Y3
+	VMOVDQU      (AX), Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y0, Y4
+	VPBLENDVB    Y4, Y3, Y2, Y2
+	VPCMPGTW     laneNumbers<>+0(SB), Y1, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y2
+	VMOVDQU      34(AX), Y4
+	VMOVDQU      32(AX), Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y0, Y5
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPCMPGTW     laneNumbers<>+32(SB), Y1, Y5
+	VPBLENDVB    Y5, Y3, Y4, Y3
+	VMOVDQU      66(AX), Y5
+	VMOVDQU      64(AX), Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y0, Y6
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VPCMPGTW     laneNumbers<>+64(SB), Y1, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y4
+	VMOVDQU      98(AX), Y6
+	VMOVDQU      96(AX), Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y0, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPCMPGTW     laneNumbers<>+96(SB), Y1, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y5
+	VMOVDQU      130(AX), Y7
+	VMOVDQU      128(AX), Y6
+	VPCMPGTW     laneNumbers<>+128(SB), Y0, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPCMPGTW     laneNumbers<>+128(SB), Y1, Y8
+	VPBLENDVB    Y8, Y6, Y7, Y6
+	VMOVDQU      162(AX), Y8
+	VMOVDQU      160(AX), Y7
+	VPCMPGTW     laneNumbers<>+160(SB), Y0, Y0
+	VPBLENDVB    Y0, Y8, Y7, Y7
+	VPCMPGTW     laneNumbers<>+160(SB), Y1, Y0
+	VPBLENDVB    Y0, Y7, Y8, Y7
+	VMOVDQU      Y2, 2(AX)
+	VMOVDQU      Y3, 34(AX)
+	VMOVDQU      Y4, 66(AX)
+	VMOVDQU      Y5, 98(AX)
+	VMOVDQU      Y6, 130(AX)
+	VMOVDQU      Y7, 162(AX)
+	MOVW         BX, 2(AX)(DX*2)
+	VZEROUPPER
+	RET
+
 avx2_absent:
 	JMP ·insertGo+0(SB)
 
 // func remove(c uintptr, last int, lane int, mask uint16)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2, CMOV
 TEXT ·remove(SB), NOSPLIT, $0-26
-	MOVQ last+8(FP), AX
-	CMPQ AX, $0x40
-	JB   short
-	JMP  ·removeGo+0(SB)
-
-short:
 	CMPB         ·active+0(SB), $0x03
 	JNE          avx512_absent
+	MOVQ         last+8(FP), AX
+	CMPQ         AX, $0x40
+	JAE          avx512_long
 	MOVQ         c+0(FP), AX
 	MOVQ         last+8(FP), CX
 	MOVQ         lane+16(FP), DX
@@ -284,39 +404,100 @@ short:
 	VPBROADCASTW CX, Z1
 	VPBROADCASTW SI, Z2
 	MOVQ         $-1, BX
-	MOVQ         $-1, SI
-	SHLXQ        DX, BX, BX
-	BZHIQ        CX, SI, SI
+	BZHIQ        DX, BX, DX
+	NOTQ         DX
+	BZHIQ        CX, BX, CX
 	VMOVDQU16    2(AX), Z3
-	MOVQ         BX, CX
-	KMOVD        CX, K1
+	MOVQ         DX, BX
+	KMOVD        BX, K1
 	VMOVDQU16    4(AX), K1, Z3
 	VPXORD       Z3, Z1, Z4
 	VPTESTNMW    Z4, Z0, K1
 	VMOVDQU16.Z  Z2, K1, Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU16    66(AX), Z4
-	MOVQ         BX, CX
-	SHRQ         $0x20, CX
-	KMOVD        CX, K1
+	SHRQ         $0x20, DX
+	KMOVD        DX, K1
 	VMOVDQU16    68(AX), K1, Z4
 	VPXORD       Z4, Z1, Z1
 	VPTESTNMW    Z1, Z0, K1
 	VMOVDQU16.Z  Z2, K1, Z1
 	VPXORD       Z1, Z4, Z4
-	MOVQ         SI, CX
-	KMOVD        CX, K1
+	MOVQ         CX, DX
+	KMOVD        DX, K1
 	VMOVDQU16    Z3, K1, 2(AX)
-	MOVQ         SI, CX
 	SHRQ         $0x20, CX
 	KMOVD        CX, K1
 	VMOVDQU16    Z4, K1, 66(AX)
 	VZEROUPPER
 	RET
 
+avx512_long:
+	MOVQ         c+0(FP), AX
+	MOVQ         last+8(FP), CX
+	MOVQ         lane+16(FP), DX
+	MOVWQZX      mask+24(FP), BX
+	MOVWQZX      2(AX)(DX*2), SI
+	ANDL         BX, SI
+	XORL         CX, SI
+	VPBROADCASTW BX, Z0
+	VPBROADCASTW CX, Z1
+	VPBROADCASTW SI, Z2
+	MOVQ         $-1, BX
+	BZHIQ        DX, BX, SI
+	NOTQ         SI
+	BZHIQ        CX, BX, BX
+	VMOVDQU16    2(AX), Z3
+	MOVQ         SI, DI
+	KMOVD        DI, K1
+	VMOVDQU16    4(AX), K1, Z3
+	VPXORD       Z3, Z1, Z4
+	VPTESTNMW    Z4, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z4
+	VPXORD       Z4, Z3, Z3
+	VMOVDQU16    66(AX), Z4
+	SHRQ         $0x20, SI
+	KMOVD        SI, K1
+	VMOVDQU16    68(AX), K1, Z4
+	VPXORD       Z4, Z1, Z5
+	VPTESTNMW    Z5, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z5
+	VPXORD       Z5, Z4, Z4
+	XORL         SI, SI
+	SUBQ         $0x40, DX
+	CMOVQLT      SI, DX
+	XORL         SI, SI
+	SUBQ         $0x40, CX
+	CMOVQLT      SI, CX
+	MOVQ         $-1, SI
+	BZHIQ        DX, SI, DX
+	NOTQ         DX
+	BZHIQ        CX, SI, CX
+	VMOVDQU16    130(AX), Z5
+	KMOVD        DX, K1
+	VMOVDQU16    132(AX), K1, Z5
+	VPXORD       Z5, Z1, Z1
+	VPTESTNMW    Z1, Z0, K1
+	VMOVDQU16.Z  Z2, K1, Z1
+	VPXORD       Z1, Z5, Z5
+	MOVQ         BX, DX
+	KMOVD        DX, K1
+	VMOVDQU16    Z3, K1, 2(AX)
+	MOVQ         BX, DX
+	SHRQ         $0x20, DX
+	KMOVD        DX, K1
+	VMOVDQU16    Z4, K1, 66(AX)
+	KMOVD        CX, K1
+	VMOVDQU16    Z5, K1, 130(AX)
+	VZEROUPPER
+	RET
+
 avx512_absent:
 	CMPB         ·active+0(SB), $0x02
 	JNE          avx2_absent
+	MOVQ         last+8(FP), AX
+	CMPQ         AX, $0x40
+	JAE          avx2_long
 	MOVQ         c+0(FP), AX
 	MOVQ         last+8(FP), CX
 	MOVQ         lane+16(FP), DX
@@ -378,6 +559,93 @@ avx512_absent:
 	VMOVDQU      Y6, 34(AX)
 	VMOVDQU      Y7, 66(AX)
 	VMOVDQU      Y8, 98(AX)
+	VZEROUPPER
+	RET
+
+avx2_long:
+	MOVQ         c+0(FP), AX
+	MOVQ         last+8(FP), CX
+	MOVQ         lane+16(FP), DX
+	MOVWQZX      mask+24(FP), BX
+	MOVWQZX      2(AX)(DX*2), SI
+	ANDL         BX, SI
+	XORL         CX, SI
+	VMOVD        BX, X0
+	VPBROADCASTW X0, Y0
+	VMOVD        CX, X1
+	VPBROADCASTW X1, Y1
+	VMOVD        SI, X2
+	VPBROADCASTW X2, Y2
+	VMOVD        DX, X3
+	VPBROADCASTW X3, Y3
+	VMOVD        CX, X4
+	VPBROADCASTW X4, Y4
+	VMOVDQU      2(AX), Y6
+	VMOVDQU      4(AX), Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y3, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPAND        Y5, Y0, Y7
+	VPCMPEQW     Y7, Y1, Y7
+	VPAND        Y7, Y2, Y7
+	VPXOR        Y7, Y5, Y5
+	VPCMPGTW     laneNumbers<>+0(SB), Y4, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y5
+	VMOVDQU      34(AX), Y7
+	VMOVDQU      36(AX), Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPAND        Y6, Y0, Y8
+	VPCMPEQW     Y8, Y1, Y8
+	VPAND        Y8, Y2, Y8
+	VPXOR        Y8, Y6, Y6
+	VPCMPGTW     laneNumbers<>+32(SB), Y4, Y8
+	VPBLENDVB    Y8, Y6, Y7, Y6
+	VMOVDQU      66(AX), Y8
+	VMOVDQU      68(AX), Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y3, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPAND        Y7, Y0, Y9
+	VPCMPEQW     Y9, Y1, Y9
+	VPAND        Y9, Y2, Y9
+	VPXOR        Y9, Y7, Y7
+	VPCMPGTW     laneNumbers<>+64(SB), Y4, Y9
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VMOVDQU      98(AX), Y9
+	VMOVDQU      100(AX), Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y3, Y10
+	VPBLENDVB    Y10, Y9, Y8, Y8
+	VPAND        Y8, Y0, Y10
+	VPCMPEQW     Y10, Y1, Y10
+	VPAND        Y10, Y2, Y10
+	VPXOR        Y10, Y8, Y8
+	VPCMPGTW     laneNumbers<>+96(SB), Y4, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y8
+	VMOVDQU      130(AX), Y10
+	VMOVDQU      132(AX), Y9
+	VPCMPGTW     laneNumbers<>+128(SB), Y3, Y11
+	VPBLENDVB    Y11, Y10, Y9, Y9
+	VPAND        Y9, Y0, Y11
+	VPCMPEQW     Y11, Y1, Y11
+	VPAND        Y11, Y2, Y11
+	VPXOR        Y11, Y9, Y9
+	VPCMPGTW     laneNumbers<>+128(SB), Y4, Y11
+	VPBLENDVB    Y11, Y9, Y10, Y9
+	VMOVDQU      162(AX), Y11
+	VMOVDQU      164(AX), Y10
+	VPCMPGTW     laneNumbers<>+160(SB), Y3, Y3
+	VPBLENDVB    Y3, Y11, Y10, Y10
+	VPAND        Y10, Y0, Y0
+	VPCMPEQW     Y0, Y1, Y0
+	VPAND        Y0, Y2, Y0
+	VPXOR        Y0, Y10, Y10
+	VPCMPGTW     laneNumbers<>+160(SB), Y4, Y3
+	VPBLENDVB    Y3, Y10, Y11, Y10
+	VMOVDQU      Y5, 2(AX)
+	VMOVDQU      Y6, 34(AX)
+	VMOVDQU      Y7, 66(AX)
+	VMOVDQU      Y8, 98(AX)
+	VMOVDQU      Y9, 130(AX)
+	VMOVDQU      Y10, 162(AX)
 	VZEROUPPER
 	RET
 

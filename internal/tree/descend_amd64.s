@@ -135,7 +135,297 @@ DATA laneNumbers<>+120(SB)/2, $0x003c
 DATA laneNumbers<>+122(SB)/2, $0x003d
 DATA laneNumbers<>+124(SB)/2, $0x003e
 DATA laneNumbers<>+126(SB)/2, $0x003f
-GLOBL laneNumbers<>(SB), RODATA|NOPTR, $128
+DATA laneNumbers<>+128(SB)/2, $0x0040
+DATA laneNumbers<>+130(SB)/2, $0x0041
+DATA laneNumbers<>+132(SB)/2, $0x0042
+DATA laneNumbers<>+134(SB)/2, $0x0043
+DATA laneNumbers<>+136(SB)/2, $0x0044
+DATA laneNumbers<>+138(SB)/2, $0x0045
+DATA laneNumbers<>+140(SB)/2, $0x0046
+DATA laneNumbers<>+142(SB)/2, $0x0047
+DATA laneNumbers<>+144(SB)/2, $0x0048
+DATA laneNumbers<>+146(SB)/2, $0x0049
+DATA laneNumbers<>+148(SB)/2, $0x004a
+DATA laneNumbers<>+150(SB)/2, $0x004b
+DATA laneNumbers<>+152(SB)/2, $0x004c
+DATA laneNumbers<>+154(SB)/2, $0x004d
+DATA laneNumbers<>+156(SB)/2, $0x004e
+DATA laneNumbers<>+158(SB)/2, $0x004f
+DATA laneNumbers<>+160(SB)/2, $0x0050
+DATA laneNumbers<>+162(SB)/2, $0x0051
+DATA laneNumbers<>+164(SB)/2, $0x0052
+DATA laneNumbers<>+166(SB)/2, $0x0053
+DATA laneNumbers<>+168(SB)/2, $0x0054
+DATA laneNumbers<>+170(SB)/2, $0x0055
+DATA laneNumbers<>+172(SB)/2, $0x0056
+DATA laneNumbers<>+174(SB)/2, $0x0057
+DATA laneNumbers<>+176(SB)/2, $0x0058
+DATA laneNumbers<>+178(SB)/2, $0x0059
+DATA laneNumbers<>+180(SB)/2, $0x005a
+DATA laneNumbers<>+182(SB)/2, $0x005b
+DATA laneNumbers<>+184(SB)/2, $0x005c
+DATA laneNumbers<>+186(SB)/2, $0x005d
+DATA laneNumbers<>+188(SB)/2, $0x005e
+DATA laneNumbers<>+190(SB)/2, $0x005f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $192
+
+DATA summaryMasks<>+0(SB)/8, $0x0000000000000000
+DATA summaryMasks<>+8(SB)/8, $0x0000000000000001
+DATA summaryMasks<>+16(SB)/8, $0x0000000000000003
+DATA summaryMasks<>+24(SB)/8, $0x0000000000000007
+DATA summaryMasks<>+32(SB)/8, $0x000000000000000f
+DATA summaryMasks<>+40(SB)/8, $0x000000000000001f
+DATA summaryMasks<>+48(SB)/8, $0x000000000000003f
+DATA summaryMasks<>+56(SB)/8, $0x000000000000007f
+DATA summaryMasks<>+64(SB)/8, $0x00000000000000ff
+DATA summaryMasks<>+72(SB)/8, $0x00000000000100ff
+DATA summaryMasks<>+80(SB)/8, $0x00000000000300ff
+DATA summaryMasks<>+88(SB)/8, $0x00000000000700ff
+DATA summaryMasks<>+96(SB)/8, $0x00000000000f00ff
+DATA summaryMasks<>+104(SB)/8, $0x00000000001f00ff
+DATA summaryMasks<>+112(SB)/8, $0x00000000003f00ff
+DATA summaryMasks<>+120(SB)/8, $0x00000000007f00ff
+DATA summaryMasks<>+128(SB)/8, $0x0000000000ff00ff
+DATA summaryMasks<>+136(SB)/8, $0x0000000000ff01ff
+DATA summaryMasks<>+144(SB)/8, $0x0000000000ff03ff
+DATA summaryMasks<>+152(SB)/8, $0x0000000000ff07ff
+DATA summaryMasks<>+160(SB)/8, $0x0000000000ff0fff
+DATA summaryMasks<>+168(SB)/8, $0x0000000000ff1fff
+DATA summaryMasks<>+176(SB)/8, $0x0000000000ff3fff
+DATA summaryMasks<>+184(SB)/8, $0x0000000000ff7fff
+DATA summaryMasks<>+192(SB)/8, $0x0000000000ffffff
+DATA summaryMasks<>+200(SB)/8, $0x0000000001ffffff
+DATA summaryMasks<>+208(SB)/8, $0x0000000003ffffff
+DATA summaryMasks<>+216(SB)/8, $0x0000000007ffffff
+DATA summaryMasks<>+224(SB)/8, $0x000000000fffffff
+DATA summaryMasks<>+232(SB)/8, $0x000000001fffffff
+DATA summaryMasks<>+240(SB)/8, $0x000000003fffffff
+DATA summaryMasks<>+248(SB)/8, $0x000000007fffffff
+DATA summaryMasks<>+256(SB)/8, $0x00000000ffffffff
+DATA summaryMasks<>+264(SB)/8, $0x00000001ffffffff
+DATA summaryMasks<>+272(SB)/8, $0x00000003ffffffff
+DATA summaryMasks<>+280(SB)/8, $0x00000007ffffffff
+DATA summaryMasks<>+288(SB)/8, $0x0000000fffffffff
+DATA summaryMasks<>+296(SB)/8, $0x0000001fffffffff
+DATA summaryMasks<>+304(SB)/8, $0x0000003fffffffff
+DATA summaryMasks<>+312(SB)/8, $0x0000007fffffffff
+DATA summaryMasks<>+320(SB)/8, $0x000000ffffffffff
+DATA summaryMasks<>+328(SB)/8, $0x000100ffffffffff
+DATA summaryMasks<>+336(SB)/8, $0x000300ffffffffff
+DATA summaryMasks<>+344(SB)/8, $0x000700ffffffffff
+DATA summaryMasks<>+352(SB)/8, $0x000f00ffffffffff
+DATA summaryMasks<>+360(SB)/8, $0x001f00ffffffffff
+DATA summaryMasks<>+368(SB)/8, $0x003f00ffffffffff
+DATA summaryMasks<>+376(SB)/8, $0x007f00ffffffffff
+DATA summaryMasks<>+384(SB)/8, $0x00ff00ffffffffff
+DATA summaryMasks<>+392(SB)/8, $0x00ff01ffffffffff
+DATA summaryMasks<>+400(SB)/8, $0x00ff03ffffffffff
+DATA summaryMasks<>+408(SB)/8, $0x00ff07ffffffffff
+DATA summaryMasks<>+416(SB)/8, $0x00ff0fffffffffff
+DATA summaryMasks<>+424(SB)/8, $0x00ff1fffffffffff
+DATA summaryMasks<>+432(SB)/8, $0x00ff3fffffffffff
+DATA summaryMasks<>+440(SB)/8, $0x00ff7fffffffffff
+DATA summaryMasks<>+448(SB)/8, $0x00ffffffffffffff
+DATA summaryMasks<>+456(SB)/8, $0x01ffffffffffffff
+DATA summaryMasks<>+464(SB)/8, $0x03ffffffffffffff
+DATA summaryMasks<>+472(SB)/8, $0x07ffffffffffffff
+DATA summaryMasks<>+480(SB)/8, $0x0fffffffffffffff
+DATA summaryMasks<>+488(SB)/8, $0x1fffffffffffffff
+DATA summaryMasks<>+496(SB)/8, $0x3fffffffffffffff
+DATA summaryMasks<>+504(SB)/8, $0x7fffffffffffffff
+DATA summaryMasks<>+512(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+520(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+528(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+536(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+544(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+552(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+560(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+568(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+576(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+584(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+592(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+600(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+608(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+616(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+624(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+632(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+640(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+648(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+656(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+664(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+672(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+680(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+688(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+696(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+704(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+712(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+720(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+728(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+736(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+744(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+752(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+760(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+768(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+776(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+784(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+792(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+800(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+808(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+816(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+824(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+832(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+840(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+848(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+856(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+864(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+872(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+880(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+888(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+896(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+904(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+912(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+920(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+928(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+936(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+944(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+952(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+960(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+968(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+976(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+984(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+992(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1000(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1008(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1016(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1024(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1032(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1040(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1048(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1056(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1064(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1072(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1080(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1088(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1096(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1104(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1112(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1120(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1128(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1136(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1144(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1152(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1160(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1168(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1176(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1184(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1192(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1200(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1208(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1216(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1224(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1232(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1240(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1248(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1256(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1264(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1272(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1280(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1288(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1296(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1304(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1312(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1320(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1328(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1336(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1344(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1352(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1360(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1368(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1376(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1384(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1392(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1400(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1408(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1416(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1424(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1432(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1440(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1448(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1456(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1464(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1472(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1480(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1488(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1496(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1504(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1512(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1520(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1528(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1536(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1544(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1552(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1560(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1568(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1576(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1584(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1592(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1600(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1608(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1616(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1624(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1632(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1640(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1648(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1656(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1664(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1672(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1680(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1688(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1696(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1704(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1712(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1720(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1728(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1736(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1744(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1752(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1760(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1768(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1776(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1784(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1792(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1800(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1808(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1816(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1824(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1832(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1840(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1848(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1856(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1864(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1872(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1880(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1888(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1896(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1904(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1912(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1920(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1928(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1936(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1944(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1952(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1960(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1968(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1976(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1984(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+1992(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+2000(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+2008(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+2016(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+2024(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+2032(SB)/8, $0xffffffffffffffff
+DATA summaryMasks<>+2040(SB)/8, $0xffffffffffffffff
+GLOBL summaryMasks<>(SB), RODATA|NOPTR, $2048
 
 DATA ramp<>+1024(SB)/8, $0xffffffffffffffff
 DATA ramp<>+1032(SB)/8, $0xffffffffffffffff
@@ -592,15 +882,15 @@ avx512_alone_search_wide:
 	KMOVQ        K1, DX
 	BZHIQ        CX, DX, DX
 	POPCNTQ      DX, DX
+	MOVQ         CX, BX
+	XORL         R8, R8
+	SUBQ         $0x40, BX
+	CMOVQLT      R8, BX
 	VPCMPUW      $0x06, 176(AX), Z0, K1
-	KMOVQ        K1, BX
-	MOVQ         CX, R8
-	XORL         R9, R9
-	SUBQ         $0x40, R8
-	CMOVQLT      R9, R8
-	BZHIL        R8, BX, BX
-	POPCNTL      BX, BX
-	ADDQ         BX, DX
+	KMOVQ        K1, R8
+	BZHIQ        BX, R8, R8
+	POPCNTQ      R8, R8
+	ADDQ         R8, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
 	MOVQ         240(AX)(BX*8), R8
@@ -1092,15 +1382,15 @@ avx512_alone_traced_search_wide:
 	KMOVQ        K1, CX
 	BZHIQ        BX, CX, CX
 	POPCNTQ      CX, CX
+	MOVQ         BX, SI
+	XORL         R8, R8
+	SUBQ         $0x40, SI
+	CMOVQLT      R8, SI
 	VPCMPUW      $0x06, 176(AX), Z0, K1
-	KMOVQ        K1, SI
-	MOVQ         BX, R8
-	XORL         R9, R9
-	SUBQ         $0x40, R8
-	CMOVQLT      R9, R8
-	BZHIL        R8, SI, SI
-	POPCNTL      SI, SI
-	ADDQ         SI, CX
+	KMOVQ        K1, R8
+	BZHIQ        SI, R8, R8
+	POPCNTQ      R8, R8
+	ADDQ         R8, CX
 	MOVWQZX      48(AX)(CX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), R8
@@ -1560,15 +1850,15 @@ avx512_shared_search_wide:
 	KMOVQ        K1, DX
 	BZHIQ        BX, DX, DX
 	POPCNTQ      DX, DX
+	MOVQ         BX, SI
+	XORL         R9, R9
+	SUBQ         $0x40, SI
+	CMOVQLT      R9, SI
 	VPCMPUW      $0x06, 176(AX), Z0, K1
-	KMOVQ        K1, SI
-	MOVQ         BX, R9
-	XORL         R10, R10
-	SUBQ         $0x40, R9
-	CMOVQLT      R10, R9
-	BZHIL        R9, SI, SI
-	POPCNTL      SI, SI
-	ADDQ         SI, DX
+	KMOVQ        K1, R9
+	BZHIQ        SI, R9, R9
+	POPCNTQ      R9, R9
+	ADDQ         R9, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), R9
@@ -2072,15 +2362,15 @@ avx512_shared_traced_search_wide:
 	KMOVQ        K1, DX
 	BZHIQ        BX, DX, DX
 	POPCNTQ      DX, DX
+	MOVQ         BX, SI
+	XORL         R9, R9
+	SUBQ         $0x40, SI
+	CMOVQLT      R9, SI
 	VPCMPUW      $0x06, 176(AX), Z0, K1
-	KMOVQ        K1, SI
-	MOVQ         BX, R9
-	XORL         R10, R10
-	SUBQ         $0x40, R9
-	CMOVQLT      R10, R9
-	BZHIL        R9, SI, SI
-	POPCNTL      SI, SI
-	ADDQ         SI, DX
+	KMOVQ        K1, R9
+	BZHIQ        SI, R9, R9
+	POPCNTQ      R9, R9
+	ADDQ         R9, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), R9
@@ -2242,25 +2532,22 @@ avx2_alone_high:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
 	SHLQ         $0x20, R10
 	ORQ          R10, R9
-	NOTQ         R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(R8*8), R9, R9
 	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
 	POPCNTQ      R9, R9
 	CMPW         48(AX)(R9*2), DX
 	JEQ          avx2_alone_highbranch_tie
@@ -2293,25 +2580,22 @@ avx2_alone_highbranch_ranked:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
 	SHLQ         $0x20, R10
 	ORQ          R10, R9
-	NOTQ         R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(R8*8), R9, R9
 	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
 	POPCNTQ      R9, R9
 	CMPW         48(AX)(R9*2), DX
 	JEQ          avx2_alone_lowbranch_tie
@@ -2353,24 +2637,21 @@ avx2_alone_leaf:
 	SHLL         $0x06, BX
 	VMOVD        BX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, SI
 	SHLQ         $0x20, SI
 	ORQ          SI, DX
-	NOTQ         DX
-	BZHIQ        CX, DX, DX
+	LEAQ         summaryMasks<>+0(SB), SI
+	ANDNQ        (SI)(CX*8), DX, DX
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x3f, SI
@@ -2553,25 +2834,22 @@ avx2_alone_short:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
 	SHLQ         $0x20, R10
 	ORQ          R10, R9
-	NOTQ         R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(R8*8), R9, R9
 	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
 	POPCNTQ      R9, R9
 	CMPW         48(AX)(R9*2), DX
 	JEQ          avx2_alone_onlybranch_tie
@@ -2673,40 +2951,36 @@ avx2_alone_search_wide:
 	SHLL         $0x07, SI
 	VMOVD        SI, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, BX
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, BX
 	SHLQ         $0x20, BX
 	ORQ          BX, DX
-	NOTQ         DX
-	BZHIQ        CX, DX, DX
+	LEAQ         summaryMasks<>+0(SB), BX
+	ANDNQ        (BX)(CX*8), DX, DX
 	POPCNTQ      DX, DX
-	VPMINUW      176(AX), Y0, Y1
-	VPMINUW      208(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, BX
-	NOTQ         BX
-	MOVQ         CX, R8
-	XORL         R9, R9
-	SUBQ         $0x40, R8
-	CMOVQLT      R9, R8
-	BZHIL        R8, BX, BX
-	POPCNTL      BX, BX
-	ADDQ         BX, DX
+	MOVQ         CX, BX
+	XORL         R8, R8
+	SUBQ         $0x40, BX
+	CMOVQLT      R8, BX
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     176(AX), Y0, Y2
+	VPSUBUSW     208(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R8
+	LEAQ         summaryMasks<>+0(SB), R9
+	ANDNQ        (R9)(BX*8), R8, R8
+	POPCNTQ      R8, R8
+	ADDQ         R8, DX
 	MOVWQZX      48(AX)(DX*2), BX
 	ANDL         $0x7f, BX
 	MOVQ         240(AX)(BX*8), R8
@@ -2950,25 +3224,22 @@ avx2_alone_traced_high:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
 	SHLQ         $0x20, R10
 	ORQ          R10, R9
-	NOTQ         R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(R8*8), R9, R9
 	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
 	POPCNTQ      R9, R9
 	CMPW         48(AX)(R9*2), DX
 	JEQ          avx2_alone_traced_highbranch_tie
@@ -3015,25 +3286,22 @@ avx2_alone_traced_childhigh_recorded:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
 	SHLQ         $0x20, R10
 	ORQ          R10, R9
-	NOTQ         R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(R8*8), R9, R9
 	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
 	POPCNTQ      R9, R9
 	CMPW         48(AX)(R9*2), DX
 	JEQ          avx2_alone_traced_lowbranch_tie
@@ -3089,24 +3357,21 @@ avx2_alone_traced_leaf:
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, CX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, CX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, SI
 	SHLQ         $0x20, SI
 	ORQ          SI, CX
-	NOTQ         CX
-	BZHIQ        BX, CX, CX
+	LEAQ         summaryMasks<>+0(SB), SI
+	ANDNQ        (SI)(BX*8), CX, CX
 	POPCNTQ      CX, CX
 	MOVWQZX      48(AX)(CX*2), SI
 	ANDL         $0x3f, SI
@@ -3289,25 +3554,22 @@ avx2_alone_traced_short:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
 	SHLQ         $0x20, R10
 	ORQ          R10, R9
-	NOTQ         R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(R8*8), R9, R9
 	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
 	POPCNTQ      R9, R9
 	CMPW         48(AX)(R9*2), DX
 	JEQ          avx2_alone_traced_onlybranch_tie
@@ -3423,40 +3685,36 @@ avx2_alone_traced_search_wide:
 	SHLL         $0x07, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, CX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, CX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, SI
 	SHLQ         $0x20, SI
 	ORQ          SI, CX
-	NOTQ         CX
-	BZHIQ        BX, CX, CX
+	LEAQ         summaryMasks<>+0(SB), SI
+	ANDNQ        (SI)(BX*8), CX, CX
 	POPCNTQ      CX, CX
-	VPMINUW      176(AX), Y0, Y1
-	VPMINUW      208(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
-	NOTQ         SI
-	MOVQ         BX, R8
-	XORL         R9, R9
-	SUBQ         $0x40, R8
-	CMOVQLT      R9, R8
-	BZHIL        R8, SI, SI
-	POPCNTL      SI, SI
-	ADDQ         SI, CX
+	MOVQ         BX, SI
+	XORL         R8, R8
+	SUBQ         $0x40, SI
+	CMOVQLT      R8, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     176(AX), Y0, Y2
+	VPSUBUSW     208(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R8
+	LEAQ         summaryMasks<>+0(SB), R9
+	ANDNQ        (R9)(SI*8), R8, R8
+	POPCNTQ      R8, R8
+	ADDQ         R8, CX
 	MOVWQZX      48(AX)(CX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), R8
@@ -3694,25 +3952,22 @@ avx2_shared_high:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_shared_highbranch_tie
@@ -3751,25 +4006,22 @@ avx2_shared_highbranch_ranked:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_shared_lowbranch_tie
@@ -3817,24 +4069,21 @@ avx2_shared_leaf:
 	SHLL         $0x06, SI
 	VMOVD        SI, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DI
 	SHLQ         $0x20, DI
 	ORQ          DI, DX
-	NOTQ         DX
-	BZHIQ        BX, DX, DX
+	LEAQ         summaryMasks<>+0(SB), DI
+	ANDNQ        (DI)(BX*8), DX, DX
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), DI
 	ANDL         $0x3f, DI
@@ -4015,25 +4264,22 @@ avx2_shared_short:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_shared_onlybranch_tie
@@ -4141,40 +4387,36 @@ avx2_shared_search_wide:
 	SHLL         $0x07, DI
 	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, SI
 	SHLQ         $0x20, SI
 	ORQ          SI, DX
-	NOTQ         DX
-	BZHIQ        BX, DX, DX
+	LEAQ         summaryMasks<>+0(SB), SI
+	ANDNQ        (SI)(BX*8), DX, DX
 	POPCNTQ      DX, DX
-	VPMINUW      176(AX), Y0, Y1
-	VPMINUW      208(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
-	NOTQ         SI
-	MOVQ         BX, R9
-	XORL         R10, R10
-	SUBQ         $0x40, R9
-	CMOVQLT      R10, R9
-	BZHIL        R9, SI, SI
-	POPCNTL      SI, SI
-	ADDQ         SI, DX
+	MOVQ         BX, SI
+	XORL         R9, R9
+	SUBQ         $0x40, SI
+	CMOVQLT      R9, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     176(AX), Y0, Y2
+	VPSUBUSW     208(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(SI*8), R9, R9
+	POPCNTQ      R9, R9
+	ADDQ         R9, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), R9
@@ -4420,25 +4662,22 @@ avx2_shared_traced_high:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_shared_traced_highbranch_tie
@@ -4489,25 +4728,22 @@ avx2_shared_traced_childhigh_recorded:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_shared_traced_lowbranch_tie
@@ -4567,24 +4803,21 @@ avx2_shared_traced_leaf:
 	SHLL         $0x06, SI
 	VMOVD        SI, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DI
 	SHLQ         $0x20, DI
 	ORQ          DI, DX
-	NOTQ         DX
-	BZHIQ        BX, DX, DX
+	LEAQ         summaryMasks<>+0(SB), DI
+	ANDNQ        (DI)(BX*8), DX, DX
 	POPCNTQ      DX, DX
 	MOVWQZX      48(AX)(DX*2), DI
 	ANDL         $0x3f, DI
@@ -4765,25 +4998,22 @@ avx2_shared_traced_short:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_shared_traced_onlybranch_tie
@@ -4903,40 +5133,36 @@ avx2_shared_traced_search_wide:
 	SHLL         $0x07, DI
 	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, SI
 	SHLQ         $0x20, SI
 	ORQ          SI, DX
-	NOTQ         DX
-	BZHIQ        BX, DX, DX
+	LEAQ         summaryMasks<>+0(SB), SI
+	ANDNQ        (SI)(BX*8), DX, DX
 	POPCNTQ      DX, DX
-	VPMINUW      176(AX), Y0, Y1
-	VPMINUW      208(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
-	NOTQ         SI
-	MOVQ         BX, R9
-	XORL         R10, R10
-	SUBQ         $0x40, R9
-	CMOVQLT      R10, R9
-	BZHIL        R9, SI, SI
-	POPCNTL      SI, SI
-	ADDQ         SI, DX
+	MOVQ         BX, SI
+	XORL         R9, R9
+	SUBQ         $0x40, SI
+	CMOVQLT      R9, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     176(AX), Y0, Y2
+	VPSUBUSW     208(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(SI*8), R9, R9
+	POPCNTQ      R9, R9
+	ADDQ         R9, DX
 	MOVWQZX      48(AX)(DX*2), SI
 	ANDL         $0x7f, SI
 	MOVQ         240(AX)(SI*8), R9
@@ -5404,14 +5630,15 @@ avx512_lanes_prefetch_wide:
 	KMOVQ        K1, CX
 	BZHIQ        DI, CX, CX
 	POPCNTQ      CX, CX
+	MOVQ         DI, DX
+	XORL         DI, DI
+	SUBQ         $0x40, DX
+	CMOVQLT      DI, DX
 	VPCMPUW      $0x06, 176(SI), Z0, K1
-	KMOVQ        K1, DX
-	XORL         R8, R8
-	SUBQ         $0x40, DI
-	CMOVQLT      R8, DI
-	BZHIL        DI, DX, DX
-	POPCNTL      DX, DX
-	ADDQ         DX, CX
+	KMOVQ        K1, DI
+	BZHIQ        DX, DI, DI
+	POPCNTQ      DI, DI
+	ADDQ         DI, CX
 	MOVWQZX      48(SI)(CX*2), CX
 	ANDL         $0x7f, CX
 	PREFETCHT0   240(SI)(CX*8)
@@ -5490,15 +5717,15 @@ avx512_lanes_search_wide:
 	KMOVQ        K1, DX
 	BZHIQ        DI, DX, DX
 	POPCNTQ      DX, DX
+	MOVQ         DI, R9
+	XORL         R10, R10
+	SUBQ         $0x40, R9
+	CMOVQLT      R10, R9
 	VPCMPUW      $0x06, 176(SI), Z0, K1
-	KMOVQ        K1, R9
-	MOVQ         DI, R10
-	XORL         R11, R11
-	SUBQ         $0x40, R10
-	CMOVQLT      R11, R10
-	BZHIL        R10, R9, R9
-	POPCNTL      R9, R9
-	ADDQ         R9, DX
+	KMOVQ        K1, R10
+	BZHIQ        R9, R10, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
 	MOVWQZX      48(SI)(DX*2), R9
 	ANDL         $0x7f, R9
 	MOVQ         240(SI)(R9*8), R10
@@ -5662,25 +5889,22 @@ avx2_branches:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(DI), Y0, Y1
-	VPMINUW      80(DI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
-	VPMINUW      112(DI), Y0, Y1
-	VPMINUW      144(DI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(DI), Y0, Y2
+	VPSUBUSW     80(DI), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	VPSUBUSW     112(DI), Y0, Y2
+	VPSUBUSW     144(DI), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
 	SHLQ         $0x20, R10
 	ORQ          R10, R9
-	NOTQ         R9
+	LEAQ         summaryMasks<>+0(SB), R10
+	ANDNQ        (R10)(R8*8), R9, R9
 	ORQ          $0x01, R9
-	BZHIQ        R8, R9, R9
 	POPCNTQ      R9, R9
 	CMPW         48(DI)(R9*2), DX
 	JEQ          avx2_lanes_branch_tie
@@ -5749,24 +5973,21 @@ avx2_summaries:
 	SHLL         $0x06, CX
 	VMOVD        CX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(SI), Y0, Y1
-	VPMINUW      80(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, CX
-	VPMINUW      112(SI), Y0, Y1
-	VPMINUW      144(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(SI), Y0, Y2
+	VPSUBUSW     80(SI), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, CX
+	VPSUBUSW     112(SI), Y0, Y2
+	VPSUBUSW     144(SI), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
 	SHLQ         $0x20, DX
 	ORQ          DX, CX
-	NOTQ         CX
-	BZHIQ        DI, CX, CX
+	LEAQ         summaryMasks<>+0(SB), DX
+	ANDNQ        (DX)(DI*8), CX, CX
 	POPCNTQ      CX, CX
 	MOVWQZX      48(SI)(CX*2), CX
 	ANDL         $0x3f, CX
@@ -5802,24 +6023,21 @@ avx2_entries:
 	SHLL         $0x06, R8
 	VMOVD        R8, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(SI), Y0, Y1
-	VPMINUW      80(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(SI), Y0, Y1
-	VPMINUW      144(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(SI), Y0, Y2
+	VPSUBUSW     80(SI), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(SI), Y0, Y2
+	VPSUBUSW     144(SI), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
 	SHLQ         $0x20, R9
 	ORQ          R9, DX
-	NOTQ         DX
-	BZHIQ        DI, DX, DX
+	LEAQ         summaryMasks<>+0(SB), R9
+	ANDNQ        (R9)(DI*8), DX, DX
 	POPCNTQ      DX, DX
 	MOVWQZX      48(SI)(DX*2), R9
 	ANDL         $0x3f, R9
@@ -5922,39 +6140,36 @@ avx2_lanes_prefetch_wide:
 	SHLL         $0x07, CX
 	VMOVD        CX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(SI), Y0, Y1
-	VPMINUW      80(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, CX
-	VPMINUW      112(SI), Y0, Y1
-	VPMINUW      144(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(SI), Y0, Y2
+	VPSUBUSW     80(SI), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, CX
+	VPSUBUSW     112(SI), Y0, Y2
+	VPSUBUSW     144(SI), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
 	SHLQ         $0x20, DX
 	ORQ          DX, CX
-	NOTQ         CX
-	BZHIQ        DI, CX, CX
+	LEAQ         summaryMasks<>+0(SB), DX
+	ANDNQ        (DX)(DI*8), CX, CX
 	POPCNTQ      CX, CX
-	VPMINUW      176(SI), Y0, Y1
-	VPMINUW      208(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	NOTQ         DX
-	XORL         R8, R8
-	SUBQ         $0x40, DI
-	CMOVQLT      R8, DI
-	BZHIL        DI, DX, DX
-	POPCNTL      DX, DX
-	ADDQ         DX, CX
+	MOVQ         DI, DX
+	XORL         DI, DI
+	SUBQ         $0x40, DX
+	CMOVQLT      DI, DX
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     176(SI), Y0, Y2
+	VPSUBUSW     208(SI), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DI
+	LEAQ         summaryMasks<>+0(SB), R8
+	ANDNQ        (R8)(DX*8), DI, DI
+	POPCNTQ      DI, DI
+	ADDQ         DI, CX
 	MOVWQZX      48(SI)(CX*2), CX
 	ANDL         $0x7f, CX
 	PREFETCHT0   240(SI)(CX*8)
@@ -6050,40 +6265,36 @@ avx2_lanes_search_wide:
 	SHLL         $0x07, R8
 	VMOVD        R8, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(SI), Y0, Y1
-	VPMINUW      80(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(SI), Y0, Y1
-	VPMINUW      144(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(SI), Y0, Y2
+	VPSUBUSW     80(SI), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(SI), Y0, Y2
+	VPSUBUSW     144(SI), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
 	SHLQ         $0x20, R9
 	ORQ          R9, DX
-	NOTQ         DX
-	BZHIQ        DI, DX, DX
+	LEAQ         summaryMasks<>+0(SB), R9
+	ANDNQ        (R9)(DI*8), DX, DX
 	POPCNTQ      DX, DX
-	VPMINUW      176(SI), Y0, Y1
-	VPMINUW      208(SI), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
-	NOTQ         R9
-	MOVQ         DI, R10
-	XORL         R11, R11
-	SUBQ         $0x40, R10
-	CMOVQLT      R11, R10
-	BZHIL        R10, R9, R9
-	POPCNTL      R9, R9
-	ADDQ         R9, DX
+	MOVQ         DI, R9
+	XORL         R10, R10
+	SUBQ         $0x40, R9
+	CMOVQLT      R10, R9
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     176(SI), Y0, Y2
+	VPSUBUSW     208(SI), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
 	MOVWQZX      48(SI)(DX*2), R9
 	ANDL         $0x7f, R9
 	MOVQ         240(SI)(R9*8), R10
@@ -6894,25 +7105,22 @@ avx2_alone_high:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(CX), Y0, Y1
-	VPMINUW      80(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(CX), Y0, Y1
-	VPMINUW      144(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(CX), Y0, Y2
+	VPSUBUSW     80(CX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(CX), Y0, Y2
+	VPSUBUSW     144(CX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(CX)(R10*2), DX
 	JEQ          avx2_alone_highbranch_tie
@@ -6945,25 +7153,22 @@ avx2_alone_highbranch_ranked:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(CX), Y0, Y1
-	VPMINUW      80(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(CX), Y0, Y1
-	VPMINUW      144(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(CX), Y0, Y2
+	VPSUBUSW     80(CX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(CX), Y0, Y2
+	VPSUBUSW     144(CX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(CX)(R10*2), DX
 	JEQ          avx2_alone_lowbranch_tie
@@ -7004,24 +7209,21 @@ avx2_alone_leaf:
 	SHLL         $0x06, DI
 	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(CX), Y0, Y1
-	VPMINUW      80(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(CX), Y0, Y1
-	VPMINUW      144(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(CX), Y0, Y2
+	VPSUBUSW     80(CX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(CX), Y0, Y2
+	VPSUBUSW     144(CX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
 	SHLQ         $0x20, R9
 	ORQ          R9, DX
-	NOTQ         DX
-	BZHIQ        SI, DX, DX
+	LEAQ         summaryMasks<>+0(SB), R9
+	ANDNQ        (R9)(SI*8), DX, DX
 	POPCNTQ      DX, DX
 	MOVWQZX      48(CX)(DX*2), R10
 	ANDL         $0x3f, R10
@@ -7192,25 +7394,22 @@ avx2_alone_short:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(CX), Y0, Y1
-	VPMINUW      80(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(CX), Y0, Y1
-	VPMINUW      144(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(CX), Y0, Y2
+	VPSUBUSW     80(CX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(CX), Y0, Y2
+	VPSUBUSW     144(CX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(CX)(R10*2), DX
 	JEQ          avx2_alone_onlybranch_tie
@@ -7398,25 +7597,22 @@ avx2_shared_high:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(CX), Y0, Y1
-	VPMINUW      80(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(CX), Y0, Y1
-	VPMINUW      144(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(CX), Y0, Y2
+	VPSUBUSW     80(CX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(CX), Y0, Y2
+	VPSUBUSW     144(CX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(CX)(R10*2), DX
 	JEQ          avx2_shared_highbranch_tie
@@ -7455,25 +7651,22 @@ avx2_shared_highbranch_ranked:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(CX), Y0, Y1
-	VPMINUW      80(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(CX), Y0, Y1
-	VPMINUW      144(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(CX), Y0, Y2
+	VPSUBUSW     80(CX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(CX), Y0, Y2
+	VPSUBUSW     144(CX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(CX)(R10*2), DX
 	JEQ          avx2_shared_lowbranch_tie
@@ -7520,24 +7713,21 @@ avx2_shared_leaf:
 	SHLL         $0x06, DI
 	VMOVD        DI, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(CX), Y0, Y1
-	VPMINUW      80(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DX
-	VPMINUW      112(CX), Y0, Y1
-	VPMINUW      144(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(CX), Y0, Y2
+	VPSUBUSW     80(CX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DX
+	VPSUBUSW     112(CX), Y0, Y2
+	VPSUBUSW     144(CX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
 	SHLQ         $0x20, R9
 	ORQ          R9, DX
-	NOTQ         DX
-	BZHIQ        SI, DX, DX
+	LEAQ         summaryMasks<>+0(SB), R9
+	ANDNQ        (R9)(SI*8), DX, DX
 	POPCNTQ      DX, DX
 	MOVWQZX      48(CX)(DX*2), R10
 	ANDL         $0x3f, R10
@@ -7708,25 +7898,22 @@ avx2_shared_short:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(CX), Y0, Y1
-	VPMINUW      80(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(CX), Y0, Y1
-	VPMINUW      144(CX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(CX), Y0, Y2
+	VPSUBUSW     80(CX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(CX), Y0, Y2
+	VPSUBUSW     144(CX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(CX)(R10*2), DX
 	JEQ          avx2_shared_onlybranch_tie
@@ -8075,15 +8262,14 @@ avx512_write_absent:
 	LEAQ      46(AX), SI
 	LEAQ      1(CX), CX
 	MOVQ      $-1, DI
-	MOVQ      $-1, R9
-	SHLXQ     BX, DI, DI
-	BZHIQ     CX, DI, DI
+	BZHIQ     BX, DI, DI
+	NOTQ      DI
+	BZHIQ     CX, DI, CX
 	VMOVDQU16 (SI), Z0
 	VMOVDQU16 64(SI), Z1
-	MOVQ      DI, CX
-	KMOVD     CX, K1
+	MOVQ      CX, DI
+	KMOVD     DI, K1
 	VMOVDQU16 Z0, K1, 2(SI)
-	MOVQ      DI, CX
 	SHRQ      $0x20, CX
 	KMOVD     CX, K1
 	VMOVDQU16 Z1, K1, 66(SI)
@@ -8419,15 +8605,14 @@ avx512_put_back_absent:
 	LEAQ      46(AX), SI
 	LEAQ      1(BX), BX
 	MOVQ      $-1, R8
-	MOVQ      $-1, R9
-	SHLXQ     DI, R8, R8
-	BZHIQ     BX, R8, R8
+	BZHIQ     DI, R8, R8
+	NOTQ      R8
+	BZHIQ     BX, R8, BX
 	VMOVDQU16 (SI), Z0
 	VMOVDQU16 64(SI), Z1
-	MOVQ      R8, BX
-	KMOVD     BX, K1
+	MOVQ      BX, R8
+	KMOVD     R8, K1
 	VMOVDQU16 Z0, K1, 2(SI)
-	MOVQ      R8, BX
 	SHRQ      $0x20, BX
 	KMOVD     BX, K1
 	VMOVDQU16 Z1, K1, 66(SI)
@@ -8566,15 +8751,14 @@ avx512_put_front_absent:
 	LEAQ      46(AX), SI
 	LEAQ      1(BX), BX
 	MOVQ      $-1, R8
-	MOVQ      $-1, R9
-	SHLXQ     DI, R8, R8
-	BZHIQ     BX, R8, R8
+	BZHIQ     DI, R8, R8
+	NOTQ      R8
+	BZHIQ     BX, R8, BX
 	VMOVDQU16 (SI), Z0
 	VMOVDQU16 64(SI), Z1
-	MOVQ      R8, BX
-	KMOVD     BX, K1
+	MOVQ      BX, R8
+	KMOVD     R8, K1
 	VMOVDQU16 Z0, K1, 2(SI)
-	MOVQ      R8, BX
 	SHRQ      $0x20, BX
 	KMOVD     BX, K1
 	VMOVDQU16 Z1, K1, 66(SI)
@@ -8680,25 +8864,22 @@ avx2_write_high:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_write_highbranch_tie
@@ -8735,25 +8916,22 @@ avx2_write_highbranch_ranked:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_write_lowbranch_tie
@@ -8801,24 +8979,21 @@ avx2_write_leaf:
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, BX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, BX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, SI
 	SHLQ         $0x20, SI
 	ORQ          SI, BX
-	NOTQ         BX
-	BZHIQ        CX, BX, BX
+	LEAQ         summaryMasks<>+0(SB), SI
+	ANDNQ        (SI)(CX*8), BX, BX
 	POPCNTQ      BX, BX
 	MOVWLZX      48(AX)(BX*2), SI
 	XORL         DX, SI
@@ -9052,25 +9227,22 @@ avx2_write_short:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_write_onlybranch_tie
@@ -9321,24 +9493,21 @@ avx2_not_appending:
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DI
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R8
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DI
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R8
 	SHLQ         $0x20, R8
 	ORQ          R8, DI
-	NOTQ         DI
-	BZHIQ        BX, DI, DI
+	LEAQ         summaryMasks<>+0(SB), R8
+	ANDNQ        (R8)(BX*8), DI, DI
 	POPCNTQ      DI, DI
 	MOVWLZX      48(AX)(DI*2), R8
 	XORL         DX, R8
@@ -9523,24 +9692,21 @@ avx2_descending:
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, DI
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R8
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, DI
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R8
 	SHLQ         $0x20, R8
 	ORQ          R8, DI
-	NOTQ         DI
-	BZHIQ        BX, DI, DI
+	LEAQ         summaryMasks<>+0(SB), R8
+	ANDNQ        (R8)(BX*8), DI, DI
 	POPCNTQ      DI, DI
 	MOVWLZX      48(AX)(DI*2), R8
 	XORL         DX, R8
@@ -9868,30 +10034,28 @@ avx512_write_ranked:
 	VPBROADCASTW CX, Z1
 	VPBROADCASTW DI, Z2
 	MOVQ         $-1, SI
-	MOVQ         $-1, DI
-	SHLXQ        BX, SI, SI
-	BZHIQ        CX, DI, DI
+	BZHIQ        BX, SI, BX
+	NOTQ         BX
+	BZHIQ        CX, SI, CX
 	VMOVDQU16    2(DX), Z3
-	MOVQ         SI, CX
-	KMOVD        CX, K1
+	MOVQ         BX, SI
+	KMOVD        SI, K1
 	VMOVDQU16    4(DX), K1, Z3
 	VPXORD       Z3, Z1, Z4
 	VPTESTNMW    Z4, Z0, K1
 	VMOVDQU16.Z  Z2, K1, Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU16    66(DX), Z4
-	MOVQ         SI, CX
-	SHRQ         $0x20, CX
-	KMOVD        CX, K1
+	SHRQ         $0x20, BX
+	KMOVD        BX, K1
 	VMOVDQU16    68(DX), K1, Z4
 	VPXORD       Z4, Z1, Z1
 	VPTESTNMW    Z1, Z0, K1
 	VMOVDQU16.Z  Z2, K1, Z1
 	VPXORD       Z1, Z4, Z4
-	MOVQ         DI, CX
-	KMOVD        CX, K1
+	MOVQ         CX, BX
+	KMOVD        BX, K1
 	VMOVDQU16    Z3, K1, 2(DX)
-	MOVQ         DI, CX
 	SHRQ         $0x20, CX
 	KMOVD        CX, K1
 	VMOVDQU16    Z4, K1, 66(DX)
@@ -10128,25 +10292,22 @@ avx2_write_high:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_write_highbranch_tie
@@ -10183,25 +10344,22 @@ avx2_write_highbranch_ranked:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_write_lowbranch_tie
@@ -10249,24 +10407,21 @@ avx2_write_leaf:
 	SHLL         $0x06, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, BX
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, SI
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, BX
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, SI
 	SHLQ         $0x20, SI
 	ORQ          SI, BX
-	NOTQ         BX
-	BZHIQ        CX, BX, BX
+	LEAQ         summaryMasks<>+0(SB), SI
+	ANDNQ        (SI)(CX*8), BX, BX
 	POPCNTQ      BX, BX
 	MOVWLZX      48(AX)(BX*2), SI
 	XORL         DX, SI
@@ -10528,25 +10683,22 @@ avx2_write_short:
 	CMOVQHI      constffff<>+0(SB), DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VPMINUW      48(AX), Y0, Y1
-	VPMINUW      80(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R10
-	VPMINUW      112(AX), Y0, Y1
-	VPMINUW      144(AX), Y0, Y2
-	VPCMPEQW     Y1, Y0, Y1
-	VPCMPEQW     Y2, Y0, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMOVMSKB    Y1, R11
+	VPXOR        Y1, Y1, Y1
+	VPSUBUSW     48(AX), Y0, Y2
+	VPSUBUSW     80(AX), Y0, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	VPSUBUSW     112(AX), Y0, Y2
+	VPSUBUSW     144(AX), Y0, Y0
+	VPACKSSWB    Y0, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R11
 	SHLQ         $0x20, R11
 	ORQ          R11, R10
-	NOTQ         R10
+	LEAQ         summaryMasks<>+0(SB), R11
+	ANDNQ        (R11)(R9*8), R10, R10
 	ORQ          $0x01, R10
-	BZHIQ        R9, R10, R10
 	POPCNTQ      R10, R10
 	CMPW         48(AX)(R10*2), DX
 	JEQ          avx2_write_onlybranch_tie
@@ -10739,30 +10891,28 @@ TEXT ·popPair(SB), NOSPLIT, $0-33
 	VPBROADCASTW DX, Z1
 	VPBROADCASTW R8, Z2
 	MOVQ         $-1, DI
-	MOVQ         $-1, R8
-	SHLXQ        BX, DI, DI
-	BZHIQ        DX, R8, R8
+	BZHIQ        BX, DI, BX
+	NOTQ         BX
+	BZHIQ        DX, DI, DX
 	VMOVDQU16    2(SI), Z3
-	MOVQ         DI, DX
-	KMOVD        DX, K1
+	MOVQ         BX, DI
+	KMOVD        DI, K1
 	VMOVDQU16    4(SI), K1, Z3
 	VPXORD       Z3, Z1, Z4
 	VPTESTNMW    Z4, Z0, K1
 	VMOVDQU16.Z  Z2, K1, Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU16    66(SI), Z4
-	MOVQ         DI, DX
-	SHRQ         $0x20, DX
-	KMOVD        DX, K1
+	SHRQ         $0x20, BX
+	KMOVD        BX, K1
 	VMOVDQU16    68(SI), K1, Z4
 	VPXORD       Z4, Z1, Z1
 	VPTESTNMW    Z1, Z0, K1
 	VMOVDQU16.Z  Z2, K1, Z1
 	VPXORD       Z1, Z4, Z4
-	MOVQ         R8, DX
-	KMOVD        DX, K1
+	MOVQ         DX, BX
+	KMOVD        BX, K1
 	VMOVDQU16    Z3, K1, 2(SI)
-	MOVQ         R8, DX
 	SHRQ         $0x20, DX
 	KMOVD        DX, K1
 	VMOVDQU16    Z4, K1, 66(SI)
@@ -10832,30 +10982,29 @@ avx512_back:
 	VPBROADCASTW DX, Z1
 	VPBROADCASTW DI, Z2
 	MOVQ         $-1, SI
-	MOVQ         $-1, DI
-	SHLXQ        DX, SI, SI
-	BZHIQ        DX, DI, DI
+	BZHIQ        DX, SI, DI
+	NOTQ         DI
+	BZHIQ        DX, SI, DX
 	VMOVDQU16    2(BX), Z3
-	MOVQ         SI, DX
-	KMOVD        DX, K1
+	MOVQ         DI, SI
+	KMOVD        SI, K1
 	VMOVDQU16    4(BX), K1, Z3
 	VPXORD       Z3, Z1, Z4
 	VPTESTNMW    Z4, Z0, K1
 	VMOVDQU16.Z  Z2, K1, Z4
 	VPXORD       Z4, Z3, Z3
 	VMOVDQU16    66(BX), Z4
-	MOVQ         SI, DX
-	SHRQ         $0x20, DX
-	KMOVD        DX, K1
+	MOVQ         DI, SI
+	SHRQ         $0x20, SI
+	KMOVD        SI, K1
 	VMOVDQU16    68(BX), K1, Z4
 	VPXORD       Z4, Z1, Z1
 	VPTESTNMW    Z1, Z0, K1
 	VMOVDQU16.Z  Z2, K1, Z1
 	VPXORD       Z1, Z4, Z4
-	MOVQ         DI, DX
-	KMOVD        DX, K1
+	MOVQ         DX, SI
+	KMOVD        SI, K1
 	VMOVDQU16    Z3, K1, 2(BX)
-	MOVQ         DI, DX
 	SHRQ         $0x20, DX
 	KMOVD        DX, K1
 	VMOVDQU16    Z4, K1, 66(BX)

@@ -30,6 +30,7 @@ func descent() {
 	ConstraintExpr("!purego,!yields")
 	laneMasks = emitLaneMasks()
 	emitLaneNumbers()
+	emitSummaryMasks()
 	emitRamp()
 	kernels := func() Mem { return field(param("t"), "Tree_kernels") }
 

@@ -57,14 +57,14 @@ func (s *wordSearch) summary(node reg.GPVirtual, kind fixedKind) reg.GPVirtual {
 	return summary
 }
 
-// lanesBelow returns a bit for each of that many summaries at first: whether it
-// is below the target, or with AVX-512 and orEqual not above it.
-func (v variant) lanesBelow(first Mem, lanes int, target reg.VecVirtual, orEqual bool) reg.GPVirtual {
-	below := GP64()
+// countSummaries counts those of the first count summaries, among 32 or 64 at an address, that are
+// below the target. In a branch the first always counts, which AVX-512 gets by counting equal ones too.
+func (v variant) countSummaries(first Mem, lanes int, count reg.GPVirtual, target reg.VecVirtual, branch bool) reg.GPVirtual {
+	bits := GP64()
 	if v.wide() {
 		const above, notBelow = 6, 5
 		low, high, predicate := K(), K(), U8(above)
-		if orEqual {
+		if branch {
 			predicate = notBelow
 		}
 		VPCMPUW(predicate, first, target, low)
@@ -72,29 +72,49 @@ func (v variant) lanesBelow(first Mem, lanes int, target reg.VecVirtual, orEqual
 			VPCMPUW(predicate, first.Offset(64), target, high)
 			KUNPCKDQ(low, high, low)
 		}
-		KMOVQ(low, below)
-		return below
+		KMOVQ(low, bits)
+		BZHIQ(count, bits, bits)
+		POPCNTQ(bits, bits)
+		return bits
 	}
-	// Unsigned lanes compare through their minimum.
+	// Unsigned lanes compare through a subtraction that stops at zero.
+	zeros := YMM()
+	VPXOR(zeros, zeros, zeros)
 	thirtyTwo := func(from Mem, notBelow reg.GPVirtual) {
 		low, high := YMM(), YMM()
-		VPMINUW(from, target, low)
-		VPMINUW(from.Offset(32), target, high)
-		VPCMPEQW(low, target, low)
-		VPCMPEQW(high, target, high)
+		VPSUBUSW(from, target, low)
+		VPSUBUSW(from.Offset(32), target, high)
 		VPACKSSWB(high, low, low)
-		VPERMQ(U8(0b11_01_10_00), low, low)
+		VPCMPEQB(zeros, low, low)
 		VPMOVMSKB(low, notBelow.As32())
 	}
-	thirtyTwo(first, below)
+	thirtyTwo(first, bits)
 	if lanes > 32 {
 		high := GP64()
 		thirtyTwo(first.Offset(64), high)
 		SHLQ(U8(32), high)
-		ORQ(high, below)
+		ORQ(high, bits)
 	}
-	NOTQ(below)
-	return below
+	ANDNQ(indexed(addressOf(summaryMasks), count, 8, 0), bits, bits)
+	if branch {
+		ORQ(U8(1), bits)
+	}
+	POPCNTQ(bits, bits)
+	return bits
+}
+
+// summaryMasks is laneMasks for summaries of 16 bits, and for any count that a byte holds.
+var summaryMasks Mem
+
+func emitSummaryMasks() {
+	summaryMasks = GLOBL("summaryMasks", RODATA|NOPTR)
+	mask := uint64(0)
+	for count := range 256 {
+		DATA(8*count, U64(mask))
+		if count < 64 {
+			mask |= 1 << (count&^0b11000 | count&0b1000<<1 | count&0b10000>>1)
+		}
+	}
 }
 
 // beyond returns how far count is above first, or zero.
@@ -105,21 +125,12 @@ func beyond(count reg.GPVirtual, first int) reg.GPVirtual {
 	return rest
 }
 
-// rankSummary counts the node's summaries that are below one. A branch's first
-// always counts, which AVX-512 gets by counting equal ones too.
+// rankSummary counts the node's summaries that are below one.
 func (v variant) rankSummary(node, count, summary reg.GPVirtual, kind fixedKind) reg.GPVirtual {
 	target := v.broadcast16(summary)
-	rank := v.lanesBelow(at(node, summariesAt), 64, target, kind == fixedBranch)
-	if kind == fixedBranch && !v.wide() {
-		ORQ(U8(1), rank)
-	}
-	BZHIQ(count, rank, rank)
-	POPCNTQ(rank, rank)
+	rank := v.countSummaries(at(node, summariesAt), 64, count, target, kind == fixedBranch)
 	if kind.entries > 64 {
-		more := v.lanesBelow(at(node, summariesAt+2*64), 32, target, false)
-		BZHIL(beyond(count, 64).As32(), more.As32(), more.As32())
-		POPCNTL(more.As32(), more.As32())
-		ADDQ(more, rank)
+		ADDQ(v.countSummaries(at(node, summariesAt+2*64), 32, beyond(count, 64), target, false), rank)
 	}
 	return rank
 }

@@ -202,7 +202,7 @@ func (p *pairWrite) put(admit func()) {
 	mark(p.label("absent"))
 	admit()
 	p.addPair()
-	p.insertLane(p.summaries(), p.count, p.index, p.summary)
+	p.insertLane(p.summaries(), blockLanes, p.count, p.index, p.summary)
 	p.publish("insert", +1)
 	p.leaveWith(1)
 	p.emitCold()
@@ -279,7 +279,7 @@ func (p pairWrite) removePair(last, hole reg.GPVirtual) {
 	for _, column := range []int{narrowLeaf.keysAt, edgesAt} {
 		MOVQ(copyOf(indexed(p.node, last, 8, column)), indexed(p.node, hole, 8, column))
 	}
-	p.removeLane(p.summaries(), last, p.index, constant(int64(narrowLeaf.mask)))
+	p.removeLane(p.summaries(), blockLanes, last, p.index, constant(int64(narrowLeaf.mask)))
 }
 
 func (v variant) popPair() {

@@ -4,27 +4,38 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/offheap-go/bbtree/simd"
 )
 
 // shifts emits Insert and Remove. They touch the same vectors whatever the lane:
 // it comes from a search that is usually still waiting for memory, and a branch
-// on it would stall all that follows. Columns longer than one mask go to the twins.
+// on it would stall all that follows.
 func shifts() {
 	emitLaneNumbers()
 
 	TEXT("insert", NOSPLIT, "func(c uintptr, count, lane int, x uint16)")
-	onlyShort("count", "insertGo")
 	variants(active, "insertGo", func(v variant) {
-		v.insertLane(param("c"), param("count"), param("lane"), param("x"))
-		leave()
+		v.eachLength("count", func(lanes int) { v.insertLane(param("c"), lanes, param("count"), param("lane"), param("x")) })
 	})
 
 	TEXT("remove", NOSPLIT, "func(c uintptr, last, lane int, mask uint16)")
-	onlyShort("last", "removeGo")
 	variants(active, "removeGo", func(v variant) {
-		v.removeLane(param("c"), param("last"), param("lane"), param("mask"))
-		leave()
+		v.eachLength("last", func(lanes int) { v.removeLane(param("c"), lanes, param("last"), param("lane"), param("mask")) })
 	})
+}
+
+const columnLanes = len(simd.Column{}.Lanes)
+
+// eachLength emits body for a column that is short, and for any other.
+func (v variant) eachLength(count string, body func(lanes int)) {
+	CMPQ(param(count), U8(blockLanes))
+	JAE(v.label("long"))
+	body(blockLanes)
+	leave()
+	mark(v.label("long"))
+	body(columnLanes)
+	leave()
 }
 
 // laneNumbers holds each lane's own number.
@@ -32,25 +43,25 @@ var laneNumbers Mem
 
 func emitLaneNumbers() {
 	laneNumbers = GLOBL("laneNumbers", RODATA|NOPTR)
-	for i := range blockLanes {
+	for i := range columnLanes {
 		DATA(2*i, U16(i))
 	}
 }
 
-func (v variant) insertLane(column, count, lane, x reg.GPVirtual) {
+func (v variant) insertLane(column reg.GPVirtual, lanes int, count, lane, x reg.GPVirtual) {
 	end := GP64()
 	LEAQ(at(count, 1), end)
-	v.shift(column, lane, end, -2, nil)
+	v.shift(column, lanes, lane, end, -2, nil)
 	MOVW(x.As16(), indexed(column, lane, 2, lanesAt))
 }
 
-func (v variant) removeLane(column, last, lane, mask reg.GPVirtual) {
+func (v variant) removeLane(column reg.GPVirtual, lanes int, last, lane, mask reg.GPVirtual) {
 	change := GP64()
 	MOVWQZX(indexed(column, lane, 2, lanesAt), change)
 	ANDL(mask.As32(), change.As32())
 	XORL(last.As32(), change.As32())
 	masks, lasts, changes := v.broadcast16(mask), v.broadcast16(last), v.broadcast16(change)
-	v.shift(column, lane, last, +2, func(lanes reg.VecVirtual) {
+	v.shift(column, lanes, lane, last, +2, func(lanes reg.VecVirtual) {
 		if v.wide() {
 			differs, isLast := ZMM(), K()
 			VPXORD(lanes, lasts, differs)
@@ -70,13 +81,6 @@ func (v variant) removeLane(column, last, lane, mask reg.GPVirtual) {
 // lanesAt is the offset of simd.Column's lanes.
 const lanesAt = 2
 
-func onlyShort(count, twin string) {
-	CMPQ(param(count), U8(blockLanes))
-	JB(LabelRef("short"))
-	tailCall(twin)
-	Label("short")
-}
-
 // broadcast16 fills a vector with the low 16 bits of x.
 func (v variant) broadcast16(x reg.GPVirtual) reg.VecVirtual {
 	if v.wide() {
@@ -92,20 +96,20 @@ func (v variant) broadcast16(x reg.GPVirtual) reg.VecVirtual {
 
 // shift replaces each lane from lane up to end with the one at a distance in
 // bytes. If edit is not nil, it may then change any lane below end.
-func (v variant) shift(column, lane, end reg.GPVirtual, distance int, edit func(reg.VecVirtual)) {
+func (v variant) shift(column reg.GPVirtual, length int, lane, end reg.GPVirtual, distance int, edit func(reg.VecVirtual)) {
 	var stores []func() // after every load, since they overlap
 	if v.wide() {
-		moving, stored := constant(-1), constant(-1)
-		SHLXQ(lane, moving, moving)
-		if edit == nil {
-			stored = moving
-		}
-		BZHIQ(end, stored, stored)
-		for i := range 2 {
-			here, lanes := at(column, lanesAt+64*i), ZMM()
+		var moving, stored reg.GPVirtual
+		for i := range length / 32 {
+			if i == 0 {
+				moving, stored = laneRange(lane, end, edit != nil)
+			} else if 32*i == blockLanes {
+				moving, stored = laneRange(beyond(lane, blockLanes), beyond(end, blockLanes), edit != nil)
+			}
+			here, lanes, stored := at(column, lanesAt+64*i), ZMM(), stored
 			half := func(bits reg.GPVirtual) reg.OpmaskVirtual {
 				mask, low := K(), copyOf(bits)
-				if i > 0 {
+				if i%2 > 0 {
 					SHRQ(U8(32), low)
 				}
 				KMOVD(low.As32(), mask)
@@ -122,7 +126,7 @@ func (v variant) shift(column, lane, end reg.GPVirtual, distance int, edit func(
 		}
 	} else {
 		from, to := v.broadcast16(lane), v.broadcast16(end)
-		for i := range 4 {
+		for i := range length / 16 {
 			here, lanes, old, mask := at(column, lanesAt+32*i), YMM(), YMM(), YMM()
 			VMOVDQU(here, old)
 			VMOVDQU(here.Offset(distance), lanes)
@@ -139,4 +143,17 @@ func (v variant) shift(column, lane, end reg.GPVirtual, distance int, edit func(
 	for _, store := range stores {
 		store()
 	}
+}
+
+// laneRange returns a bit for each lane from one on, and for those to store: up to end,
+// and from the first if all may change.
+func laneRange(lane, end reg.GPVirtual, all bool) (moving, stored reg.GPVirtual) {
+	ones, moving, stored := constant(-1), GP64(), GP64()
+	BZHIQ(lane, ones, moving)
+	NOTQ(moving)
+	if !all {
+		ones = moving
+	}
+	BZHIQ(end, ones, stored)
+	return moving, stored
 }
