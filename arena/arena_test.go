@@ -98,6 +98,16 @@ func TestLimit(t *testing.T) {
 	fill(t, a, 1)
 }
 
+func TestAllocAllTakesAllOrNone(t *testing.T) {
+	a, slots := newArena(t, Limit(8*SlotSize)), make([]Slot, 5)
+	if _, err := a.AllocAll(slots, false); err != nil || !slices.Equal(slots, []Slot{1, 2, 3, 4, 5}) {
+		t.Fatalf("got %v, %v", slots, err)
+	}
+	if _, err := a.AllocAll(slots, false); !errors.Is(err, fault.ErrFull) || a.Stats().UsedBytes != 5*SlotSize {
+		t.Errorf("past the limit: %v, with %d bytes in use", err, a.Stats().UsedBytes)
+	}
+}
+
 func panics(f func()) (did bool) {
 	defer func() { did = recover() != nil }()
 	f()

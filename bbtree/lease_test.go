@@ -62,6 +62,47 @@ func TestClosedSnapshotDoesNotKeepAForgottenOne(t *testing.T) {
 	})
 }
 
+func TestSnapshotsOfAnUnchangedMapCloseOneByOne(t *testing.T) {
+	for _, writeFirst := range []bool{false, true} {
+		eachFace(t, func(t *testing.T, m face[int, int]) {
+			fill(m, 1000)
+			first, second, third := m.snapshot(), m.snapshot(), m.snapshot()
+			if writeFirst {
+				m.clear()
+			}
+			seen := 0
+			for range second.All() {
+				must(first.Close())
+				seen++
+			}
+			expect(t, "entries seen while another closed", seen, 1000)
+			expectError(t, "Get", panicOf(func() { first.Get(1) }), bbtree.ErrClosed)
+			expect(t, "snapshots", m.Stats().Snapshots, 2)
+			m.clear()
+			must(second.Close())
+			expect(t, "snapshots", m.Stats().Snapshots, 1)
+			expect(t, "entries of the last", len(keysOf(third.All())), 1000)
+			must(third.Close())
+			expect(t, "snapshots and bytes", m.Stats().Snapshots+m.Stats().UsedBytes, 0)
+		})
+	}
+}
+
+func TestSnapshotsForgottenTogetherAreReleased(t *testing.T) {
+	eachFace(t, func(t *testing.T, m face[int, int]) {
+		fill(m, 1000)
+		m.snapshot()
+		m.snapshot()
+		kept := m.snapshot()
+		m.clear()
+		collectForgotten(t)
+		expect(t, "entries", len(keysOf(kept.All())), 1000)
+		must(kept.Close())
+		collectUntil(t, "the snapshots", func() bool { return m.Stats().Snapshots == 0 && m.Stats().UsedBytes == 0 })
+		runtime.KeepAlive(kept)
+	})
+}
+
 func TestSnapshotsTakenTogetherSeeEveryEarlierWrite(t *testing.T) {
 	m := bbtree.New[int, int]()
 	defer m.Close()
