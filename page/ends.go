@@ -88,12 +88,15 @@ func (n *Node) Refit() {
 	if n.Kind != Fixed {
 		return
 	}
-	keys, summaries, mask := n.keys(), n.fixed().summaries[:n.count], n.placeMask()
-	first, last := summaries[0], summaries[len(summaries)-1]
-	spread := last-first > math.MaxUint16/2 || n.fixed().scale == math.MaxUint64
-	if spread && first > mask && last < ^mask {
-		return
+	first, last, mask := n.fixed().summaries[0], n.fixed().summaries[n.count-1], n.placeMask()
+	if spread := last-first > math.MaxUint16/2 || n.fixed().scale == math.MaxUint64; !spread || first <= mask || last >= ^mask {
+		n.rescale()
 	}
+}
+
+// rescale spreads a fixed leaf's summaries over its keys. It needs only their places.
+func (n *Node) rescale() {
+	keys, summaries, mask := n.keys(), n.fixed().summaries[:n.count], n.placeMask()
 	n.fitScale(n.Word(0), n.Word(len(summaries)-1))
 	base, scale, unit := n.fixed().base, n.fixed().scale, mask+1
 	for i, summary := range summaries {

@@ -8451,10 +8451,7 @@ avx512_write_onlybranch_tie:
 	JMP          avx512_write_onlybranch_ranked
 
 avx512_write_lost:
-	MOVL $0x00000000, AX
-	MOVB AL, done+24(FP)
-	VZEROUPPER
-	RET
+	JMP ·putPairGo+0(SB)
 
 avx512_hinted:
 	MOVQ    t+0(FP), AX
@@ -9385,10 +9382,7 @@ avx2_write_onlybranch_tie:
 	JMP          avx2_write_onlybranch_ranked
 
 avx2_write_lost:
-	MOVL $0x00000000, AX
-	MOVB AL, done+24(FP)
-	VZEROUPPER
-	RET
+	JMP ·putPairGo+0(SB)
 
 avx2_hinted:
 	MOVQ    t+0(FP), AX

@@ -53,7 +53,7 @@ func (t *Tree) addNeighbour(full, parent *step, last bool, e *page.Entry) (done 
 	var edge [page.EdgeSize]byte
 	index := int(parent.index) + 1
 	between := page.Entry{Key: full.node.Parting(e.Key, last, space[:0]), Value: edge[:]}
-	if between.Key == nil || !admits(parent.node, index, &between) {
+	if between.Key == nil || !admits(parent.node, index, between.Key) {
 		t.unlatch(parent.node, parent.version)
 		t.unlatch(full.node, full.version)
 		return false

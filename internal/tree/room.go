@@ -3,13 +3,15 @@ package tree
 import (
 	"bytes"
 
+	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/page"
 )
 
-// These short cuts make room for a key in a slotted leaf, where it lies. The entries stay
+// These short cuts make room for a key in a leaf, where it lies. The entries stay
 // the same, so there is nothing to log, and nothing to undo if the write then fails.
 
-// refit gives a leaf another prefix, if the key and its value fit under that.
+// refit gives a slotted leaf another prefix, if the key and its value fit under that.
 func (t *Tree) refit(at *Place, key []byte, valueLen int) (done bool) {
 	leaf, counter := at.Leaf, t.enter()
 	if t.seize(leaf, at.Version) {
@@ -24,23 +26,27 @@ func (t *Tree) refit(at *Place, key []byte, valueLen int) (done bool) {
 	return done
 }
 
-// halve splits a full leaf, and moves the key's place to its half. It gives up if a rebuild
-// would do anything else.
-func (t *Tree) halve(at *Place, key []byte) (done bool) {
+// relieve splits a full leaf, or has it share with a neighbour, and moves the key's place to
+// where it then is. It gives up if a rebuild would do anything else.
+func (t *Tree) relieve(at *Place, key []byte) (done bool) {
 	if p := t.path(); p != nil {
-		return t.halveOn(p, at, key)
+		return t.relieveOn(p, at, key)
 	}
 	var p path
 	t.find(key, &p)
-	return t.halveOn(&p, at, key)
+	return t.relieveOn(&p, at, key)
 }
 
-func (t *Tree) halveOn(p *path, at *Place, key []byte) (done bool) {
-	leaf, parent := &p.steps[0], &p.steps[1]
+func (t *Tree) relieveOn(p *path, at *Place, key []byte) (done bool) {
+	leaf, parent, fixed := &p.steps[0], &p.steps[1], t.layout.Kind == page.Fixed
 	if p.top == 0 || leaf.node != at.Leaf || leaf.version != at.Version || t.hint().slot() == leaf.slot {
 		return false
 	}
-	if _, share := t.sharer(p, at.Index); share || t.biasAt(p, at.Index, at.Index) != page.Even {
+	if fixed && p.top > 1 {
+		parent.node.Prefetch() // a search reads none of its keys
+	}
+	sharer, share := t.sharer(p, at.Index)
+	if share && !fixed || t.biasAt(p, at.Index, at.Index) != page.Even {
 		return false
 	}
 	if t.limit > 0 {
@@ -48,7 +54,15 @@ func (t *Tree) halveOn(p *path, at *Place, key []byte) (done bool) {
 	}
 	counter := t.enter()
 	if t.seizeWithParent(leaf, parent) {
-		if done = t.addUpperHalf(leaf, parent, at, key); !done {
+		switch {
+		case share:
+			done = t.shareWords(leaf, parent, at, key, sharer)
+		case fixed:
+			done = t.splitWords(leaf, parent, at, key)
+		default:
+			done = t.splitCells(leaf, parent, at, key)
+		}
+		if !done {
 			t.unlatch(parent.node, parent.version)
 			t.unlatch(leaf.node, leaf.version)
 		}
@@ -57,43 +71,97 @@ func (t *Tree) halveOn(p *path, at *Place, key []byte) (done bool) {
 	return done
 }
 
-// addUpperHalf releases both nodes if it is done, and leads the steps to the key's half.
-func (t *Tree) addUpperHalf(leaf, parent *step, at *Place, key []byte) (done bool) {
-	count := leaf.node.Count()
-	if leaf.node.Used() < page.Size*2/3 || !leaf.node.HasInlineKeys() {
+// Each of these releases the leaf and its parent if it is done, and leads the parent's step to the key.
+
+func (t *Tree) shareWords(leaf, parent *step, at *Place, key []byte, index int) (done bool) {
+	sibling := step{slot: parent.node.Edge(index).Child}
+	sibling.node = t.node(sibling.slot)
+	sibling.node.Prefetch()
+	if sibling.version = sibling.node.Version(); !t.seize(sibling.node, sibling.version) {
 		return false
 	}
-	var mould page.Mould
-	var edge [page.EdgeSize]byte
-	cut, separator := mould.Halves(leaf.node)
-	next, between := int(parent.index)+1, page.Entry{Key: separator, Value: edge[:]}
+	count := (leaf.node.Count() - sibling.node.Count()) / 2
+	if count == 0 { // it has filled meanwhile
+		t.unlatch(sibling.node, sibling.version)
+		return false
+	}
+	lower, upper, above := leaf, &sibling, index > int(parent.index)
+	if !above {
+		lower, upper, parent.index, at.Index = &sibling, leaf, int32(index), at.Index+sibling.node.Count()
+	}
+	leaf.node.Shed(count, sibling.node, above)
+	partWords(lower, upper, parent, true, at, key)
+	return true
+}
+
+func (t *Tree) splitWords(leaf, parent *step, at *Place, key []byte) (done bool) {
+	if !parent.node.HasRoom() {
+		return false
+	}
 	slot, upper, err := t.take(false)
 	if err != nil {
 		return false
 	}
-	if !admits(parent.node, next, &between) {
+	upper.Prefetch()
+	t.layout.Format(upper, 0)
+	leaf.node.Shed(leaf.node.Count()/2, upper, true)
+	partWords(leaf, &step{node: upper, version: upper.Version(), slot: slot}, parent, false, at, key)
+	return true
+}
+
+// partWords links two fixed leaves from the parent's edge on, where the upper one may be linked already.
+func partWords(lower, upper, parent *step, linked bool, at *Place, key []byte) {
+	var space [8]byte
+	separator := upper.node.Key(nil, 0, space[:0])
+	link(parent, lower.slot, lower.node.Count(), upper.slot, upper.node.Count(), separator, linked)
+	publishPair(lower, upper, parent, at, entry.Word(key) >= entry.Word(separator))
+}
+
+// link sets the parent's edge, and the one after it.
+func link(parent *step, lower arena.Slot, below int, upper arena.Slot, above int, separator []byte, linked bool) {
+	edge := page.Edge{Child: upper, Entries: uint32(above)}.Bytes()
+	parent.node.SetEdge(int(parent.index), page.Edge{Child: lower, Entries: uint32(below)})
+	parent.node.Put(int(parent.index)+1, linked, &page.Entry{Key: separator, Value: edge[:]})
+}
+
+// publishPair releases two neighbours and their parent. It moves a place that was counted from
+// the start of the lower, and the parent's step, to the one with the key.
+func publishPair(lower, upper, parent *step, at *Place, inUpper bool) {
+	below := lower.node.Count()
+	yield()
+	upperVersion := upper.node.Publish(upper.version)
+	parent.version = parent.node.Publish(parent.version)
+	if at.Leaf, at.Version = lower.node, lower.node.Publish(lower.version); inUpper {
+		at.Leaf, at.Version, at.Index, parent.index = upper.node, upperVersion, at.Index-below, parent.index+1
+	}
+}
+
+func (t *Tree) splitCells(leaf, parent *step, at *Place, key []byte) (done bool) {
+	if leaf.node.Used() < page.Size*2/3 || !leaf.node.HasInlineKeys() {
+		return false
+	}
+	slot, upper, err := t.take(false)
+	if err != nil {
+		return false
+	}
+	var mould page.Mould
+	cut, separator := mould.Halves(leaf.node)
+	if !admits(parent.node, int(parent.index)+1, separator) {
 		t.free(slot)
 		return false
 	}
 	upper.Prefetch()
-	above := at.Index > cut || at.Index == cut && bytes.Compare(key, separator) >= 0
-	edge = page.Edge{Child: slot, Entries: uint32(count - cut)}.Bytes()
-	parent.node.SetEdge(next-1, page.Edge{Child: leaf.slot, Entries: uint32(cut)})
-	parent.node.Put(next, false, &between)
-	yield()
+	inUpper := at.Index > cut || at.Index == cut && bytes.Compare(key, separator) >= 0
+	link(parent, leaf.slot, cut, slot, leaf.node.Count()-cut, separator, false)
 	mould.Halve(leaf.node, cut, upper)
 	// The halves start the same round, and seldom that of another neighbour.
-	both := max(leaf.version, upper.Version()).After(1+int(slot%32)) - page.OneChange
-	upper.Publish(both)
-	parent.version = parent.node.Publish(parent.version)
-	if leaf.version = leaf.node.Publish(both); above {
-		leaf.node, leaf.slot, parent.index, at.Index = upper, slot, int32(next), at.Index-cut
-	}
-	at.Leaf, at.Version = leaf.node, leaf.version
+	leaf.version = max(leaf.version, upper.Version()).After(1+int(slot%32)) - page.OneChange
+	publishPair(leaf, &step{node: upper, version: leaf.version, slot: slot}, parent, at, inUpper)
 	return true
 }
 
 // admits reports whether a latched branch can take a separator, if need be under another prefix.
-func admits(branch *page.Node, index int, separator *page.Entry) bool {
-	return branch.Accepts(index, false, separator) || branch.MakeRoom(separator.Key, page.EdgeSize)
+func admits(branch *page.Node, index int, separator []byte) bool {
+	var edge [page.EdgeSize]byte
+	return branch.Accepts(index, false, &page.Entry{Key: separator, Value: edge[:]}) || branch.MakeRoom(separator, page.EdgeSize)
 }

@@ -102,11 +102,17 @@ func (t *Tree) putWord(word int64, value []byte) (found, done bool) {
 // putWordAt and putBytesAt take a place from a hint with that order, or if it is
 // Even from a descent that left its path.
 func (t *Tree) putWordAt(at Place, order page.Bias, word int64, value []byte) (done bool) {
-	leaf := at.Leaf
-	if !at.Found && !leaf.HasRoom() {
-		var key [8]byte
-		return t.extend(at, order, &page.Entry{Key: entry.AppendWord(key[:0], word, int(t.layout.KeyWidth)), Value: value})
+	if !at.Found && !at.Leaf.HasRoom() {
+		var space [8]byte
+		key := entry.AppendWord(space[:0], word, int(t.layout.KeyWidth))
+		if t.extend(at, order, &page.Entry{Key: key, Value: value}) {
+			return true
+		}
+		if order != page.Even || !t.takesWrites() || !t.relieve(&at, key) {
+			return false
+		}
 	}
+	leaf := at.Leaf
 	counter, added := t.enter(), 0
 	if done = t.seize(leaf, at.Version) && t.logPutWord(leaf, at.Version, word, value); done {
 		if at.Found {
@@ -130,7 +136,7 @@ func (t *Tree) putBytesAt(at Place, order page.Bias, key, value []byte) (done bo
 		case t.extend(at, order, &page.Entry{Key: key, Value: value}):
 			return true
 		case (order != page.Even || !bytes.HasPrefix(key, at.Leaf.Prefix())) && t.refit(&at, key, len(value)):
-		case order != page.Even || !t.halve(&at, key):
+		case order != page.Even || !t.relieve(&at, key):
 			return false
 		}
 	}

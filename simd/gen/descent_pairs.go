@@ -161,7 +161,7 @@ func (v variant) putPair() {
 	JNE(v.label("hinted"))
 	p := v.startWrite()
 	p.put(func() {})
-	p.leaveWith(0)
+	tailCall("putPairGo")
 
 	// A word that falls on the inner side of an end's leaf may belong to another.
 	mark(v.label("hinted"))
