@@ -27,15 +27,22 @@ func (r *rebuild) mergeSibling(parent *page.Node) error {
 }
 
 // sharer returns the edge to a neighbour of a path's leaf, which has no room at entry i, if
-// sharing with that saves a split. It raises the fill of a random fixed tree from 69% to 75%.
+// sharing with that saves a split. It raises the fill of a random fixed tree from 69% to 79%.
 func (t *Tree) sharer(p *path, i int) (index int, found bool) {
 	leaf, parent := &p.steps[0], &p.steps[1]
 	for _, side := range [...]int{+1, -1} {
 		if index = int(parent.index) + side; uint(index) >= uint(parent.node.Count()) {
 			continue
 		}
-		sibling := t.node(parent.node.Edge(index).Child)
-		if (t.layout.Kind == page.Fixed || leaf.leftBehind(sibling, side, i)) && sibling.Used() <= page.Size*5/8 {
+		edge := parent.node.Edge(index)
+		if sibling := t.node(edge.Child); t.layout.Kind == page.Slotted {
+			found = leaf.leftBehind(sibling, side, i) && sibling.Used() <= page.Size*5/8
+		} else if t.counted { // which spares a cache miss
+			found = int(edge.Entries) <= leaf.node.Count()*3/4
+		} else {
+			found = sibling.Count() <= leaf.node.Count()*3/4
+		}
+		if found {
 			return index, true
 		}
 	}
