@@ -65,14 +65,46 @@ func (n *Node) MakeRoom(key []byte, valueLen int) (done bool) {
 	if prefixLen == was {
 		prefixLen = SharedLen(n.AppendKey(nil, m.node.Bytes()[:0], first)[:n.commonLen(first, count)], key)
 	}
-	used := n.Used() + prefixLen - was + EntryOverhead + int(tailLens[uint8(len(key)-prefixLen)]) + valueLen
-	for _, summary := range n.summaries[first:count] {
-		used += int(tailLens[uint8(int(summary)+was-prefixLen)]) - int(tailLens[uint8(summary)])
-	}
+	used := slottedOverhead + prefixLen + n.entriesUnder(prefixLen) + EntryOverhead + int(tailLens[uint8(len(key)-prefixLen)]) + valueLen
 	if used <= Size {
 		m.cast(n, n, 0, count, prefixLen)
 	}
 	return used <= Size
+}
+
+// entriesUnder returns the space that a node's entries would take under a prefix of that length.
+func (n *Node) entriesUnder(prefixLen int) int {
+	bytes, longer := n.slottedBytes(0, n.Count()), uint8(int(n.prefixLen)-prefixLen)
+	for _, summary := range n.summaries[n.firstKey():n.Count()] {
+		bytes += int(tailLens[uint8(summary)+longer]) - int(tailLens[uint8(summary)])
+	}
+	return bytes
+}
+
+// CanAbsorb reports whether a leaf can take all the entries of the next without a draft.
+func (n *Node) CanAbsorb(next *Node) bool {
+	if n.Count()+next.Count() > n.Layout().capacity() {
+		return false
+	}
+	if n.Kind == Fixed {
+		return true
+	}
+	prefixLen := SharedLen(n.Prefix(), next.Prefix())
+	return n.HasInlineKeys() && next.HasInlineKeys() && slottedOverhead+prefixLen+n.entriesUnder(prefixLen)+next.entriesUnder(prefixLen) <= Size
+}
+
+// Absorb appends the entries of the next leaf, which is then of no further use.
+func (n *Node) Absorb(next *Node) {
+	if n.Kind == Fixed {
+		next.Shed(next.Count(), n, false)
+		return
+	}
+	var m Mould
+	prefixLen := SharedLen(n.Prefix(), next.Prefix())
+	m.start(n, 0, n.Count()+next.Count(), prefixLen)
+	m.node.castLonger(n, 0)
+	m.node.castLonger(next, n.Count())
+	n.copyUpTo(&m.node, m.node.Used())
 }
 
 // firstKey is the first entry that has a key.
@@ -93,9 +125,20 @@ func (n *Node) sharedSuffix(i, j int) int {
 	return min(shared, shorter)
 }
 
-// cast makes dst a node of some of src's entries, under a prefix of that length.
+// cast makes dst a node of some of src's entries, under a prefix of that length. If that is
+// shorter than src's, they must be all.
 func (m *Mould) cast(dst, src *Node, from, to, prefixLen int) {
-	n, count, first := &m.node, to-from, src.firstKey()
+	if m.start(src, from, to-from, prefixLen); prefixLen >= int(src.prefixLen) {
+		m.node.castShorter(src, from)
+	} else {
+		m.node.castLonger(src, 0)
+	}
+	dst.copyUpTo(&m.node, m.node.Used())
+}
+
+// start readies the mould for so many entries, the first of which is src's at an index.
+func (m *Mould) start(src *Node, from, count, prefixLen int) {
+	n, first := &m.node, src.firstKey()
 	src.Layout().Format(n, int(src.Level))
 	n.count, n.prefixLen = uint8(count), uint8(prefixLen)
 	at := slottedOverhead + EntryOverhead*count
@@ -104,17 +147,11 @@ func (m *Mould) cast(dst, src *Node, from, to, prefixLen int) {
 		n.summaries[0], n.offsets(count)[1] = least, uint16(at+prefixLen+EdgeSize)
 		n.SetEdge(0, src.Edge(from))
 	}
-	if skip := prefixLen - int(src.prefixLen); skip >= 0 {
-		n.castShorter(src, from, skip)
-	} else {
-		n.castLonger(src, src.Prefix()[prefixLen:])
-	}
-	dst.copyUpTo(n, n.Used())
 }
 
 // castShorter fills a mould with src's entries from one on, less the first bytes of each suffix.
-func (n *Node) castShorter(src *Node, from, skip int) {
-	count := int(n.count)
+func (n *Node) castShorter(src *Node, from int) {
+	count, skip := int(n.count), int(n.prefixLen-src.prefixLen)
 	offsets, cells := n.offsets(count), src.offsets(int(src.count))
 	// Moving as much for every cell spares most a missed branch.
 	at, usual := int(offsets[n.firstKey()]), min(3*(src.Used()-int(cells[0]))/(2*int(src.count)), 2*wideBlock)
@@ -130,21 +167,21 @@ func (n *Node) castShorter(src *Node, from, skip int) {
 	}
 }
 
-// castLonger fills a mould with src's entries, with extra before each suffix.
-func (n *Node) castLonger(src *Node, extra []byte) {
-	offsets, cells := n.offsets(int(n.count)), src.offsets(int(n.count))
+// castLonger puts src's entries in a mould from an index on. Each suffix gains what the prefix lost.
+func (n *Node) castLonger(src *Node, first int) {
+	offsets, cells, extra := n.offsets(int(n.count)), src.offsets(int(src.count)), src.Prefix()[n.prefixLen:]
 	inHead := min(len(extra), SummaryBytes)
-	at, extraHead, extraTail := int(offsets[n.firstKey()]), uint64(headAt(extra, 0)^least), extra[inHead:]
-	for k := n.firstKey(); k < int(n.count); k++ {
+	at, extraHead, extraTail := int(offsets[(first+n.firstKey())&63]&OffsetMask), uint64(headAt(extra, 0)^least), extra[inHead:]
+	for k := n.firstKey(); k < int(src.count); k++ {
 		summary := src.summaries[k&63]
 		head, length := uint64(summary^least)&^0xff, uint8(summary)+uint8(len(extra))
-		n.summaries[k&63] = int64(extraHead|head>>(8*inHead))&^0xff ^ least | int64(length)
+		n.summaries[(first+k)&63] = int64(extraHead|head>>(8*inHead))&^0xff ^ least | int64(length)
 		moveBlocks(n.address(at), unsafe.Pointer(unsafe.SliceData(extraTail)), len(extraTail))
 		binary.BigEndian.PutUint64((*[8]byte)(n.address(at + len(extraTail)))[:], head<<(8*(SummaryBytes-inHead)))
 		at += int(tailLens[length] - tailLens[uint8(summary)])
 		start, next := int(cells[k&63]&OffsetMask), cells[(k+1)&63]
 		moveBlocks(n.address(at), src.address(start), int(next&OffsetMask)-start)
 		at += int(next&OffsetMask) - start
-		offsets[(k+1)&63] = uint16(at) | next&spilledValue
+		offsets[(first+k+1)&63] = uint16(at) | next&spilledValue
 	}
 }

@@ -71,3 +71,37 @@ func TestMakeRoomSucceedsWhenADraftWouldFit(t *testing.T) {
 		}
 	})
 }
+
+func TestNeighboursShedAndAbsorbTheirEntries(t *testing.T) {
+	eachSampler(t, func(t *testing.T, s sampler, p *pool, random *rand.Rand) {
+		lower, upper := guardedNode(t, page.Size), guardedNode(t, page.Size)
+		for range 150 {
+			entries := s.entries(t, p, random, 4+random.IntN(100))
+			d := s.draft(entries)
+			cut := 1 + random.IntN(d.Longest(0))
+			if cut == len(entries) {
+				continue
+			}
+			end := cut + 1 + random.IntN(d.Longest(cut)-cut)
+			d.Write(lower, 0, cut)
+			d.Write(upper, cut, end)
+			if count := (cut - (end - cut)) / 2; s.layout.Kind == page.Fixed && count != 0 {
+				if cut -= count; count > 0 {
+					lower.Shed(count, upper, true)
+				} else {
+					upper.Shed(-count, lower, false)
+				}
+				s.expectLeaf(t, p, lower, entries[:cut])
+				s.expectLeaf(t, p, upper, entries[cut:end])
+			}
+			fits := d.Fits(0, end) && (s.layout.Kind == page.Fixed || lower.HasInlineKeys() && upper.HasInlineKeys())
+			if lower.CanAbsorb(upper) != fits {
+				t.Fatalf("%d and %d entries fit one leaf: %v, and CanAbsorb disagrees", cut, end-cut, fits)
+			}
+			if fits {
+				lower.Absorb(upper)
+				s.expectLeaf(t, p, lower, entries[:end])
+			}
+		}
+	})
+}

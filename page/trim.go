@@ -51,7 +51,7 @@ func (n *Node) takeWord(to uint16, src *Node, from uint16) {
 }
 
 // Shed moves so many of a fixed leaf's entries to a neighbour that has room: its last to
-// one above it, or its first to one below.
+// one above it, or its first to one below. A leaf that sheds all is of no further use.
 func (n *Node) Shed(count int, to *Node, above bool) {
 	first, had, summaries, mask := 0, int(to.count), &to.fixed().summaries, n.placeMask()
 	added := summaries[had:][:count]
@@ -64,7 +64,8 @@ func (n *Node) Shed(count int, to *Node, above bool) {
 		to.takeWord(added[k], n, summary&mask)
 	}
 	to.count += uint8(count)
-	n.trimWords(first, first+count)
-	n.rescale()
-	to.rescale()
+	if to.rescale(); count < int(n.count) {
+		n.trimWords(first, first+count)
+		n.rescale()
+	}
 }

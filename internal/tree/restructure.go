@@ -59,6 +59,11 @@ const (
 // restructure puts a write in place of the entries from i up to j of the path's
 // leaf, which is latched and thawed. It releases the leaf.
 func (t *Tree) restructure(w *write, p *path, i, j int) error {
+	if w.Remove {
+		if done, err := t.unite(w, p, i, j); done {
+			return err
+		}
+	}
 	r := rebuilds.Get().(*rebuild)
 	r.t, r.path, r.shrinking = t, p, w.Remove
 	err := r.run(w, i, j)

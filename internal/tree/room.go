@@ -74,14 +74,12 @@ func (t *Tree) relieveOn(p *path, at *Place, key []byte) (done bool) {
 // Each of these releases the leaf and its parent if it is done, and leads the parent's step to the key.
 
 func (t *Tree) shareWords(leaf, parent *step, at *Place, key []byte, index int) (done bool) {
-	sibling := step{slot: parent.node.Edge(index).Child}
-	sibling.node = t.node(sibling.slot)
-	sibling.node.Prefetch()
-	if sibling.version = sibling.node.Version(); !t.seize(sibling.node, sibling.version) {
+	var sibling step
+	if !t.seizeChild(&sibling, parent.node, index) {
 		return false
 	}
 	count := (leaf.node.Count() - sibling.node.Count()) / 2
-	if count == 0 { // it has filled meanwhile
+	if count <= 0 { // it has filled meanwhile
 		t.unlatch(sibling.node, sibling.version)
 		return false
 	}

@@ -14,13 +14,26 @@ func (r *rebuild) prefetchSiblings() {
 	}
 }
 
+// neighbour returns the edge to the node that a sparse one merges with.
+func neighbour(index int) int {
+	if index == 0 {
+		return 1
+	}
+	return index - 1
+}
+
+// seizeChild latches the leaf at an edge of a latched parent, for a short cut.
+func (t *Tree) seizeChild(child *step, parent *page.Node, index int) bool {
+	child.slot = parent.Edge(index).Child
+	child.node = t.node(child.slot)
+	child.node.Prefetch()
+	child.version = child.node.Version()
+	return t.seize(child.node, child.version)
+}
+
 // mergeSibling adds a neighbour's entries to a sparse draft.
 func (r *rebuild) mergeSibling(parent *page.Node) error {
-	index := r.from - 1
-	if index < 0 {
-		index = r.to
-	}
-	if !r.takeSibling(parent, index) {
+	if !r.takeSibling(parent, neighbour(r.from)) {
 		return errRetry
 	}
 	return nil
