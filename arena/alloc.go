@@ -23,9 +23,11 @@ func (a *Arena) AllocAll(slots []Slot, pastLimit bool) (floor uint64, err error)
 	a.mu.Lock()
 	for i := range slots {
 		if slots[i], err = a.alloc(pastLimit); err != nil {
+			was := a.floor // what these hold is no version
 			for _, s := range slots[:i] {
 				a.free(s)
 			}
+			a.floor = was
 			break
 		}
 	}

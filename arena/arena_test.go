@@ -103,8 +103,9 @@ func TestAllocAllTakesAllOrNone(t *testing.T) {
 	if _, err := a.AllocAll(slots, false); err != nil || !slices.Equal(slots, []Slot{1, 2, 3, 4, 5}) {
 		t.Fatalf("got %v, %v", slots, err)
 	}
-	if _, err := a.AllocAll(slots, false); !errors.Is(err, fault.ErrFull) || a.Stats().UsedBytes != 5*SlotSize {
-		t.Errorf("past the limit: %v, with %d bytes in use", err, a.Stats().UsedBytes)
+	words(a, 6)[0] = 1 << 63 // a free slot of a file may hold anything
+	if floor, err := a.AllocAll(slots, false); !errors.Is(err, fault.ErrFull) || floor != 0 || a.Stats().UsedBytes != 5*SlotSize {
+		t.Errorf("past the limit: %v, with floor %d and %d bytes in use", err, floor, a.Stats().UsedBytes)
 	}
 }
 

@@ -3,6 +3,7 @@ package bbtree_test
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/offheap-go/bbtree/bbtree"
@@ -100,6 +101,32 @@ func TestSnapshotsForgottenTogetherAreReleased(t *testing.T) {
 		must(kept.Close())
 		collectUntil(t, "the snapshots", func() bool { return m.Stats().Snapshots == 0 && m.Stats().UsedBytes == 0 })
 		runtime.KeepAlive(kept)
+	})
+}
+
+func TestStatsFromAnotherGoroutineLeavesSnapshotsAlone(t *testing.T) {
+	eachFace(t, func(t *testing.T, m face[int, int]) {
+		fill(m, 10)
+		old := m.snapshot()
+		fill(m, 20)
+		var stop atomic.Bool
+		var reader sync.WaitGroup
+		defer reader.Wait()
+		defer stop.Store(true)
+		reader.Go(func() {
+			for !stop.Load() {
+				old.Stats()
+				runtime.Gosched()
+			}
+		})
+		for range 20_000 {
+			first, second := m.snapshot(), m.snapshot()
+			must(first.Close())
+			if open := second.Stats().Snapshots; open != 2 {
+				t.Fatalf("%d snapshots are open, want 2", open)
+			}
+			must(second.Close())
+		}
 	})
 }
 

@@ -13,7 +13,9 @@ import (
 type Snapshot[K, V any] view.Map[K, V]
 
 // Snapshot returns the map's present entries, in constant time.
-func (m *Map[K, V]) Snapshot() *Snapshot[K, V] { return (*Snapshot[K, V])(m.view().Snapshot(view.Returns)) }
+func (m *Map[K, V]) Snapshot() *Snapshot[K, V] {
+	return (*Snapshot[K, V])(m.view().Snapshot(view.Returns))
+}
 
 func (s *Snapshot[K, V]) view() *view.Map[K, V] { return (*view.Map[K, V])(s) }
 

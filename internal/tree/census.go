@@ -26,10 +26,10 @@ func (t *Tree) shareSlots(rest *Tree) {
 	rest.estimated.Store(true)
 }
 
-// countSlots makes used and snapshots exact. Readers may call it together, but no
+// countSlots makes used exact. Readers may call it together, but no
 // write may be under way.
 func (t *Tree) countSlots() {
-	if t.origin.withdrawOffer(); t.shared { // it is never cut, and a Clear is not waited for
+	if t.shared { // it is never cut, and a Clear is not waited for
 		return
 	}
 	if t.finishSweeps(); !t.estimated.Load() {

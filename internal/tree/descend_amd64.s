@@ -8243,8 +8243,14 @@ avx512_write_ranked:
 	MOVQ    t+0(FP), CX
 	ADDQ    $0x04, (AX)
 	INCQ    Tree_writes+0(CX)
-	MOVL    $0x00000001, AX
-	MOVB    AL, done+24(FP)
+	MOVQ    Tree_trail+0(CX), AX
+	TESTL   R8, R8
+	JZ      avx512_write_replace_counted
+	INCQ    trail_edits+0(AX)
+
+avx512_write_replace_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
 	VZEROUPPER
 	RET
 
@@ -8574,15 +8580,21 @@ avx512_put_back_ranked:
 	CMPQ    160(AX)(R8*8), SI
 	JGT     avx512_put_back_absent
 	JLT     avx512_put_back_tie
-	MOVQ    value+16(FP), CX
-	MOVWQZX 48(AX)(DI*2), DX
-	ANDL    $0x3f, DX
-	MOVQ    CX, 592(AX)(DX*8)
-	MOVQ    t+0(FP), CX
+	MOVQ    value+16(FP), DX
+	MOVWQZX 48(AX)(DI*2), BX
+	ANDL    $0x3f, BX
+	MOVQ    DX, 592(AX)(BX*8)
+	MOVQ    t+0(FP), DX
 	ADDQ    $0x04, (AX)
-	INCQ    Tree_writes+0(CX)
-	MOVL    $0x00000001, AX
-	MOVB    AL, done+24(FP)
+	INCQ    Tree_writes+0(DX)
+	MOVQ    Tree_trail+0(DX), AX
+	TESTL   CX, CX
+	JZ      avx512_put_back_replace_counted
+	INCQ    trail_edits+0(AX)
+
+avx512_put_back_replace_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
 	VZEROUPPER
 	RET
 
@@ -8720,15 +8732,21 @@ avx512_put_front_ranked:
 	CMPQ    160(AX)(R8*8), SI
 	JGT     avx512_put_front_absent
 	JLT     avx512_put_front_tie
-	MOVQ    value+16(FP), CX
-	MOVWQZX 48(AX)(DI*2), DX
-	ANDL    $0x3f, DX
-	MOVQ    CX, 592(AX)(DX*8)
-	MOVQ    t+0(FP), CX
+	MOVQ    value+16(FP), DX
+	MOVWQZX 48(AX)(DI*2), BX
+	ANDL    $0x3f, BX
+	MOVQ    DX, 592(AX)(BX*8)
+	MOVQ    t+0(FP), DX
 	ADDQ    $0x04, (AX)
-	INCQ    Tree_writes+0(CX)
-	MOVL    $0x00000001, AX
-	MOVB    AL, done+24(FP)
+	INCQ    Tree_writes+0(DX)
+	MOVQ    Tree_trail+0(DX), AX
+	TESTL   CX, CX
+	JZ      avx512_put_front_replace_counted
+	INCQ    trail_edits+0(AX)
+
+avx512_put_front_replace_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
 	VZEROUPPER
 	RET
 
@@ -9012,8 +9030,14 @@ avx2_write_ranked:
 	MOVQ    t+0(FP), CX
 	ADDQ    $0x04, (AX)
 	INCQ    Tree_writes+0(CX)
-	MOVL    $0x00000001, AX
-	MOVB    AL, done+24(FP)
+	MOVQ    Tree_trail+0(CX), AX
+	TESTL   R8, R8
+	JZ      avx2_write_replace_counted
+	INCQ    trail_edits+0(AX)
+
+avx2_write_replace_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
 	VZEROUPPER
 	RET
 
@@ -9516,15 +9540,21 @@ avx2_put_back_ranked:
 	CMPQ    160(AX)(R8*8), SI
 	JGT     avx2_put_back_absent
 	JLT     avx2_put_back_tie
-	MOVQ    value+16(FP), CX
-	MOVWQZX 48(AX)(DI*2), DX
-	ANDL    $0x3f, DX
-	MOVQ    CX, 592(AX)(DX*8)
-	MOVQ    t+0(FP), CX
+	MOVQ    value+16(FP), DX
+	MOVWQZX 48(AX)(DI*2), BX
+	ANDL    $0x3f, BX
+	MOVQ    DX, 592(AX)(BX*8)
+	MOVQ    t+0(FP), DX
 	ADDQ    $0x04, (AX)
-	INCQ    Tree_writes+0(CX)
-	MOVL    $0x00000001, AX
-	MOVB    AL, done+24(FP)
+	INCQ    Tree_writes+0(DX)
+	MOVQ    Tree_trail+0(DX), AX
+	TESTL   CX, CX
+	JZ      avx2_put_back_replace_counted
+	INCQ    trail_edits+0(AX)
+
+avx2_put_back_replace_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
 	VZEROUPPER
 	RET
 
@@ -9715,15 +9745,21 @@ avx2_put_front_ranked:
 	CMPQ    160(AX)(R8*8), SI
 	JGT     avx2_put_front_absent
 	JLT     avx2_put_front_tie
-	MOVQ    value+16(FP), CX
-	MOVWQZX 48(AX)(DI*2), DX
-	ANDL    $0x3f, DX
-	MOVQ    CX, 592(AX)(DX*8)
-	MOVQ    t+0(FP), CX
+	MOVQ    value+16(FP), DX
+	MOVWQZX 48(AX)(DI*2), BX
+	ANDL    $0x3f, BX
+	MOVQ    DX, 592(AX)(BX*8)
+	MOVQ    t+0(FP), DX
 	ADDQ    $0x04, (AX)
-	INCQ    Tree_writes+0(CX)
-	MOVL    $0x00000001, AX
-	MOVB    AL, done+24(FP)
+	INCQ    Tree_writes+0(DX)
+	MOVQ    Tree_trail+0(DX), AX
+	TESTL   CX, CX
+	JZ      avx2_put_front_replace_counted
+	INCQ    trail_edits+0(AX)
+
+avx2_put_front_replace_counted:
+	MOVL $0x00000001, AX
+	MOVB AL, done+24(FP)
 	VZEROUPPER
 	RET
 
@@ -12083,7 +12119,7 @@ avx512_alone_branch4_compare:
 	JNZ     avx512_alone_branch4_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_alone_spilled
+	JEQ     avx512_alone_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -12146,7 +12182,7 @@ avx512_alone_branch3_compare:
 	JNZ     avx512_alone_branch3_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_alone_spilled
+	JEQ     avx512_alone_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -12209,7 +12245,7 @@ avx512_alone_branch2_compare:
 	JNZ     avx512_alone_branch2_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_alone_spilled
+	JEQ     avx512_alone_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -12272,7 +12308,7 @@ avx512_alone_branch1_compare:
 	JNZ     avx512_alone_branch1_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_alone_spilled
+	JEQ     avx512_alone_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -12335,7 +12371,7 @@ avx512_alone_leaf_compare:
 	JNZ     avx512_alone_leaf_absent
 	MOVBQZX 32(CX)(AX*8), BX
 	CMPB    BL, $0xff
-	JEQ     avx512_alone_spilled
+	JEQ     avx512_alone_give_up
 	SUBB    $0x07, BL
 	CMPQ    DI, BX
 	CMOVQCS DI, BX
@@ -12379,7 +12415,7 @@ avx512_alone_leaf_equal:
 	MOVL $0x00000001, BX
 	JMP  avx512_alone_leaf_searched
 
-avx512_alone_spilled:
+avx512_alone_give_up:
 	XORL AX, AX
 	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
@@ -13207,7 +13243,7 @@ avx512_shared_branch4_compare:
 	JNZ     avx512_shared_branch4_absent
 	MOVBQZX 32(DX)(SI*8), R10
 	CMPB    R10, $0xff
-	JEQ     avx512_shared_spilled
+	JEQ     avx512_shared_give_up
 	SUBB    $0x07, R10
 	CMPQ    R8, R10
 	CMOVQCS R8, R10
@@ -13270,7 +13306,7 @@ avx512_shared_branch3_compare:
 	JNZ     avx512_shared_branch3_absent
 	MOVBQZX 32(DX)(SI*8), R10
 	CMPB    R10, $0xff
-	JEQ     avx512_shared_spilled
+	JEQ     avx512_shared_give_up
 	SUBB    $0x07, R10
 	CMPQ    R8, R10
 	CMOVQCS R8, R10
@@ -13333,7 +13369,7 @@ avx512_shared_branch2_compare:
 	JNZ     avx512_shared_branch2_absent
 	MOVBQZX 32(DX)(SI*8), R10
 	CMPB    R10, $0xff
-	JEQ     avx512_shared_spilled
+	JEQ     avx512_shared_give_up
 	SUBB    $0x07, R10
 	CMPQ    R8, R10
 	CMOVQCS R8, R10
@@ -13396,7 +13432,7 @@ avx512_shared_branch1_compare:
 	JNZ     avx512_shared_branch1_absent
 	MOVBQZX 32(DX)(SI*8), R10
 	CMPB    R10, $0xff
-	JEQ     avx512_shared_spilled
+	JEQ     avx512_shared_give_up
 	SUBB    $0x07, R10
 	CMPQ    R8, R10
 	CMOVQCS R8, R10
@@ -13459,7 +13495,7 @@ avx512_shared_leaf_compare:
 	JNZ     avx512_shared_leaf_absent
 	MOVBQZX 32(DX)(CX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_shared_spilled
+	JEQ     avx512_shared_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -13503,7 +13539,7 @@ avx512_shared_leaf_equal:
 	MOVL $0x00000001, R11
 	JMP  avx512_shared_leaf_searched
 
-avx512_shared_spilled:
+avx512_shared_give_up:
 	XORL AX, AX
 	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
@@ -14474,7 +14510,7 @@ avx2_alone_branch4_compare:
 	JNZ     avx2_alone_branch4_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_alone_spilled
+	JEQ     avx2_alone_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -14543,7 +14579,7 @@ avx2_alone_branch3_compare:
 	JNZ     avx2_alone_branch3_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_alone_spilled
+	JEQ     avx2_alone_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -14612,7 +14648,7 @@ avx2_alone_branch2_compare:
 	JNZ     avx2_alone_branch2_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_alone_spilled
+	JEQ     avx2_alone_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -14681,7 +14717,7 @@ avx2_alone_branch1_compare:
 	JNZ     avx2_alone_branch1_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_alone_spilled
+	JEQ     avx2_alone_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -14750,7 +14786,7 @@ avx2_alone_leaf_compare:
 	JNZ     avx2_alone_leaf_absent
 	MOVBQZX 32(CX)(AX*8), BX
 	CMPB    BL, $0xff
-	JEQ     avx2_alone_spilled
+	JEQ     avx2_alone_give_up
 	SUBB    $0x07, BL
 	CMPQ    DI, BX
 	CMOVQCS DI, BX
@@ -14800,7 +14836,7 @@ avx2_alone_leaf_equal:
 	MOVL $0x00000001, BX
 	JMP  avx2_alone_leaf_searched
 
-avx2_alone_spilled:
+avx2_alone_give_up:
 	XORL AX, AX
 	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
@@ -15784,7 +15820,7 @@ avx2_shared_branch4_compare:
 	JNZ     avx2_shared_branch4_absent
 	MOVBQZX 32(DX)(SI*8), R10
 	CMPB    R10, $0xff
-	JEQ     avx2_shared_spilled
+	JEQ     avx2_shared_give_up
 	SUBB    $0x07, R10
 	CMPQ    R8, R10
 	CMOVQCS R8, R10
@@ -15853,7 +15889,7 @@ avx2_shared_branch3_compare:
 	JNZ     avx2_shared_branch3_absent
 	MOVBQZX 32(DX)(SI*8), R10
 	CMPB    R10, $0xff
-	JEQ     avx2_shared_spilled
+	JEQ     avx2_shared_give_up
 	SUBB    $0x07, R10
 	CMPQ    R8, R10
 	CMOVQCS R8, R10
@@ -15922,7 +15958,7 @@ avx2_shared_branch2_compare:
 	JNZ     avx2_shared_branch2_absent
 	MOVBQZX 32(DX)(SI*8), R10
 	CMPB    R10, $0xff
-	JEQ     avx2_shared_spilled
+	JEQ     avx2_shared_give_up
 	SUBB    $0x07, R10
 	CMPQ    R8, R10
 	CMOVQCS R8, R10
@@ -15991,7 +16027,7 @@ avx2_shared_branch1_compare:
 	JNZ     avx2_shared_branch1_absent
 	MOVBQZX 32(DX)(SI*8), R10
 	CMPB    R10, $0xff
-	JEQ     avx2_shared_spilled
+	JEQ     avx2_shared_give_up
 	SUBB    $0x07, R10
 	CMPQ    R8, R10
 	CMOVQCS R8, R10
@@ -16060,7 +16096,7 @@ avx2_shared_leaf_compare:
 	JNZ     avx2_shared_leaf_absent
 	MOVBQZX 32(DX)(CX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_shared_spilled
+	JEQ     avx2_shared_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -16110,7 +16146,7 @@ avx2_shared_leaf_equal:
 	MOVL $0x00000001, R11
 	JMP  avx2_shared_leaf_searched
 
-avx2_shared_spilled:
+avx2_shared_give_up:
 	XORL AX, AX
 	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
@@ -17135,14 +17171,22 @@ avx512_write_leaf_replace:
 	MOVQ    t+0(FP), AX
 	ADDQ    $0x04, (CX)
 	INCQ    Tree_writes+0(AX)
-	ADDQ    DI, SI
-	LEAQ    (CX)(SI*1), AX
-	MOVQ    value_len+40(FP), CX
-	TESTQ   CX, CX
-	JZ      avx512_replace_filled
-	MOVQ    value_base+32(FP), DX
-	XORL    BX, BX
-	JMP     avx512_replace_value_masked_test
+	MOVQ    Tree_trail+0(AX), AX
+	MOVQ    (SP), DX
+	MOVQ    8(SP), DX
+	TESTL   DX, DX
+	JZ      avx512_write_replace_counted
+	INCQ    trail_edits+0(AX)
+
+avx512_write_replace_counted:
+	ADDQ  DI, SI
+	LEAQ  (CX)(SI*1), AX
+	MOVQ  value_len+40(FP), CX
+	TESTQ CX, CX
+	JZ    avx512_replace_filled
+	MOVQ  value_base+32(FP), DX
+	XORL  BX, BX
+	JMP   avx512_replace_value_masked_test
 
 avx512_replace_value_masked:
 	VMOVDQU64 (DX)(BX*1), Z0
@@ -17166,7 +17210,7 @@ avx512_replace_filled:
 avx512_write_leaf_placed:
 	MOVQ t+0(FP), DX
 	CMPQ Tree_last+0(DX), $0x00
-	JNE  avx512_write_spilled
+	JNE  avx512_write_give_up
 	MOVQ (CX), DX
 	ORQ  $0x01, DX
 	MOVQ CX, leaf+64(FP)
@@ -17214,7 +17258,7 @@ avx512_write_branch4_compare:
 	JNZ     avx512_write_branch4_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -17277,7 +17321,7 @@ avx512_write_branch3_compare:
 	JNZ     avx512_write_branch3_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -17340,7 +17384,7 @@ avx512_write_branch2_compare:
 	JNZ     avx512_write_branch2_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -17403,7 +17447,7 @@ avx512_write_branch1_compare:
 	JNZ     avx512_write_branch1_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -17466,7 +17510,7 @@ avx512_write_leaf_compare:
 	JNZ     avx512_write_leaf_absent
 	MOVBQZX 32(CX)(AX*8), BX
 	CMPB    BL, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, BL
 	CMPQ    DI, BX
 	CMOVQCS DI, BX
@@ -17521,14 +17565,14 @@ avx512_write_leaf_hinted:
 	MOVQ  t+0(FP), CX
 	MOVQ  Tree_trail+0(CX), AX
 	TESTQ AX, AX
-	JZ    avx512_write_spilled
+	JZ    avx512_write_give_up
 	MOVQ  Tree_writes+0(CX), CX
 	SUBQ  trail_edits+0(AX), CX
 	CMPQ  CX, trail_back+spine_shape+0(AX)
-	JNE   avx512_write_spilled
+	JNE   avx512_write_give_up
 	MOVQ  trail_back+spine_leaf+0(AX), CX
 	TESTQ CX, CX
-	JZ    avx512_write_spilled
+	JZ    avx512_write_give_up
 	MOVQ  trail_back+spine_top+0(AX), DX
 	MOVQ  DX, 8(SP)
 	LEAQ  trail_back+spine_edges+0(AX), AX
@@ -17539,14 +17583,14 @@ avx512_write_leaf_front:
 	MOVQ  t+0(FP), CX
 	MOVQ  Tree_trail+0(CX), AX
 	TESTQ AX, AX
-	JZ    avx512_write_spilled
+	JZ    avx512_write_give_up
 	MOVQ  Tree_writes+0(CX), CX
 	SUBQ  trail_edits+0(AX), CX
 	CMPQ  CX, trail_front+spine_shape+0(AX)
-	JNE   avx512_write_spilled
+	JNE   avx512_write_give_up
 	MOVQ  trail_front+spine_leaf+0(AX), CX
 	TESTQ CX, CX
-	JZ    avx512_write_spilled
+	JZ    avx512_write_give_up
 	MOVQ  trail_front+spine_top+0(AX), DX
 	MOVQ  DX, 8(SP)
 	LEAQ  trail_front+spine_edges+0(AX), AX
@@ -17572,7 +17616,7 @@ avx512_write_leaf_last:
 	JZ    avx512_write_leaf_placed
 	JMP   avx512_write_leaf_admitted
 
-avx512_write_spilled:
+avx512_write_give_up:
 	XORL AX, AX
 	MOVQ AX, leaf+64(FP)
 	MOVQ AX, version+72(FP)
@@ -18816,16 +18860,24 @@ avx2_write_leaf_replace:
 	MOVQ    t+0(FP), AX
 	ADDQ    $0x04, (CX)
 	INCQ    Tree_writes+0(AX)
-	ADDQ    DI, SI
-	LEAQ    (CX)(SI*1), AX
-	MOVQ    value_len+40(FP), CX
-	TESTQ   CX, CX
-	JZ      avx2_replace_filled
-	MOVQ    value_base+32(FP), DX
-	XORL    BX, BX
-	LEAQ    -32(CX), SI
-	TESTQ   SI, SI
-	JL      avx2_replace_value_32_short
+	MOVQ    Tree_trail+0(AX), AX
+	MOVQ    40(SP), DX
+	MOVQ    48(SP), DX
+	TESTL   DX, DX
+	JZ      avx2_write_replace_counted
+	INCQ    trail_edits+0(AX)
+
+avx2_write_replace_counted:
+	ADDQ  DI, SI
+	LEAQ  (CX)(SI*1), AX
+	MOVQ  value_len+40(FP), CX
+	TESTQ CX, CX
+	JZ    avx2_replace_filled
+	MOVQ  value_base+32(FP), DX
+	XORL  BX, BX
+	LEAQ  -32(CX), SI
+	TESTQ SI, SI
+	JL    avx2_replace_value_32_short
 
 avx2_replace_value_32:
 	VMOVDQU (DX)(BX*1), Y0
@@ -18882,7 +18934,7 @@ avx2_replace_filled:
 avx2_write_leaf_placed:
 	MOVQ t+0(FP), DX
 	CMPQ Tree_last+0(DX), $0x00
-	JNE  avx2_write_spilled
+	JNE  avx2_write_give_up
 	MOVQ (CX), DX
 	ORQ  $0x01, DX
 	MOVQ CX, leaf+64(FP)
@@ -18930,7 +18982,7 @@ avx2_write_branch4_compare:
 	JNZ     avx2_write_branch4_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -18999,7 +19051,7 @@ avx2_write_branch3_compare:
 	JNZ     avx2_write_branch3_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -19068,7 +19120,7 @@ avx2_write_branch2_compare:
 	JNZ     avx2_write_branch2_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -19137,7 +19189,7 @@ avx2_write_branch1_compare:
 	JNZ     avx2_write_branch1_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -19206,7 +19258,7 @@ avx2_write_leaf_compare:
 	JNZ     avx2_write_leaf_absent
 	MOVBQZX 32(CX)(AX*8), BX
 	CMPB    BL, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, BL
 	CMPQ    DI, BX
 	CMOVQCS DI, BX
@@ -19267,14 +19319,14 @@ avx2_write_leaf_hinted:
 	MOVQ  t+0(FP), CX
 	MOVQ  Tree_trail+0(CX), AX
 	TESTQ AX, AX
-	JZ    avx2_write_spilled
+	JZ    avx2_write_give_up
 	MOVQ  Tree_writes+0(CX), CX
 	SUBQ  trail_edits+0(AX), CX
 	CMPQ  CX, trail_back+spine_shape+0(AX)
-	JNE   avx2_write_spilled
+	JNE   avx2_write_give_up
 	MOVQ  trail_back+spine_leaf+0(AX), CX
 	TESTQ CX, CX
-	JZ    avx2_write_spilled
+	JZ    avx2_write_give_up
 	MOVQ  trail_back+spine_top+0(AX), DX
 	MOVQ  DX, 48(SP)
 	LEAQ  trail_back+spine_edges+0(AX), AX
@@ -19285,14 +19337,14 @@ avx2_write_leaf_front:
 	MOVQ  t+0(FP), CX
 	MOVQ  Tree_trail+0(CX), AX
 	TESTQ AX, AX
-	JZ    avx2_write_spilled
+	JZ    avx2_write_give_up
 	MOVQ  Tree_writes+0(CX), CX
 	SUBQ  trail_edits+0(AX), CX
 	CMPQ  CX, trail_front+spine_shape+0(AX)
-	JNE   avx2_write_spilled
+	JNE   avx2_write_give_up
 	MOVQ  trail_front+spine_leaf+0(AX), CX
 	TESTQ CX, CX
-	JZ    avx2_write_spilled
+	JZ    avx2_write_give_up
 	MOVQ  trail_front+spine_top+0(AX), DX
 	MOVQ  DX, 48(SP)
 	LEAQ  trail_front+spine_edges+0(AX), AX
@@ -19318,7 +19370,7 @@ avx2_write_leaf_last:
 	JZ    avx2_write_leaf_placed
 	JMP   avx2_write_leaf_admitted
 
-avx2_write_spilled:
+avx2_write_give_up:
 	XORL AX, AX
 	MOVQ AX, leaf+64(FP)
 	MOVQ AX, version+72(FP)
@@ -20308,7 +20360,7 @@ avx512_write_branch4_compare:
 	JNZ     avx512_write_branch4_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -20371,7 +20423,7 @@ avx512_write_branch3_compare:
 	JNZ     avx512_write_branch3_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -20434,7 +20486,7 @@ avx512_write_branch2_compare:
 	JNZ     avx512_write_branch2_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -20497,7 +20549,7 @@ avx512_write_branch1_compare:
 	JNZ     avx512_write_branch1_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -20560,7 +20612,7 @@ avx512_write_leaf_compare:
 	JNZ     avx512_write_leaf_absent
 	MOVBQZX 32(CX)(AX*8), BX
 	CMPB    BL, $0xff
-	JEQ     avx512_write_spilled
+	JEQ     avx512_write_give_up
 	SUBB    $0x07, BL
 	CMPQ    DI, BX
 	CMOVQCS DI, BX
@@ -20608,7 +20660,7 @@ avx512_write_leaf_outside:
 	XORL BX, BX
 	JMP  avx512_write_leaf_placed
 
-avx512_write_spilled:
+avx512_write_give_up:
 	XORL AX, AX
 	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)
@@ -21749,7 +21801,7 @@ avx2_write_branch4_compare:
 	JNZ     avx2_write_branch4_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -21818,7 +21870,7 @@ avx2_write_branch3_compare:
 	JNZ     avx2_write_branch3_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -21887,7 +21939,7 @@ avx2_write_branch2_compare:
 	JNZ     avx2_write_branch2_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -21956,7 +22008,7 @@ avx2_write_branch1_compare:
 	JNZ     avx2_write_branch1_absent
 	MOVBQZX 32(CX)(AX*8), R9
 	CMPB    R9, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, R9
 	CMPQ    DI, R9
 	CMOVQCS DI, R9
@@ -22025,7 +22077,7 @@ avx2_write_leaf_compare:
 	JNZ     avx2_write_leaf_absent
 	MOVBQZX 32(CX)(AX*8), BX
 	CMPB    BL, $0xff
-	JEQ     avx2_write_spilled
+	JEQ     avx2_write_give_up
 	SUBB    $0x07, BL
 	CMPQ    DI, BX
 	CMOVQCS DI, BX
@@ -22079,7 +22131,7 @@ avx2_write_leaf_outside:
 	XORL BX, BX
 	JMP  avx2_write_leaf_placed
 
-avx2_write_spilled:
+avx2_write_give_up:
 	XORL AX, AX
 	MOVQ AX, leaf+40(FP)
 	MOVQ AX, version+48(FP)

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"sync/atomic"
+
 	"github.com/offheap-go/bbtree/internal/wal"
 	"github.com/offheap-go/bbtree/page"
 )
@@ -20,10 +22,7 @@ func (t *Tree) extend(at Place, order page.Bias, e *page.Entry) (done bool) {
 	if parent.node == nil || full.node != at.Leaf || full.version != at.Version {
 		return false
 	}
-	if t.limit > 0 {
-		t.countSlots()
-	}
-	counter, added := t.enter(), 0
+	counter, added := t.enterToGrow(), 0
 	if t.seizeWithParent(&full, &parent) {
 		if done = t.addNeighbour(&full, &parent, last, e); done {
 			added = 1
@@ -34,6 +33,14 @@ func (t *Tree) extend(at Place, order page.Bias, e *page.Entry) (done bool) {
 		t.countEnd(last, 1)
 	}
 	return done
+}
+
+// enterToGrow is enter for a short cut that takes a slot.
+func (t *Tree) enterToGrow() *atomic.Int64 {
+	if t.limit > 0 {
+		t.countSlots()
+	}
+	return t.enter()
 }
 
 func (t *Tree) seizeWithParent(leaf, parent *step) bool {

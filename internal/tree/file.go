@@ -24,14 +24,15 @@ func (t *Tree) PinPaused() Pin {
 	if err != nil {
 		panic(err)
 	}
-	t.snapshots.Add(-1)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.addUsers(-1)
 	return Pin{s.Root(), s.entries(), s}
 }
 
 // Release ends the pin, if there is one.
 func (p *Pin) Release() {
 	if s := p.held; s != nil {
-		s.origin.snapshots.Add(1)
 		s.origin.release(s)
 	}
 	*p = Pin{}

@@ -15,6 +15,7 @@ func hintAt(leaf arena.Slot, order page.Bias) hint { return hint(leaf) | hint(or
 
 func (h hint) slot() arena.Slot { return arena.Slot(h) }
 
+// order is the fifth byte, where the kernels read it too.
 func (h hint) order() page.Bias { return page.Bias(h >> 32) }
 
 func (t *Tree) hint() hint { return hint(t.last.Load()) }

@@ -17,11 +17,8 @@ type Lease struct {
 	held *atomic.Pointer[Tree] // apart, for the cleanup to hold
 }
 
-// A leased snapshot counts its users, and adds onOffer while there may be more.
-const (
-	onOffer   = 1 << 30
-	mostUsers = onOffer / 4
-)
+// mostJoiners keeps the counts of users from overflowing, however many are forgotten.
+const mostJoiners = 1 << 20
 
 var leases = sync.Pool{New: func() any {
 	l := &Lease{new(atomic.Pointer[Tree])}
@@ -39,8 +36,14 @@ func closeHeld(held *atomic.Pointer[Tree]) {
 // Lease returns a snapshot of t's present entries, and the hold on it.
 func (t *Tree) Lease() (*Tree, *Lease, error) {
 	if l := t.offer.Load(); l != nil {
-		// Meanwhile the lease may have been withdrawn, and even reused.
-		if s := l.held.Load(); s != nil && s.origin == t && s.isCurrent() && s.addUser() {
+		if t.shared {
+			t.mu.Lock()
+		}
+		s := t.joinOffer(l)
+		if t.shared {
+			t.mu.Unlock()
+		}
+		if s != nil {
 			return s, l, nil
 		}
 	}
@@ -50,12 +53,11 @@ func (t *Tree) Lease() (*Tree, *Lease, error) {
 	}
 	l := leases.Get().(*Lease)
 	StoreRelease(l.held, s)
-	StoreRelease(&s.users, onOffer+1)
 	if !t.shared {
 		StoreRelease(&t.offer, l) // Snapshot has withdrawn the last
 		return s, l, nil
 	}
-	t.offer.Swap(l).withdraw()
+	t.replaceOffer(l)
 	// A writer changes the root and then looks for an offer, so one of the two sees the other.
 	if !s.isCurrent() {
 		t.withdrawOffer()
@@ -69,49 +71,73 @@ func (t *Tree) isCurrent() bool {
 	return t.Root() == t.origin.Root() && t.IsOpen() && t.origin.IsOpen()
 }
 
-func (t *Tree) addUser() bool {
-	if !t.origin.shared { // then the offer stands, and users need no fence
-		room := t.joined < mostUsers-1
-		if room {
-			t.joined++
-		}
-		return room
+// joinOffer adds a user to a lease, if it is still on offer. With one writer that takes no
+// lock, since only the tree's own callers withdraw an offer, and never its snapshots' readers.
+func (t *Tree) joinOffer(l *Lease) *Tree {
+	s := l.held.Load()
+	if t.offer.Load() != l || !s.isCurrent() || s.joiners.Load() == mostJoiners {
+		return nil
 	}
-	users := t.users.Load()
-	return onOffer <= users && users < onOffer+mostUsers && t.users.CompareAndSwap(users, users+1)
+	StoreRelease(&s.joiners, s.joiners.Load()+1)
+	return s
 }
 
 // Return gives up one user's hold, and makes the snapshot's walks check that theirs stands.
 // The caller must forget the lease, or its next users' cleanup would wait for the caller's.
 func (l *Lease) Return(s *Tree) {
-	switch users := s.users.Add(-1); {
-	case users == 0:
+	s.origin.mu.Lock()
+	unused := s.addUsers(-1) && s.origin.offer.Load() != l
+	s.origin.mu.Unlock()
+	if unused {
 		l.end()
-		return
-	case 0 < users && users <= mostUsers:
-		s.origin.snapshots.Add(-1)
+	} else {
+		s.Interrupt()
 	}
-	s.Interrupt()
+}
+
+// addUsers counts a snapshot's users, under its origin's lock, and reports whether it is open
+// and has none.
+func (t *Tree) addUsers(count int32) (unused bool) {
+	if !t.IsOpen() {
+		return false
+	}
+	t.users += count
+	t.origin.users += count
+	return t.users == 0
 }
 
 // withdrawOffer lets no more users share the newest snapshot, and closes it if it has none.
 func (t *Tree) withdrawOffer() {
 	if t.offer.Load() != nil {
-		t.offer.Swap(nil).withdraw()
+		t.replaceOffer(nil)
 	}
 }
 
-func (l *Lease) withdraw() {
-	if l == nil {
-		return
-	}
-	s := l.held.Load()
-	switch users := s.users.Add(s.joined - onOffer); {
-	case users == 0:
+func (t *Tree) replaceOffer(next *Lease) {
+	t.mu.Lock()
+	l := t.offer.Load()
+	unused := l != nil && l.held.Load().addUsers(l.joiners())
+	StoreRelease(&t.offer, next)
+	t.mu.Unlock()
+	if unused {
 		l.end()
-	case users > 1: // from now on each counts as a snapshot
-		s.origin.snapshots.Add(users - 1)
 	}
+}
+
+func (l *Lease) joiners() int32 { return l.held.Load().joiners.Load() }
+
+// snapshotUsers returns how many snapshots of t's origin are open, as their users count them.
+func (t *Tree) snapshotUsers() int64 {
+	origin := t.origin
+	if t == origin || origin.shared {
+		origin.withdrawOffer() // or the collector could not tell that it has been forgotten
+	}
+	origin.mu.Lock()
+	defer origin.mu.Unlock()
+	if l := origin.offer.Load(); l != nil {
+		return int64(origin.users + l.joiners())
+	}
+	return int64(origin.users)
 }
 
 func (l *Lease) end() {

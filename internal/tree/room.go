@@ -49,10 +49,7 @@ func (t *Tree) relieveOn(p *path, at *Place, key []byte) (done bool) {
 	if share && !fixed || t.biasAt(p, at.Index, at.Index) != page.Even {
 		return false
 	}
-	if t.limit > 0 {
-		t.countSlots()
-	}
-	counter := t.enter()
+	counter := t.enterToGrow()
 	if t.seizeWithParent(leaf, parent) {
 		switch {
 		case share:
@@ -111,12 +108,12 @@ func (t *Tree) splitWords(leaf, parent *step, at *Place, key []byte) (done bool)
 func partWords(lower, upper, parent *step, linked bool, at *Place, key []byte) {
 	var space [8]byte
 	separator := upper.node.Key(nil, 0, space[:0])
-	link(parent, lower.slot, lower.node.Count(), upper.slot, upper.node.Count(), separator, linked)
+	linkPair(parent, lower.slot, lower.node.Count(), upper.slot, upper.node.Count(), separator, linked)
 	publishPair(lower, upper, parent, at, entry.Word(key) >= entry.Word(separator))
 }
 
-// link sets the parent's edge, and the one after it.
-func link(parent *step, lower arena.Slot, below int, upper arena.Slot, above int, separator []byte, linked bool) {
+// linkPair sets the parent's edge, and the one after it.
+func linkPair(parent *step, lower arena.Slot, below int, upper arena.Slot, above int, separator []byte, linked bool) {
 	edge := page.Edge{Child: upper, Entries: uint32(above)}.Bytes()
 	parent.node.SetEdge(int(parent.index), page.Edge{Child: lower, Entries: uint32(below)})
 	parent.node.Put(int(parent.index)+1, linked, &page.Entry{Key: separator, Value: edge[:]})
@@ -150,9 +147,9 @@ func (t *Tree) splitCells(leaf, parent *step, at *Place, key []byte) (done bool)
 	}
 	upper.Prefetch()
 	inUpper := at.Index > cut || at.Index == cut && bytes.Compare(key, separator) >= 0
-	link(parent, leaf.slot, cut, slot, leaf.node.Count()-cut, separator, false)
+	linkPair(parent, leaf.slot, cut, slot, leaf.node.Count()-cut, separator, false)
 	mould.Halve(leaf.node, cut, upper)
-	// The halves start the same round, and seldom that of another neighbour.
+	// Once published, the halves start the same round, and seldom that of another neighbour.
 	leaf.version = max(leaf.version, upper.Version()).After(1+int(slot%32)) - page.OneChange
 	publishPair(leaf, &step{node: upper, version: leaf.version, slot: slot}, parent, at, inUpper)
 	return true

@@ -12,8 +12,8 @@ type history struct {
 	older     *Tree
 	newer     *Tree
 	offer     atomic.Pointer[Lease]
-	users     atomic.Int32 // of a snapshot; see Lease
-	joined    int32        // further users of a snapshot of a tree with one writer, until its offer ends
+	users     int32        // of a snapshot; or of all the original's, but for the joiners of its offer
+	joiners   atomic.Int32 // further users of a snapshot, until its offer is withdrawn
 	snapshots atomic.Int32 // open, or still freeing their slots
 	retired   slotList     // while it was the newest
 	inherited *estate      // from newer ones that have closed
@@ -51,6 +51,7 @@ func (t *Tree) Snapshot() (*Tree, error) {
 
 // SnapshotPaused is Snapshot for a caller that has paused t.
 func (t *Tree) SnapshotPaused() (*Tree, error) {
+	t.withdrawOffer()
 	t.countSlots()
 	s, err := t.derive(snapshot)
 	if err != nil {
@@ -64,6 +65,7 @@ func (t *Tree) SnapshotPaused() (*Tree, error) {
 	}
 	StoreRelease(&t.frozen, s.Generation())
 	t.snapshots.Add(1)
+	s.addUsers(1)
 	return s, nil
 }
 
@@ -113,14 +115,7 @@ func (t *Tree) release(s *Tree) {
 		b.add(slot, n)
 	}
 	b.empty()
-	users := s.users.Load()
-	if users > 0 { // they forgot it, or their map is closing
-		users = s.users.Swap(-mostUsers)
-	}
-	if users > mostUsers { // it closed as it was being offered
-		users = 1
-	}
-	t.snapshots.Add(-max(users, 1))
+	t.snapshots.Add(-1)
 }
 
 func (t *Tree) unlink(s *Tree) (unseen slotList, wasOpen bool) {
@@ -129,6 +124,7 @@ func (t *Tree) unlink(s *Tree) (unseen slotList, wasOpen bool) {
 	if s.Err() != nil {
 		return 0, false
 	}
+	s.addUsers(-s.users) // they may have forgotten it, or their map is closing
 	atomic.StoreUint64(&s.closed, 1)
 	atomic.AddUint64(&s.writes, 1)
 	s.newer.older = s.older

@@ -21,8 +21,8 @@ func (t *Tree) thaw(p *path, pastLimit bool) error {
 	if !t.latchAll(held) {
 		return errRetry
 	}
-	var space [page.MaxLevels]arena.Slot
-	copies := space[:count]
+	var space [2][page.MaxLevels]arena.Slot
+	copies, originals := space[0][:count], space[1][:count]
 	if err := t.takeAll(copies, pastLimit); err != nil {
 		t.unlatchAll(held)
 		return err
@@ -32,7 +32,7 @@ func (t *Tree) thaw(p *path, pastLimit bool) error {
 		if thawed.CopyFrom(at.node); level > 0 {
 			thawed.EdgeInPlace(int(at.index)).Child = p.steps[level-1].slot
 		}
-		copies[level], at.node, at.version, at.slot = at.slot, thawed, thawed.Version(), slot
+		originals[level], at.node, at.version, at.slot = at.slot, thawed, thawed.Version(), slot
 	}
 	yield()
 	if highest := p.steps[count-1].slot; count > p.top {
@@ -42,7 +42,7 @@ func (t *Tree) thaw(p *path, pastLimit bool) error {
 		parent.node.EdgeInPlace(int(parent.index)).Child = highest
 		parent.version = parent.node.Publish(parent.version)
 	}
-	t.retireAll(copies) // by now, the originals
+	t.retireAll(originals)
 	return nil
 }
 

@@ -107,7 +107,8 @@ func standIn(closed uint64) *Tree {
 	return t
 }
 
-// SetLog makes every later write append to log. Nothing else may be using t.
+// SetLog makes every later write append to log. Nothing else may be using t, which
+// is shared: the kernels that write a counted tree do not log.
 func (t *Tree) SetLog(log *wal.Log) { t.log = log }
 
 // Layout returns the layout of the tree's leaves.
@@ -185,7 +186,7 @@ type Stats struct {
 // Stats takes constant time, except for the first time after a cut.
 func (t *Tree) Stats() Stats {
 	t.countSlots()
-	stats := Stats{Snapshots: int64(t.origin.snapshots.Load()), Slots: t.origin.used.Load()}
+	stats := Stats{Snapshots: t.snapshotUsers(), Slots: t.origin.used.Load()}
 	for tries := 0; !t.empty(); tries++ {
 		var d descent
 		d.start(t)

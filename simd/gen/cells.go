@@ -121,6 +121,7 @@ func (m move) sweep(name string, from, to reg.GPVirtual, make func(x reg.GPVirtu
 
 // cells moves the prefix and the cells. Aligned chunks, which are stored faster, come
 // whole from one side of the seam. The chunk at the seam and the first are then put right.
+// Closing up may leave bytes of the next slot's header in the free space, but none of its entries.
 func (m move) cells() {
 	near, from, after := timesOverhead(m.entries), m.prefixAt(), rampAt(m.seam)
 	nearSource := difference(m.node, near)

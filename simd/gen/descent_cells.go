@@ -47,6 +47,13 @@ func (c *cellWrite) search() {
 	JLS(c.label("placed"))
 }
 
+// flaggedEnd returns where the entry's cell ends, with the flag of a spilled value.
+func (c cellWrite) flaggedEnd() reg.GPVirtual {
+	end := addressOf(indexed(c.node, c.count, 8, page.HeaderSize))
+	MOVWQZX(indexed(end, c.index, 2, 2), end)
+	return end
+}
+
 // publish comes before the edit, which then has every register. Nobody else is looking.
 func (c cellWrite) publish(name string, added int8) {
 	Store(constant(1).As8(), Return("done"))
@@ -54,12 +61,12 @@ func (c cellWrite) publish(name string, added int8) {
 	c.walk.publish(name, added, func(reg.GPVirtual) (edges Mem, top reg.GPVirtual) { return at(copyOf(c.edges), 0), copyOf(c.top) })
 }
 
-// giveUp returns the place, or with a hint, whose leaf may be the wrong one, nothing.
-func (c cellWrite) giveUp(hinted bool) {
+// finishUndone returns the place, or with a hint, whose leaf may be the wrong one, nothing.
+func (c cellWrite) finishUndone(hinted bool) {
 	mark(c.label("placed"))
 	if hinted {
 		CMPQ(field(param("t"), "Tree_last"), U8(0))
-		JNE(c.walk.label("spilled"))
+		JNE(c.walk.label("give_up"))
 	}
 	c.finishBytes(c.found)
 }
@@ -98,23 +105,22 @@ func (v variant) putCell() {
 
 	// The flag of a spilled value makes the sizes differ.
 	mark(c.label("replace"))
-	start, next := offsetAt(c.node, c.count, c.index), GP64()
-	MOVWQZX(indexed(addressOf(indexed(c.node, c.count, 8, page.HeaderSize)), c.index, 2, 2), next)
-	CMPQ(difference(next, start), size)
+	start := offsetAt(c.node, c.count, c.index)
+	CMPQ(difference(c.flaggedEnd(), start), size)
 	JNE(c.label("placed"))
 	c.publish("replace", 0)
 	ADDQ(c.tailLen, start)
 	v.fillValue(v.label("replace"), addressOf(indexed(c.node, start, 1, 0)), e.value)
-	c.giveUp(true)
+	c.finishUndone(true)
 }
 
 // toHintedLeaf takes the leaf and the edges from one of the trail's spines.
 func (c cellWrite) toHintedLeaf() {
-	CMPB(field(param("t"), "Tree_last+4"), U8(page.Front))
+	CMPB(hintOrder(), U8(page.Front))
 	JEQ(c.label("front"))
 	for _, side := range []string{"back", "front"} {
 		mark(c.label(side))
-		trail, spine := c.spine(side, c.node, c.walk.label("spilled"))
+		trail, spine := c.spine(side, c.node, c.walk.label("give_up"))
 		MOVQ(copyOf(field(trail, spine+"top")), c.top)
 		MOVQ(addressOf(field(trail, spine+"edges")), c.edges)
 		JMP(c.walk.label("level0"))
@@ -123,7 +129,7 @@ func (c cellWrite) toHintedLeaf() {
 
 // followHint admits the keys that Tree.follow would, without changing the hint.
 func (c cellWrite) followHint() {
-	order := field(param("t"), "Tree_last+4")
+	order := hintOrder()
 	CMPQ(c.index, c.count)
 	JEQ(c.label("last"))
 	CMPB(order, U8(page.Front))
@@ -148,9 +154,7 @@ func (v variant) deleteCell() {
 	TESTL(c.found.As32(), c.found.As32())
 	JZ(c.label("placed"))
 	// What is left must not be sparse. The flag of a spilled value makes it seem so.
-	left, next := offsetAt(c.node, c.count, c.count), GP64()
-	MOVWQZX(indexed(addressOf(indexed(c.node, c.count, 8, page.HeaderSize)), c.index, 2, 2), next)
-	SUBQ(next, left)
+	left := difference(offsetAt(c.node, c.count, c.count), c.flaggedEnd())
 	ADDQ(offsetAt(c.node, c.count, c.index), left)
 	CMPQ(left, U32(page.SparseBelow+page.EntryOverhead))
 	JLT(c.label("placed"))
@@ -158,5 +162,5 @@ func (v variant) deleteCell() {
 	JEQ(c.label("placed"))
 	c.publish("remove", -1)
 	removeCells(v.label("remove"), c.node, c.index, addressOf(at(c.index, 1)))
-	c.giveUp(false)
+	c.finishUndone(false)
 }

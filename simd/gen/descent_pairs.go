@@ -103,20 +103,20 @@ func (w *walk) publish(name string, added int8, way func(trail reg.GPVirtual) (e
 	t := param("t")
 	ADDQ(U8(page.OneChange), at(w.node, 0))
 	INCQ(field(t, "Tree_writes"))
-	if added == 0 {
-		return
+	if added != 0 {
+		ADDQ(I8(added), field(t, "Tree_length"))
 	}
-	ADDQ(I8(added), field(t, "Tree_length"))
 	trail, edge := copyOf(field(t, "Tree_trail")), t
 	edges, top := way(trail)
 	TESTL(top.As32(), top.As32())
 	JZ(w.label(name + "_counted"))
-	INCQ(field(trail, "trail_edits"))
-	mark(w.label(name + "_count"))
-	MOVQ(edges.Idx(top, 8), edge)
-	ADDL(I8(added), at(edge, 4))
-	DECL(top.As32())
-	JNZ(w.label(name + "_count"))
+	if INCQ(field(trail, "trail_edits")); added != 0 {
+		mark(w.label(name + "_count"))
+		MOVQ(edges.Idx(top, 8), edge)
+		ADDL(I8(added), at(edge, 4))
+		DECL(top.As32())
+		JNZ(w.label(name + "_count"))
+	}
 	mark(w.label(name + "_counted"))
 }
 
@@ -156,6 +156,9 @@ func (p pairWrite) addPair() {
 	ORL(p.count.As32(), p.summary.As32())
 }
 
+// hintOrder is the byte of the tree's hint that hint.order returns.
+func hintOrder() Mem { return field(param("t"), "Tree_last+4") }
+
 func (v variant) putPair() {
 	CMPQ(field(param("t"), "Tree_last"), U8(0))
 	JNE(v.label("hinted"))
@@ -166,7 +169,7 @@ func (v variant) putPair() {
 	// A word that falls on the inner side of an end's leaf may belong to another.
 	mark(v.label("hinted"))
 	order := GP64()
-	MOVBQZX(field(param("t"), "Tree_last+4"), order)
+	MOVBQZX(hintOrder(), order)
 	CMPB(order.As8(), U8(page.Back))
 	JNE(v.label("not_appending"))
 	v.appendPair()

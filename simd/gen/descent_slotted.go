@@ -55,7 +55,7 @@ func (s *keySearch) finishBytes(found reg.GPVirtual) {
 	for _, emit := range *s.cold {
 		emit()
 	}
-	mark(s.walk.label("spilled"))
+	mark(s.walk.label("give_up"))
 	none := zero()
 	Store(none, Return("leaf"))
 	Store(none, Return("version"))
@@ -118,9 +118,9 @@ func (s *keySearch) leaf(outsidePrefix LabelRef) (found reg.GPVirtual) {
 	CMOVQCC(long, found)
 	NEGL(found.As32())
 	mark(s.label("searched"))
-	for name, result := range [...]string{"absent", "equal"} {
-		s.later(result, func() {
-			MOVL(U32(name), found.As32())
+	for result, name := range [...]string{"absent", "equal"} {
+		s.later(name, func() {
+			MOVL(U32(result), found.As32())
 			JMP(s.label("searched"))
 		})
 	}
@@ -311,7 +311,7 @@ func (s *keySearch) compareTail() {
 	limit := GP64()
 	MOVBQZX(length, limit)
 	CMPB(limit.As8(), U8(page.SpilledKey))
-	JEQ(w.label("spilled"))
+	JEQ(w.label("give_up"))
 	SUBB(U8(page.SummaryBytes), limit.As8()) // a torn length stays a byte
 	minInto(limit, tailLen)
 	cell := cellOffset(node, count, i, 0)
