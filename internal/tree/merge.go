@@ -33,6 +33,8 @@ type Merger struct {
 	probes entry.Batch
 	lanes  [MaxLanes]Lane
 	key    []byte
+
+	levels, lanesUsed int // the most, which is what Release must clear
 }
 
 var mergers = sync.Pool{New: func() any { return new(Merger) }}
@@ -43,10 +45,12 @@ func NewMerger() *Merger { return mergers.Get().(*Merger) }
 // Release lets go of the trees and of the merger.
 func (m *Merger) Release() {
 	for number := range m.trees {
-		m.trees[number], m.paths[number] = nil, path{} // see path.release
+		m.trees[number] = nil
+		clear(m.paths[number].steps[:m.levels]) // see path.release
 		m.braid.Strands[number].Leave()
 	}
-	clear(m.lanes[:])
+	clear(m.lanes[:m.lanesUsed])
+	m.levels, m.lanesUsed = 0, 0
 	mergers.Put(m)
 }
 
@@ -69,6 +73,7 @@ func (m *Merger) Start(first, second *Tree, selection Selection, from entry.Gap)
 	for number, t := range &m.trees {
 		s := &m.braid.Strands[number]
 		if s.Table, s.Leaf = t.table, nil; !t.empty() && m.prober != 1-number {
+			t.node(t.Root()).Prefetch() // a small tree is often cold, and has no other node
 			m.seek(number, from)
 			m.KeyWidth = int(t.layout.KeyWidth)
 		}
@@ -80,7 +85,7 @@ func (m *Merger) Merges(first, second *Tree) bool { return m.trees == [...]*Tree
 
 func (m *Merger) seek(number int, to entry.Gap) {
 	leaf, _, index := m.trees[number].seek(to, &m.paths[number])
-	if index == leaf.Count() {
+	if m.levels = max(m.levels, m.paths[number].top+1); index == leaf.Count() {
 		m.crossLeaves(number)
 	} else {
 		m.braid.Strands[number].Enter(leaf, index)
@@ -172,7 +177,8 @@ func (m *Merger) catchUp(behind int) {
 func (m *Merger) probe(most int) {
 	b, t := &m.braid, m.trees[1-m.prober]
 	b.Take(m.prober, min(most, MaxLanes))
-	picks, fixed, together := b.Picks[:b.Picked], t.layout.Kind == page.Fixed, t.WantsLanes()
+	picks, fixed := b.Picks[:b.Picked], t.layout.Kind == page.Fixed
+	together := fixed || t.WantsLanes()
 	if !fixed {
 		m.probes.Reset()
 		b.GatherKeys(&m.probes)
@@ -186,17 +192,15 @@ func (m *Merger) probe(most int) {
 			}
 		}
 		t.FindMany(m.lanes[:len(picks)])
+		m.lanesUsed = max(m.lanesUsed, len(picks))
 	}
 	b.Picked = 0
 	for i, pick := range picks {
 		var found bool
-		switch {
-		case together:
+		if together {
 			found = m.lanes[i].Found
-		case fixed:
-			_, _, _, found = t.FindWord(b.Word(pick))
-		default:
-			_, _, _, found = t.find(m.probes.Key(i), nil)
+		} else {
+			found = t.FindBytes(m.probes.Key(i)).Found
 		}
 		if picks[b.Picked] = pick; found == (m.selection == Intersection) {
 			b.Picked++

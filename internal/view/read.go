@@ -35,6 +35,8 @@ func (m *Map[K, V]) Get(k K) (V, bool) {
 			runtime.KeepAlive(m)
 			return v, found
 		}
+	} else if unsafe.Sizeof(*new(V)) == 0 && m.lends {
+		return *new(V), m.Contains(k)
 	} else if m.lends {
 		var v V
 		var b buffer

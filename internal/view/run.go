@@ -1,7 +1,6 @@
 package view
 
 import (
-	"bytes"
 	"slices"
 	"unsafe"
 
@@ -138,7 +137,7 @@ func cutText[T any](dst []T, s *strip) {
 			count = max(count, 1)
 		}
 		size := s.ends[count-1] - s.start
-		setTexts(dst[:count], bytes.Clone(s.bytes[:size]), s.start, s.ends)
+		setTexts(dst[:count], plan.Clone(s.bytes[:size]), s.start, s.ends)
 		dst, s.bytes, s.start, s.ends = dst[count:], s.bytes[size:], s.start+size, s.ends[count:]
 	}
 }
