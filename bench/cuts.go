@@ -95,12 +95,13 @@ func (c collections[K]) cutsAndJoins() {
 	}).after(fillTree))
 
 	// Half the entries, from a place that differs in each turn, as what a cut meets does.
-	half := func(turn int) (lo, hi K) { at := n/8 + turn*7919%(n/4); return c.keys[at], c.keys[at+n/2] }
-	c.versus("deleterange", 1, turns(func(int) { fillOurs() }, func(turn int) uint64 {
-		ours.DeleteRange(ours.Range(half(turn)))
+	// The bounds are copied beforehand, or whoever went first would bring them into the cache.
+	var lo, hi K
+	half := func(turn int) { at := n/8 + turn*7919%(n/4); lo, hi = detach(c.keys[at]), detach(c.keys[at+n/2]) }
+	c.versus("deleterange", 1, turns(func(turn int) { fillOurs(); half(turn) }, func(int) uint64 {
+		ours.DeleteRange(ours.Range(lo, hi))
 		return uint64(ours.Len())
-	}), turns(func(int) { fillTree() }, func(turn int) uint64 {
-		lo, hi := half(turn)
+	}), turns(func(turn int) { fillTree(); half(turn) }, func(int) uint64 {
 		tree.DeleteRange(entry{key: lo}, entry{key: hi}, &btree.DeleteRangeOptions{NoReturn: true})
 		return uint64(tree.Len())
 	}))

@@ -11,8 +11,8 @@ import (
 )
 
 // A Draft is a sorted list of one level's entries, of any length, on the Go
-// heap. Every split, merge and change of prefix loads nodes into a draft, edits
-// the list, and writes ranges of it out as nodes.
+// heap. A split, merge or change of prefix that is not made in place loads nodes into a
+// draft, edits the list, and writes ranges of it out as nodes.
 //
 // In a draft of branches every key is real, except the first of a range that is
 // written: that one is left out, and belongs in the parent.

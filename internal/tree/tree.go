@@ -5,10 +5,10 @@
 // nodes that they change, never waiting while they hold one. Both run the same
 // code; with one writer a latch is simply always granted.
 //
-// A write that fits its leaf edits it in place. Any other builds replacements
-// in fresh slots, from the leaf up, until it reaches a node that can take the
-// change in place. That last step is the only one that anybody sees, so a write
-// that fails has changed nothing.
+// A write that fits its leaf edits it in place, and so do most that split or merge
+// leaves. Any other builds replacements in fresh slots, from the leaf up, until it
+// reaches a node that can take the change in place. That last step is the only one
+// that anybody sees, so a write that fails has changed no entry.
 //
 // A snapshot is a read-only Tree with the same root. A node is frozen if it was
 // born no later than the newest snapshot, and a writer thaws it by copying.
