@@ -39,33 +39,3 @@ func (n *Node) trimWords(i, j int) {
 		*summary = *summary&^mask | uint16(holes[k])
 	}
 }
-
-// takeWord copies the key and the value from a place of one fixed leaf to a place of another.
-func (n *Node) takeWord(to uint16, src *Node, from uint16) {
-	n.keys()[to] = src.keys()[from]
-	if n.valueWidth == 8 { // the commonest width is spared a call
-		*(*uint64)(n.address(int(FixedEdgesAt) + 8*int(to))) = *(*uint64)(src.address(int(FixedEdgesAt) + 8*int(from)))
-	} else if n.valueWidth > 0 {
-		copy(n.valueIn(int(to)), src.valueIn(int(from)))
-	}
-}
-
-// Shed moves so many of a fixed leaf's entries to a neighbour that has room: its last to
-// one above it, or its first to one below. A leaf that sheds all is of no further use.
-func (n *Node) Shed(count int, to *Node, above bool) {
-	first, had, summaries, mask := 0, int(to.count), &to.fixed().summaries, n.placeMask()
-	added := summaries[had:][:count]
-	if above {
-		first, added = int(n.count)-count, summaries[:count]
-		copy(summaries[count:], summaries[:had])
-	}
-	for k, summary := range n.fixed().summaries[first:][:count] {
-		added[k] = uint16(had + k)
-		to.takeWord(added[k], n, summary&mask)
-	}
-	to.count += uint8(count)
-	if to.rescale(); count < int(n.count) {
-		n.trimWords(first, first+count)
-		n.rescale()
-	}
-}
