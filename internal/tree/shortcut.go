@@ -10,7 +10,7 @@ import (
 )
 
 // These are short cuts for what most programs mostly do: a write within one leaf
-// that no snapshot sees, and that builds no chain. Each returns false, with nothing
+// that no snapshot sees, and that builds no chain. Each returns false, with no entry
 // changed, if the write takes more. The latch validates the descent, so that can come
 // before the gate.
 //
