@@ -17599,22 +17599,20 @@ avx512_write_leaf_front:
 
 avx512_write_leaf_follow:
 	MOVQ  t+0(FP), R9
-	CMPQ  AX, DX
-	JEQ   avx512_write_leaf_last
 	CMPB  Tree_last+4+0(R9), $0x01
-	JEQ   avx512_write_leaf_admitted
+	JEQ   avx512_write_leaf_descending
+	TESTQ AX, AX
+	JZ    avx512_write_leaf_placed
 	CMPB  Tree_last+4+0(R9), $0x03
-	JNE   avx512_write_leaf_placed
-	TESTQ AX, AX
-	JZ    avx512_write_leaf_placed
-	JMP   avx512_write_leaf_admitted
+	JEQ   avx512_write_leaf_admitted
+	CMPQ  AX, DX
+	JEQ   avx512_write_leaf_admitted
+	JMP   avx512_write_leaf_placed
 
-avx512_write_leaf_last:
-	CMPB  Tree_last+4+0(R9), $0x01
-	JEQ   avx512_write_leaf_placed
-	TESTQ AX, AX
-	JZ    avx512_write_leaf_placed
-	JMP   avx512_write_leaf_admitted
+avx512_write_leaf_descending:
+	CMPQ AX, DX
+	JEQ  avx512_write_leaf_placed
+	JMP  avx512_write_leaf_admitted
 
 avx512_write_give_up:
 	XORL AX, AX
@@ -19353,22 +19351,20 @@ avx2_write_leaf_front:
 
 avx2_write_leaf_follow:
 	MOVQ  t+0(FP), R9
-	CMPQ  AX, DX
-	JEQ   avx2_write_leaf_last
 	CMPB  Tree_last+4+0(R9), $0x01
-	JEQ   avx2_write_leaf_admitted
+	JEQ   avx2_write_leaf_descending
+	TESTQ AX, AX
+	JZ    avx2_write_leaf_placed
 	CMPB  Tree_last+4+0(R9), $0x03
-	JNE   avx2_write_leaf_placed
-	TESTQ AX, AX
-	JZ    avx2_write_leaf_placed
-	JMP   avx2_write_leaf_admitted
+	JEQ   avx2_write_leaf_admitted
+	CMPQ  AX, DX
+	JEQ   avx2_write_leaf_admitted
+	JMP   avx2_write_leaf_placed
 
-avx2_write_leaf_last:
-	CMPB  Tree_last+4+0(R9), $0x01
-	JEQ   avx2_write_leaf_placed
-	TESTQ AX, AX
-	JZ    avx2_write_leaf_placed
-	JMP   avx2_write_leaf_admitted
+avx2_write_leaf_descending:
+	CMPQ AX, DX
+	JEQ  avx2_write_leaf_placed
+	JMP  avx2_write_leaf_admitted
 
 avx2_write_give_up:
 	XORL AX, AX

@@ -129,22 +129,20 @@ func (c cellWrite) toHintedLeaf() {
 
 // followHint admits the keys that Tree.follow would, without changing the hint.
 func (c cellWrite) followHint() {
-	order := hintOrder()
-	CMPQ(c.index, c.count)
-	JEQ(c.label("last"))
+	order, admitted, refused := hintOrder(), c.label("admitted"), c.label("placed")
 	CMPB(order, U8(page.Front))
-	JEQ(c.label("admitted"))
+	JEQ(c.label("descending"))
+	TESTQ(c.index, c.index)
+	JZ(refused)
 	CMPB(order, U8(page.Late))
-	JNE(c.label("placed"))
-	TESTQ(c.index, c.index)
-	JZ(c.label("placed"))
-	JMP(c.label("admitted"))
-	mark(c.label("last"))
-	CMPB(order, U8(page.Front))
-	JEQ(c.label("placed"))
-	TESTQ(c.index, c.index)
-	JZ(c.label("placed"))
-	JMP(c.label("admitted"))
+	JEQ(admitted)
+	CMPQ(c.index, c.count)
+	JEQ(admitted)
+	JMP(refused)
+	mark(c.label("descending"))
+	CMPQ(c.index, c.count)
+	JEQ(refused)
+	JMP(admitted)
 }
 
 func (v variant) deleteCell() {
