@@ -26,8 +26,13 @@ func runSets[K cmp.Ordered](d *dataset[K, uint64]) {
 
 // versus races us against tidwall, whose work counts as ops operations.
 func (c collections[K]) versus(op string, ops int, ours, theirs entrant) {
+	c.versusIn(max(c.sampleSize()/max(c.len(), ops)/2, 1), op, ops, ours, theirs)
+}
+
+// versusIn is versus with so many turns in a run.
+func (c collections[K]) versusIn(turns int, op string, ops int, ours, theirs entrant) {
 	if c.wants("sets", op) {
-		c.repeatContest(c.cell("sets", op, tidwall), ops, max(c.sampleSize()/max(c.len(), ops)/2, 1), ours.named("ours"), theirs.named(tidwall))
+		c.repeatContest(c.cell("sets", op, tidwall), ops, turns, ours.named("ours"), theirs.named(tidwall))
 	}
 }
 
@@ -160,8 +165,10 @@ func (c collections[K]) cutsAndJoins() {
 // snapshots pairs Snapshot with tidwall's lazy Copy: alone, and with the write that
 // pays for it and Close. What the collector later does with a copy is not timed.
 func (c collections[K]) snapshots(ours *unsync.Map[K, uint64], theirs *btree.Map[K, uint64]) {
-	count, all := min(c.len(), c.sampleSize())/10, c.present(c.sampleSize())
-	keys := func(turn int) []K { return all.keys[turn*count%(all.len()-count):][:count] }
+	// Short turns, since both allocate, and a long one would get a whole run's page faults.
+	const count = 100
+	all := c.present(c.sampleSize())
+	keys := func(turn int) []K { return all.keys[turn%(all.len()/count)*count:][:count] }
 	// Both are on the heap, as a copy that is put to use would be.
 	snapshots, copies := make([]*bbtree.Snapshot[K, uint64], count), make([]*btree.Map[K, uint64], count)
 	closeAll := func() {
@@ -173,7 +180,7 @@ func (c collections[K]) snapshots(ours *unsync.Map[K, uint64], theirs *btree.Map
 	}
 	for _, op := range []string{"snapshot", "snapshot-write"} {
 		write := op == "snapshot-write"
-		c.versus(op, count, turns(func(int) { closeAll() }, func(turn int) (sum uint64) {
+		c.versusIn(all.len()/count, op, count, turns(func(int) { closeAll() }, func(turn int) (sum uint64) {
 			for i, k := range keys(turn) {
 				snapshots[i] = ours.Snapshot()
 				if sum += uint64(snapshots[i].Len()); write {
