@@ -82,7 +82,7 @@ func (d *Draft) middle() int {
 func shortestNear(middle, first, count int, length func(cut int) int) int {
 	// A cut's rank is its separator's length, then its distance, then the cut itself.
 	const field = 11 // bits
-	best, reach := math.MaxInt, count/6
+	best, reach := math.MaxInt, count/10
 	for cut := max(middle-reach, first); cut <= min(middle+reach, count-1); cut++ {
 		best = min(best, (length(cut)<<field|max(cut-middle, middle-cut))<<field|cut)
 	}
