@@ -50,7 +50,7 @@ func markdown(all *results) string {
 		})))
 	add("bbdump", "The time of each command, as a process of its own.",
 		pivot(where(cells, func(c cell) bool { return c.Suite == "bbdump" }), bySize, func(cs []cell) string { return quantity(cs[0].Ours, cs[0].Unit) }))
-	add("Kernels", fmt.Sprintf("The time of `unsync.Map` against its time with %s: the median of the inputs, and the worst in brackets.", kernels),
+	add("Kernels", fmt.Sprintf("The time of `unsync.Map` against its time with %s, each taken as a share of tidwall/btree's in its own run: the median of the inputs, and the worst in brackets.", kernels),
 		kernelTable(all.Cells, cells))
 	add("Where we lose or tie", fmt.Sprintf("How many inputs and sizes lose to the peer, how many come within %.0f%% of it, and the worst of them.", 100*tie),
 		lossTables(cells)...)
@@ -140,22 +140,24 @@ func leads(cells []cell) string {
 	return spread(ratios, slices.Min)
 }
 
+// kernelTable compares separate runs, so it measures each time in the peer's of that run.
 func kernelTable(all, best []cell) table {
 	base := map[place]float64{}
 	for _, c := range best {
-		base[c.place] = c.Ours
+		base[c.place], _ = c.lead(tidwall)
 	}
 	baseOf := func(c cell) float64 {
 		c.Kernels = best[0].Kernels
 		return base[c.place]
 	}
 	others := where(all, func(c cell) bool {
-		return c.Kernels != best[0].Kernels && c.Suite == "unsync" && c.Unit == "ns" && baseOf(c) > 0
+		return c.Kernels != best[0].Kernels && c.Suite == "unsync" && c.Unit == "ns" && baseOf(c) > 0 && c.Others[tidwall] > 0
 	})
 	return pivot(others, func(c cell) string { return c.Kernels + " " + sizeName(c.Size) }, func(cells []cell) string {
 		var ratios []float64
 		for _, c := range cells {
-			ratios = append(ratios, c.Ours/baseOf(c))
+			lead, _ := c.lead(tidwall)
+			ratios = append(ratios, baseOf(c)/lead)
 		}
 		return spread(ratios, slices.Max)
 	})
