@@ -23,7 +23,7 @@ func (s *session) runCollector() {
 	if !s.input.MatchString(collectorInput) || !s.wants("collector", "heap", "collection", "allocations") {
 		return
 	}
-	sizes := s.sizesOf(input{traits: traits{main: true, huge: true}})
+	sizes := s.sizesOf(input{main: true, huge: true})
 	n := sizes[len(sizes)-1]
 	heaps, collections := figures{}, figures{emptyProgram: s.timeCollection()}
 	weigh := func(name string, build func() (drop func())) {
@@ -59,7 +59,7 @@ func (s *session) runCollector() {
 	}
 	record := func(op, unit string, all figures) {
 		if s.op.MatchString(op) {
-			s.recordAs(cell{place: place{Suite: "collector", Op: op, Input: collectorInput, Size: n}, Entries: n, Unit: unit}, "ours", all)
+			s.recordAs(cell{Suite: "collector", Op: op, Input: collectorInput, Size: n, Entries: n, Unit: unit}, "ours", all)
 		}
 	}
 	record("heap", "B", heaps)

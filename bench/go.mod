@@ -1,6 +1,6 @@
 module github.com/offheap-go/bbtree/bench
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/dgraph-io/badger/v4 v4.9.6
@@ -9,8 +9,8 @@ require (
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/offheap-go/bbtree v0.0.0
 	github.com/tidwall/btree v1.8.2
-	github.com/tidwall/buntdb v1.3.2
-	go.etcd.io/bbolt v1.5.0
+	github.com/tidwall/buntdb v1.4.0
+	go.etcd.io/bbolt v1.5.1
 )
 
 require (
@@ -25,7 +25,7 @@ require (
 	github.com/tidwall/pretty v1.2.0 // indirect
 	github.com/tidwall/rtred v0.1.2 // indirect
 	github.com/tidwall/tinyqueue v0.1.1 // indirect
-	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 	google.golang.org/protobuf v1.36.7 // indirect
 )
 

@@ -17,12 +17,12 @@ func markdown(all *results) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Measured on %s, with the %s kernels.%s\n\n", strings.Join(all.Machines, " and "), kernels, shortInputs(cells))
 	add := func(title, about string, tables ...table) {
-		var body string
+		var body strings.Builder
 		for _, t := range tables {
-			body += t.markdown()
+			body.WriteString(t.markdown())
 		}
-		if body != "" {
-			fmt.Fprintf(&text, "## %s\n\n%s\n\n%s", title, about, body)
+		if body.String() != "" {
+			fmt.Fprintf(&text, "## %s\n\n%s\n\n%s", title, about, body.String())
 		}
 	}
 	add("Floors and goals", "A ratio is how many times as fast we are, unless its row says time or size. A row is judged by its worst figure.",

@@ -249,7 +249,7 @@ type collector interface {
 }
 
 func (s shape[K, V]) collect(t *testing.T, limit int64, choices *script) {
-	r := &run[K, V]{script: choices, shape: s, setup: setup{kernels: simd.Level(), limit: limit}, t: t, arena: arena.New()}
+	r := &run[K, V]{script: choices, shape: s, kernels: simd.Level(), limit: limit, t: t, arena: arena.New()}
 	defer r.arena.Close()
 	r.m, r.want = newFace[K, V](false, r.options()...), &model[K, V]{compare: s.compare}
 	operations := slices.Concat(r.collectionOperations(), r.snapshotOperations(), []operation{

@@ -16,7 +16,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
-          go-version: 1.26.x
+          go-version: 1.27.x
           cache-dependency-path: "**/go.sum"
       - run: .ci/run
 
@@ -33,7 +33,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
-          go-version: 1.26.x
+          go-version: 1.27.x
       - run: go test ./...
         env:
           CI: "" # these have no chromium, so the browser test may skip

@@ -1,9 +1,9 @@
 module github.com/offheap-go/bbtree/examples/raftkv
 
-go 1.26.0
+go 1.27.0
 
 require (
-	github.com/hashicorp/raft v1.7.2
+	github.com/hashicorp/raft v1.7.3
 	github.com/hashicorp/raft-boltdb/v2 v2.3.1
 	github.com/offheap-go/bbtree v0.0.0
 )
@@ -22,7 +22,7 @@ require (
 	github.com/mattn/go-colorable v0.1.12 // indirect
 	github.com/mattn/go-isatty v0.0.14 // indirect
 	go.etcd.io/bbolt v1.3.5 // indirect
-	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 )
 
 replace github.com/offheap-go/bbtree => ../..

@@ -89,7 +89,7 @@ const (
 )
 
 func newSplitter(types Types) (s splitter) {
-	rest := part{field: field{kind: bytesField}, width: Variable}
+	rest := part{kind: bytesField, width: Variable}
 	values, err := schema.Parse(types.ValueCodec)
 	if err != nil || values.Type() == nil || values.Least() > maxSplitSize {
 		return splitter{[]part{rest}}

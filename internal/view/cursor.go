@@ -21,7 +21,7 @@ type Cursor[K, V any] struct {
 
 // Cursor returns a cursor that has no position yet.
 func (s Span[K, V]) Cursor() *Cursor[K, V] {
-	c := &Cursor[K, V]{span: s, walker: walker{open: page.Broken()}}
+	c := &Cursor[K, V]{span: s, open: page.Broken()}
 	if s.m != nil && s.lo.side == entry.Start && s.hi.side == entry.End {
 		codecs := s.m.coders()
 		c.mayPark = codecs.Keys.mayPark() && codecs.Values.mayPark()

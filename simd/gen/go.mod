@@ -1,6 +1,6 @@
 module github.com/offheap-go/bbtree/simd/gen
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/mmcloughlin/avo v0.6.0
@@ -12,7 +12,7 @@ require (
 	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
-	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
 

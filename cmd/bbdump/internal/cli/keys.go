@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/hex"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -46,9 +47,9 @@ func (p keyParser) parse(s *schema.Schema, what, text string, encode func([]stri
 
 // gapAbove returns the gap above every key that starts with prefix.
 func gapAbove(prefix []byte) entry.Gap {
-	for i := len(prefix) - 1; i >= 0; i-- {
-		if prefix[i] < 0xff {
-			return entry.Gap{Key: append(prefix[:i:i], prefix[i]+1), Side: entry.Before}
+	for i, p := range slices.Backward(prefix) {
+		if p < 0xff {
+			return entry.Gap{Key: append(prefix[:i:i], p+1), Side: entry.Before}
 		}
 	}
 	return entry.Gap{Side: entry.End}
