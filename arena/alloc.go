@@ -43,6 +43,15 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 	if a.limit != 0 && !pastLimit && (a.used+1)*SlotSize > a.limit-a.reserve {
 		return 0, fmt.Errorf("%w: the limit of %d bytes is reached", fault.ErrFull, a.limit)
 	}
+	if m := a.image; m != nil {
+		if err := m.ensureRoom(m.margin(pastLimit)); err != nil {
+			return 0, err
+		}
+	}
+	return a.takeLowest()
+}
+
+func (a *Arena) takeLowest() (Slot, error) {
 	index, ok := a.roomy.lowest()
 	if !ok {
 		index = a.chunks()
@@ -72,6 +81,15 @@ func (a *Arena) CanLend(slots int) bool {
 
 // take marks a free slot as in use.
 func (a *Arena) take(s Slot) {
+	a.occupy(s)
+	a.used++
+	if a.image != nil {
+		a.image.noteTaken(s)
+	}
+}
+
+// occupy keeps a free slot from being handed out, and vacate undoes that.
+func (a *Arena) occupy(s Slot) {
 	c, place := a.locate(s)
 	c.take(place)
 	if c.used == chunkSlots {
@@ -80,7 +98,12 @@ func (a *Arena) take(s Slot) {
 	if c.sparse && c.used > denseSlots {
 		c.makeDense()
 	}
-	a.used++
+}
+
+func (a *Arena) vacate(s Slot) {
+	c, place := a.locate(s)
+	c.put(place)
+	a.roomy.add(int(s >> ChunkShift))
 }
 
 // Free gives back slots. They stay readable, but may turn to zeros at any time.
@@ -90,7 +113,7 @@ func (a *Arena) Free(slots ...Slot) {
 	if a.closed {
 		return
 	}
-	a.trim.peak = max(a.trim.peak, a.used)
+	a.trim.peak = max(a.trim.peak, a.held())
 	for _, s := range slots {
 		a.free(s)
 	}
@@ -103,12 +126,11 @@ func (a *Arena) free(s Slot) {
 	if s == 0 || !c.taken.has(place) {
 		panic(fmt.Sprintf("bbtree: slot %d is freed but not in use", s))
 	}
-	if c.saved.has(place) {
-		c.saved.clear(place)
-		a.saved--
-	}
 	a.floor = max(a.floor, a.table.version(s))
-	c.put(place)
-	a.roomy.add(int(s >> ChunkShift))
 	a.used--
+	if a.image != nil {
+		a.image.noteFreed(s)
+	} else {
+		a.vacate(s)
+	}
 }

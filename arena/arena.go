@@ -9,7 +9,8 @@
 //
 // A slot is 1 KB, aligned to its size, and is named by a number. A chunk is
 // 16 MB of slots, mapped at once and never moved. A zone is the 2 MB of a chunk
-// that one huge page covers. A page is the operating system's.
+// that one huge page covers. A page is the operating system's. The arena of a
+// file is an [Image], which has words of its own.
 package arena
 
 import (
@@ -36,10 +37,10 @@ type Arena struct {
 
 	mu        sync.Mutex
 	used      int64  // slots in use
-	saved     int64  // of those, how many an Image's file holds
 	limit     int64  // bytes; 0 for none
 	reserve   int64  // of those, how many an Image only lends
 	floor     uint64 // the highest version word of any slot freed
+	image     *Image // that the arena belongs to, if that is written to a file
 	roomy     chunkSet
 	trim      trimmer
 	pace      pacer

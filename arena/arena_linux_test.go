@@ -123,9 +123,16 @@ func TestHandBackChangesNothingThatReadersSee(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer m.Close()
+		m.Track(1<<20, func() {})
 		slots := fill(t, m.Arena, 3*zoneSlots-8)
+		// free frees slots that no checkpoint needs any more.
+		free := func(slots ...Slot) {
+			m.Free(slots...)
+			m.Cut()
+			m.Release()
+		}
 		handBack := func(meanwhile func()) {
-			if err := m.HandBack(3*zoneSlots, func(release func()) bool { meanwhile(); release(); return true }); err != nil {
+			if err := m.HandBack(3*zoneSlots, false, func(release func()) bool { meanwhile(); release(); return true }); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -138,17 +145,20 @@ func TestHandBackChangesNothingThatReadersSee(t *testing.T) {
 		save(t, m, slots)
 		scribble(slots...)
 		const freed, changed, reused, quiet = zoneSlots + 100, zoneSlots + 300, zoneSlots + 701, zoneSlots + 900
-		m.Free(freed)
+		const pending = zoneSlots + 1500
+		free(freed)
+		m.Free(pending)
 		handBack(func() {})
-		if got := words(m.Arena, freed)[0]; got != 0 || words(m.Arena, quiet)[1] != 0 || m.Unsaved() != 0 {
+		if got := words(m.Arena, freed)[0]; got != 0 || words(m.Arena, quiet)[1] != 0 || m.Usage().Unsaved != 0 {
 			t.Fatalf("the freed slot has version %d, or the zone stayed private", got)
+		}
+		var kept [1]byte
+		if _, err := file.ReadAt(kept[:], pending*SlotSize); err != nil || kept[0] != pending%256 || words(m.Arena, pending)[0] != 0 {
+			t.Fatalf("the file has lost a pending slot, or memory shows it as live: %v", err)
 		}
 
 		fill(t, m.Arena, 1)
-		neighbours := []Slot{changed + 1, reused, quiet + 1}
-		for _, s := range neighbours {
-			m.Free(s)
-		}
+		free(changed+1, reused, quiet+1)
 		scribble(changed, quiet, reused-1)
 		handBack(func() {
 			if taken := fill(t, m.Arena, 2); words(m.Arena, changed)[0] == changed {
@@ -181,8 +191,10 @@ func TestOnlyEmptyZonesAreUnmapped(t *testing.T) {
 	defer m.Close()
 	m.Claim(kept)
 	m.Claim(emptied)
+	m.Track(1<<20, func() {})
 	m.Free(emptied)
-	if m.UnmapEmpty(); m.table.version(kept) == 0 || m.table.version(emptied) != 0 {
+	m.Cut()
+	if m.Release(); m.table.version(kept) == 0 || m.table.version(emptied) != 0 {
 		t.Errorf("a slot in use reads %#x, and one of an empty zone %#x", m.table.version(kept), m.table.version(emptied))
 	}
 }

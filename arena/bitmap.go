@@ -9,6 +9,14 @@ func (b *bitmap) has(place uint) bool { return b[place/64]>>(place%64)&1 != 0 }
 func (b *bitmap) set(place uint)      { b[place/64] |= 1 << (place % 64) }
 func (b *bitmap) clear(place uint)    { b[place/64] &^= 1 << (place % 64) }
 
+// anyIn reports whether a bit is set in an aligned group of at most 64 places.
+func (b *bitmap) anyIn(first, count uint) bool { return b[first/64]>>(first%64)<<(64-count) != 0 }
+
+// zone returns the words of the zone that starts at a place.
+func (b *bitmap) zone(first uint) *[zoneSlots / 64]uint64 {
+	return (*[zoneSlots / 64]uint64)(b[first/64:])
+}
+
 // next returns the first set place at or after from, or chunkSlots.
 func (b *bitmap) next(from uint) uint {
 	for ; from < chunkSlots; from = (from/64 + 1) * 64 {

@@ -30,17 +30,22 @@ type chunk struct {
 	slots [chunkSize]byte
 	_     [SlotSize]byte // readers may overrun the last slot
 
-	taken         bitmap
-	saved, staged bitmap                       // see Image
-	touched       bitmap                       // saved or freed since HandBack last looked
-	full          [chunkSlots / 64 / 64]uint64 // a bit per word of taken
-	zones         [chunkZones]zone
-	used          int32
-	sparse        bool // pages were released from among used ones, so huge pages are off
+	taken  bitmap                       // not to be handed out
+	full   [chunkSlots / 64 / 64]uint64 // a bit per word of taken
+	zones  [chunkZones]zone
+	used   int32 // slots taken
+	sparse bool  // pages were released from among used ones, so huge pages are off
+
+	// The rest are an Image's.
+	_                           [0]atomic.Uint64 // aligns saved on 32-bit machines
+	saved, staged               bitmap
+	pinned, pending, releasable bitmap
+	dirty                       bitmap // taken or freed since the last cut
+	touched                     bitmap // saved or vacated since HandBack last looked
 }
 
 type zone struct {
-	used     int32
+	used     int32 // slots taken
 	peak     int32 // the most slots in use since it last released pages
 	mapsFile bool  // it is a private mapping of an Image's file, not anonymous
 }
@@ -71,7 +76,6 @@ func (c *chunk) put(place uint) {
 	c.taken.clear(place)
 	c.full[word/64] &^= 1 << (word % 64)
 	c.zones[place/zoneSlots].used--
-	c.touched.set(place)
 	c.used--
 }
 

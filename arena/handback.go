@@ -4,27 +4,30 @@ import (
 	"encoding/binary"
 	"iter"
 	"math/bits"
-	"time"
 
 	"github.com/offheap-go/bbtree/internal/osmem"
 )
 
-// busySlots is how many unsaved slots mark a zone as one that is being written.
+// busySlots is how many unsaved or pending slots mark a zone as one that is being written.
 const busySlots = zoneSlots / 8
 
 // HandBack turns the pages that were written in memory, and have been saved
 // since, back into pages of the file's cache, which the system can evict. It
 // looks at the file's first slots only. It does nothing except on Linux.
 //
+// It comes between a checkpoint's commit and its Release, while few zones have
+// unsaved slots. Unless it is thorough, it passes over the pages that are
+// likely to be written again soon.
+//
 // A page goes back only if no reader can tell: the file must hold the same
 // version word for each slot in use, and zero for each free one. Writers change
 // version words, so exclusive must run its argument with none active. It is
 // called once per zone, briefly, and ends the work by returning false.
-func (m *Image) HandBack(slots Slot, exclusive func(func()) bool) error {
+func (m *Image) HandBack(slots Slot, thorough bool, exclusive func(func()) bool) error {
 	if !osmem.ReleaseShowsFile {
 		return nil
 	}
-	h := handBack{Image: m, pageSlots: uint(osmem.PageSize() / SlotSize)}
+	h := handBack{Image: m, thorough: thorough, pageSlots: uint(osmem.PageSize() / SlotSize)}
 	for number := 1; number < int(slots/zoneSlots); number++ { // see load
 		h.number, h.first = number, Slot(number)*zoneSlots
 		if !h.choose() {
@@ -39,11 +42,9 @@ func (m *Image) HandBack(slots Slot, exclusive func(func()) bool) error {
 		if err := h.blankFreeSlots(); err != nil {
 			return err
 		}
-		start := time.Now()
 		if !exclusive(h.release) {
 			break
 		}
-		standAside(start)
 	}
 	return nil
 }
@@ -51,6 +52,7 @@ func (m *Image) HandBack(slots Slot, exclusive func(func()) bool) error {
 // A handBack is the work on one zone. Its offsets count slots from the zone's first.
 type handBack struct {
 	*Image
+	thorough  bool
 	pageSlots uint
 	number    int
 	first     Slot
@@ -65,21 +67,29 @@ func (h *handBack) choose() bool {
 	defer h.mu.Unlock()
 	z, _ := h.zone(h.number)
 	c, base := h.locate(h.first)
-	unsaved, touched := 0, 0
+	var unsaved, pending, touched int
 	for word := base / 64; word < (base+zoneSlots)/64; word++ {
-		unsaved += bits.OnesCount64(c.taken[word] &^ c.saved[word])
+		if h.thorough {
+			c.touched[word] |= c.releasable[word]
+		}
+		unsaved += bits.OnesCount64(c.taken[word] &^ c.saved[word] &^ c.pending[word])
+		pending += bits.OnesCount64(c.pending[word])
 		touched += bits.OnesCount64(c.touched[word])
 	}
-	// An anonymous zone goes back whole or not at all, which keeps mappings few.
+	// An anonymous zone is mapped whole or not at all, which keeps mappings few.
 	// An empty one is for Trim.
-	if z.used == 0 || touched == 0 || unsaved > busySlots || unsaved > 0 && !z.mapsFile {
+	busy := !h.thorough && unsaved+pending > busySlots
+	if z.used == 0 || touched == 0 || busy || unsaved > 0 && !z.mapsFile {
+		return false
+	}
+	if *c.releasable.zone(base) == *c.taken.zone(base) { // it is about to be empty
 		return false
 	}
 	whole := !z.mapsFile || touched > zoneSlots/2
 	for at := uint(0); at < zoneSlots; at += h.pageSlots {
-		h.mark(at, whole || c.touched[(base+at)/64]>>(at%64)<<(64-h.pageSlots) != 0)
+		h.mark(at, whole || c.touched.anyIn(base+at, h.pageSlots))
 	}
-	clear(c.touched[base/64 : (base+zoneSlots)/64])
+	clear(c.touched.zone(base)[:])
 	return true
 }
 
@@ -143,7 +153,11 @@ func (h *handBack) keepIf(freeSlotPasses func(offset uint) bool) bool {
 		h.free[offset] = false
 		switch place := base + offset; {
 		case !h.chosen[offset]:
-		case !c.taken.has(place) && freeSlotPasses(offset):
+		case h.isFree(c, place) && freeSlotPasses(offset):
+		case c.pending.has(place):
+			if z.mapsFile { // the file still has it live; for an anonymous zone, see mapZone
+				h.mark(offset&^(h.pageSlots-1), false)
+			}
 		case c.saved.has(place) && h.table.version(h.first+Slot(offset)) == h.fileVersion(offset):
 		default:
 			h.mark(offset&^(h.pageSlots-1), false)
@@ -153,6 +167,11 @@ func (h *handBack) keepIf(freeSlotPasses func(offset uint) bool) bool {
 		}
 	}
 	return left == zoneSlots || left > 0 && z.mapsFile
+}
+
+// isFree reports whether no checkpoint needs what the file has in a slot.
+func (h *handBack) isFree(c *chunk, place uint) bool {
+	return !c.taken.has(place) || h.thorough && c.releasable.has(place)
 }
 
 // blankFreeSlots wipes the file's old nodes from the free slots. A stalled
@@ -179,8 +198,21 @@ func (h *handBack) release() {
 	for from, to := range runs(h.isChosen) {
 		if to-from < zoneSlots {
 			osmem.Release(memory[from*SlotSize : to*SlotSize])
-		} else if osmem.MapFile(memory, h.file.Fd(), h.fileOffset(0)) == nil {
+		} else if h.mapZone(memory) == nil {
 			z.mapsFile = true
 		}
 	}
+}
+
+// mapZone maps the file in a zone's place. A slot that was freed since the cut
+// is live in the file, so its page stays private, with no valid version.
+func (h *handBack) mapZone(memory []byte) error {
+	c, base := h.locate(h.first)
+	return osmem.MapFileEdited(memory, h.file.Fd(), h.fileOffset(0), func(mapped []byte) {
+		for offset := range uint(zoneSlots) {
+			if c.pending.has(base+offset) && h.fileVersion(offset) != 0 {
+				binary.LittleEndian.PutUint64(mapped[offset*SlotSize:], 0)
+			}
+		}
+	})
 }

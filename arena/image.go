@@ -16,26 +16,35 @@ import (
 type File interface {
 	io.ReaderAt
 	Write(b []byte, offset int64) error
+	Grow(size int64) error
+	Truncate(size int64) error
 	Fd() uintptr
 }
 
 // An Image is an arena that starts as a private copy of a file. Nothing
-// reaches the file by itself: the owner writes slots to it, and tells the
-// image which ones.
+// reaches the file by itself: the owner writes slots to it, in checkpoints, and
+// tells the image which ones.
 //
-// A slot is saved if the file holds what it holds. The owner must not change
-// a saved slot, its first word aside. Only one goroutine at a time may call
-// the methods that Image adds to Arena, except for Unsaved.
+// A slot is saved if the file holds what it holds. It is pinned if a checkpoint
+// may refer to it, and the owner must not change it then, its header aside. A
+// pinned slot that is freed is pending: out of use, but not handed out until a
+// later checkpoint has been committed. A run is slots whose place in the file
+// the owner has borrowed, for bytes of its own.
+//
+// Only one goroutine at a time may take part in a checkpoint, hand pages back or truncate.
 type Image struct {
 	*Arena
-	file File
+	file   File
+	header int64 // slots at the start that are never used
+	cycle
+	space
 }
 
 // OpenImage returns an arena with the first slots of file in it, all free but
 // for the first reserved ones, which are never used. Its clock starts after
 // generation.
 func OpenImage(file File, slots, reserved Slot, generation uint64) (*Image, error) {
-	m := &Image{Arena: New(), file: file}
+	m := &Image{Arena: New(), file: file, header: int64(reserved)}
 	m.ticks.Store(generation)
 	return m.load(slots, reserved, func(z *zone, memory []byte, offset int64) error {
 		// The first zone is read because the file's header changes under it,
@@ -48,6 +57,7 @@ func OpenImage(file File, slots, reserved Slot, generation uint64) (*Image, erro
 			return fmt.Errorf("%w: mapping the file: %w", fault.ErrFull, err)
 		}
 		z.mapsFile = true
+		osmem.PreferHuge(memory) // until EndLoad
 		return nil
 	})
 }
@@ -87,10 +97,21 @@ func (m *Image) load(slots, reserved Slot, fill func(z *zone, memory []byte, off
 	return m, nil
 }
 
+// EndLoad follows the first pass over the file, which gains from reading ahead by
+// megabytes. A page that is evicted later is read again alone.
+func (m *Image) EndLoad() {
+	for number := range m.chunks() * chunkZones {
+		if z, memory := m.zone(number); z.mapsFile {
+			osmem.AvoidHuge(memory) // those that are mapped already stay so
+			osmem.AvoidReadAhead(memory)
+		}
+	}
+}
+
 // SetLimit is Limit, for an image that is loaded and not yet shared; 0 is no limit.
 //
-// A saved slot is copied to be changed, and is freed only when the copy has been
-// saved. So that a full image can still be changed, Alloc keeps a reserve back.
+// A pinned slot is copied to be changed, and freed only then. So that a full
+// image can still be changed, Alloc keeps a reserve back.
 func (m *Image) SetLimit(bytes int64) {
 	const fewest = 8 * SlotSize // a path from root to leaf
 	m.limit, m.reserve = bytes, min(max(bytes/32, fewest), bytes/2)
@@ -105,24 +126,16 @@ func (m *Image) Claim(s Slot) bool {
 	}
 	m.take(s)
 	c.saved.set(place)
-	m.saved++
 	return true
 }
 
-// Saved reports whether the file holds slot s, which must be in use.
+// Saved reports whether the file holds slot s, which must be in use or pending.
 func (m *Image) Saved(s Slot) bool {
 	c, place := m.locate(s)
 	return atomic.LoadUint64(&c.saved[place/64])>>(place%64)&1 != 0
 }
 
-// Unsaved returns the bytes in slots that are in use and not saved.
-func (m *Image) Unsaved() int64 {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return (m.used - m.saved) * SlotSize
-}
-
-// Stage notes that slot s is to be written. It must stay in use until Settle.
+// Stage notes that slot s is to be written. It must be pinned, or stay in use until Settle.
 func (m *Image) Stage(s Slot) {
 	c, place := m.locate(s)
 	c.staged.set(place)
@@ -155,9 +168,10 @@ func (m *Image) Settle(saved bool) {
 		m.mu.Lock()
 		for word, staged := range &c.staged {
 			if staged != 0 && saved {
+				m.fresh -= int64(bits.OnesCount64(staged &^ c.pinned[word]))
 				c.saved[word] |= staged
+				c.pinned[word] |= staged
 				c.touched[word] |= staged
-				m.saved += int64(bits.OnesCount64(staged))
 			}
 		}
 		m.mu.Unlock()

@@ -61,4 +61,7 @@ func (t *Table) add(c *chunk) {
 }
 
 // version reads the first word of slot s.
-func (t *Table) version(s Slot) uint64 { return atomic.LoadUint64((*uint64)(t.At(s))) }
+func (t *Table) version(s Slot) uint64 { return atomic.LoadUint64(t.versionWord(s)) }
+
+// Safety: slots are aligned, and hold no Go pointers.
+func (t *Table) versionWord(s Slot) *uint64 { return (*uint64)(t.At(s)) }

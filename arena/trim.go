@@ -2,6 +2,7 @@ package arena
 
 import (
 	"time"
+	"weak"
 
 	"github.com/offheap-go/bbtree/internal/osmem"
 )
@@ -11,41 +12,51 @@ const (
 	trimSlots = zoneSlots
 	// trimDelay lets a map that shrinks and grows again keep its pages.
 	trimDelay = time.Second
-	// A zone gives up its huge page only if at least half of it is free, and
-	// looks for free pages again only after an eighth of it has been freed.
-	sparseSlots  = zoneSlots / 2
-	revisitSlots = zoneSlots / 8
+	// A zone gives up its huge page only if at least half of it is free.
+	sparseSlots = zoneSlots / 2
 	// A chunk with more than denseSlots in use gets huge pages again.
 	denseSlots = chunkSlots / 8 * 7
 )
 
 // A trimmer decides when free pages go back to the system.
 type trimmer struct {
-	peak  int64       // the most slots in use since the last trim
-	timer *time.Timer // set while a trim is due
+	peak      int64 // the most slots held since the last trim
+	scheduled int64 // how far below the peak they were when a trim was last scheduled
+}
+
+// held returns how many slots have memory that a trim must leave.
+func (a *Arena) held() int64 {
+	if a.image != nil {
+		return a.used + a.image.pending
+	}
+	return a.used
 }
 
 // scheduleTrim has the arena trimmed soon, if its use has fallen by a fifth.
+//
+// A timer that is made inside a synctest bubble cannot be stopped from outside,
+// and may never fire. So none is kept or relied on: a further fall starts another.
 func (a *Arena) scheduleTrim() {
-	if a.trim.timer == nil && a.trim.peak-a.used >= max(trimSlots, a.used/4) {
-		a.trim.timer = time.AfterFunc(trimDelay, func() { a.trimAll(standAside) })
+	fall := a.trim.peak - a.held()
+	if fall < max(a.trim.scheduled+trimSlots, a.held()/4) {
+		return
 	}
-}
-
-func (t *trimmer) cancel() {
-	if t.timer != nil {
-		t.timer.Stop()
-		t.timer = nil
-	}
+	a.trim.scheduled = fall
+	arena := weak.Make(a) // a closed arena's addresses need not wait for the timer
+	time.AfterFunc(trimDelay, func() {
+		if a := arena.Value(); a != nil {
+			a.trimAll(StandAside)
+		}
+	})
 }
 
 // Trim returns free pages to the system now, if there are enough to be worth
 // it. Otherwise it makes no system call.
 func (a *Arena) Trim() { a.trimAll(func(time.Time) {}) }
 
-// standAside follows a step of background work that has held writers up since
+// StandAside follows a step of background work that has held writers up since
 // start. It leaves them most of the time, so that few writes meet a step.
-func standAside(start time.Time) {
+func StandAside(start time.Time) {
 	const negligible, share, longest = 20 * time.Microsecond, 4, 2 * time.Millisecond
 	if held := time.Since(start); held > negligible {
 		time.Sleep(min(share*held, longest))
@@ -54,10 +65,10 @@ func standAside(start time.Time) {
 
 func (a *Arena) trimAll(afterZone func(start time.Time)) {
 	a.mu.Lock()
-	a.trim.cancel()
+	a.trim.scheduled = 0
 	zones := 0
-	if a.trim.peak-a.used >= trimSlots {
-		a.trim.peak = a.used
+	if a.trim.peak-a.held() >= trimSlots {
+		a.trim.peak = a.held()
 		zones = a.chunks() * chunkZones
 	}
 	a.mu.Unlock()
@@ -65,21 +76,6 @@ func (a *Arena) trimAll(afterZone func(start time.Time)) {
 		start := time.Now()
 		a.trimZone(z)
 		afterZone(start)
-	}
-}
-
-// UnmapEmpty makes the zones of the file that hold nothing any more anonymous. Used
-// again as they are, they would never get huge pages.
-func (m *Image) UnmapEmpty() {
-	for number := range m.chunks() * chunkZones {
-		start := time.Now()
-		m.mu.Lock()
-		if z, memory := m.zone(number); z.mapsFile && z.used == 0 {
-			z.peak = 0
-			z.release(memory)
-		}
-		m.mu.Unlock()
-		standAside(start)
 	}
 }
 
@@ -97,7 +93,8 @@ func (a *Arena) trimZone(number int) {
 		reserved = 1 // slot 0 holds nothing
 	}
 	emptied := z.used == reserved && z.peak > reserved
-	thinned := !z.mapsFile && z.used <= sparseSlots && z.peak-z.used >= revisitSlots
+	// It looks for free pages again only when a quarter of what it had has gone.
+	thinned := !z.mapsFile && z.used <= sparseSlots && z.peak-z.used > z.peak/4
 	if !emptied && !thinned {
 		return
 	}
@@ -125,6 +122,14 @@ func (z *zone) release(memory []byte) {
 	}
 }
 
+// empty releases a zone that has no slot in use, unless it has no pages.
+func (z *zone) empty(memory []byte) {
+	if z.peak > 0 || z.mapsFile {
+		z.peak = 0
+		z.release(memory)
+	}
+}
+
 // releaseFree releases the pages between two places that hold no slot in use.
 func (c *chunk) releaseFree(from, to uint) {
 	run := from
@@ -144,7 +149,6 @@ func (c *chunk) makeDense() {
 // releaseAll releases every slot's memory. The addresses stay readable, for
 // readers that have not noticed the end yet.
 func (a *Arena) releaseAll() {
-	a.trim.cancel()
 	for number := range a.chunks() * chunkZones {
 		z, memory := a.zone(number)
 		z.release(memory)

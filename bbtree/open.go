@@ -11,7 +11,6 @@ import (
 //
 // Every write that has returned survives a crash of the process. A power cut
 // loses at most the writes since the last sync; see [Map.Sync] and [SyncEvery].
-// From the first write until Close, the file needs its log, which is path+"-log".
 //
 // Open verifies the whole file, and recovers it if its last writer crashed. Its
 // error wraps [ErrLocked] if the file is in use, [ErrCorrupt] or [ErrVersion] if
@@ -22,9 +21,14 @@ func Open[K, V any](path string, opts ...Option) (*Map[K, V], error) {
 	return (*Map[K, V])(m), err
 }
 
+// Store returns the store that the map is in, or nil for a memory map. For a map
+// from [Open], closing either closes both.
+func (m *Map[K, V]) Store() *Store { return (*Store)(m.view().Store()) }
+
 // Sync makes every write that has returned safe from a power cut. For a memory
 // map it does nothing. After a failed sync, every write, Sync and Close returns
-// its error, and reads go on.
+// its error, and reads go on. If the file has been removed or replaced, Sync and
+// Close return an error that wraps [io/fs.ErrNotExist].
 func (m *Map[K, V]) Sync() error { return m.view().Sync() }
 
 // Restore replaces the map's entries with those of a stream, all at once or not

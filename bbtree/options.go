@@ -45,11 +45,39 @@ func WithArena(a *arena.Arena) Option {
 
 // WithLimit bounds the bytes of the slots that a memory map or a file has in
 // use, those kept for snapshots included. A write that needs more gets [ErrFull].
-// Deletes ignore the limit.
+// Deletes ignore the limit. A file also holds its log and its last checkpoint, and
+// so can be up to three times as long.
 func WithLimit(bytes int64) Option {
 	return func(s *view.Settings) {
 		s.For("WithLimit", view.MemoryMap|view.StoreFile).Limit = bytes
 		s.Refuse("WithLimit", arena.CheckLimit(bytes))
+	}
+}
+
+// WithMaxUnsaved caps the memory that holds a file's changes until a checkpoint has
+// saved them, at 1 MiB or more. Checkpoints come as often as that takes, and writers
+// wait for them. On Linux the rest of the file is page cache, so a program can write
+// a file that is larger than its memory limit.
+//
+// The writes that are under way may pass the cap: one value or batch that is
+// larger than it still succeeds. So does a Restore.
+func WithMaxUnsaved(bytes int64) Option {
+	return func(s *view.Settings) {
+		const least = 1 << 20
+		if s.For("WithMaxUnsaved", view.StoreFile).MaxUnsaved = bytes; bytes < least {
+			s.Refuse("WithMaxUnsaved", fmt.Errorf("%d bytes is less than the least, %d", bytes, least))
+		}
+	}
+}
+
+// OnError has f told when a file's checkpoint or background sync fails. A failure
+// that repeats is reported once; [Store.Err] tells whether it lasts. Each call of f
+// has a goroutine of its own, and may use or close the store.
+func OnError(f func(error)) Option {
+	return func(s *view.Settings) {
+		if s.For("OnError", view.StoreFile).OnError = f; f == nil {
+			s.Refuse("OnError", errNil)
+		}
 	}
 }
 

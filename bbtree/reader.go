@@ -1,6 +1,9 @@
 package bbtree
 
-import "iter"
+import (
+	"iter"
+	"time"
+)
 
 // A Reader is any ordered map that can be read: a [Map], a [Snapshot], an
 // unsync.Map or a packed.Map. The methods are documented on [Map].
@@ -34,12 +37,23 @@ type Reader[K, V any] interface {
 	Close() error
 }
 
-// Stats is the size of a map. Its bytes are outside the Go heap, where neither
-// GOMEMLIMIT nor the runtime's metrics count them.
+// Stats is the size of a map, and the state of its file. Its bytes are outside the
+// Go heap, where neither GOMEMLIMIT nor the runtime's metrics count them.
 type Stats struct {
 	Entries     int64 // as Len counts them
 	Height      int64 // levels of nodes; 0 if the map is empty
 	Snapshots   int64 // that are open
 	UsedBytes   int64 // of slots, those kept for snapshots included
 	MappedBytes int64 // address space of the whole arena, which other maps may share
+
+	// The rest describe the whole store, and are zero for a map without one. The
+	// counts and times start when the store is opened.
+	FileBytes      int64         // the file's length, its log included
+	LogBytes       int64         // of log that a recovery would replay
+	UnsavedBytes   int64         // of slots that the next checkpoint is to write
+	Checkpoints    int64         // that have been completed
+	Syncs          int64         // of the log
+	CheckpointTime time.Duration // spent on checkpoints, beside the writers
+	SyncTime       time.Duration // spent on syncs of the log
+	StallTime      time.Duration // for which writes waited for checkpoints
 }

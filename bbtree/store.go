@@ -53,12 +53,22 @@ func (s *Store) Restore(r io.Reader) error { return s.view().Engine().Restore(r)
 // Sync is [Map.Sync] for all the maps.
 func (s *Store) Sync() error { return s.view().Engine().Sync() }
 
+// Checkpoint writes the changes since the last checkpoint into the file, and returns
+// when they are safe from a power cut. Recovery then has no log to replay. The store
+// does this by itself as needed; writers go on meanwhile.
+func (s *Store) Checkpoint() error { return s.view().Engine().Checkpoint() }
+
+// Err returns nil while the store is in good order. Otherwise it returns the error
+// of the last checkpoint or background sync, until one succeeds again, or the error
+// that has ended all writing: a failed sync, or [ErrClosed].
+func (s *Store) Err() error { return s.view().Engine().Err() }
+
 // Stats returns the size of all the maps together. Height and Snapshots are the
 // greatest of any map.
 func (s *Store) Stats() Stats { return Stats(s.view().Stats()) }
 
 // Close closes the maps and their snapshots, and leaves everything in one compact
-// file. If it fails, the log stays and the next Open recovers. A second Close
+// file. If it fails, the next Open recovers from the log. A second Close
 // returns what the first did.
 func (s *Store) Close() error { return s.view().Engine().Close() }
 

@@ -37,3 +37,6 @@ func unlock(f *os.File) error {
 
 // Windows cannot sync a directory; syncing a file covers its name.
 func syncDir(string) error { return nil }
+
+// An open file cannot be removed or replaced here.
+func isLinked(*os.File) (bool, error) { return true, nil }

@@ -21,7 +21,8 @@ type Region struct {
 	mapping mmap.MMap
 }
 
-// Map returns a region of size bytes.
+// Map returns a region of size bytes. It has small pages, even on a system that
+// hands out huge ones unasked, until PreferHuge.
 func Map(size int) (Region, error) { return mapAligned(size, 1) }
 
 // MapHuge is Map for a region that may get huge pages, and so starts on one.
@@ -35,6 +36,7 @@ func mapAligned(size, alignment int) (Region, error) {
 	if err != nil {
 		return Region{}, fmt.Errorf("mapping %d bytes: %w", size, err)
 	}
+	AvoidHuge(mapping)
 	start := int(-address(mapping) & uintptr(alignment-1))
 	return Region{Bytes: mapping[start : start+size : start+size], mapping: mapping}, nil
 }

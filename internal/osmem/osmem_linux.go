@@ -2,6 +2,7 @@ package osmem
 
 import (
 	"math"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -37,4 +38,34 @@ func AvoidHuge(b []byte) { _ = unix.Madvise(b, unix.MADV_NOHUGEPAGE) }
 func MakeHuge(b []byte) {
 	PreferHuge(b)
 	_ = unix.Madvise(b, unix.MADV_COLLAPSE)
+}
+
+// AvoidReadAhead has a fault on b, part of a mapped file, read only its own page.
+func AvoidReadAhead(b []byte) { _ = unix.Madvise(b, unix.MADV_RANDOM) }
+
+// MapFileEdited is MapFile, but first lets edit change the private copy, out of
+// the sight of b's readers.
+func MapFileEdited(b []byte, fd uintptr, offset int64, edit func(copy []byte)) error {
+	size := uintptr(len(b))
+	mapNear := func() (unsafe.Pointer, error) {
+		at, err := unix.MmapPtr(int(fd), offset, pointer(b), size, readWrite, unix.MAP_PRIVATE)
+		if err != nil {
+			return nil, err
+		}
+		edited := unsafe.Slice((*byte)(at), size)
+		AvoidReadAhead(edited)
+		edit(edited)
+		return at, nil
+	}
+	aside, err := mapNear()
+	if err != nil {
+		return err
+	}
+	return replace(b, func() error {
+		_, err := unix.MremapPtr(aside, size, pointer(b), size, unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED)
+		if err != nil {
+			_ = unix.MunmapPtr(aside, size)
+		}
+		return err
+	}, mapNear)
 }

@@ -2,7 +2,10 @@
 
 package osmem
 
-import "math"
+import (
+	"errors"
+	"math"
+)
 
 const hugeAlignment = 1
 
@@ -23,3 +26,9 @@ func AvoidHuge([]byte) {}
 
 // MakeHuge does nothing: only Linux takes advice on huge pages.
 func MakeHuge([]byte) {}
+
+// AvoidReadAhead does nothing: only on Linux does reading ahead take megabytes.
+func AvoidReadAhead([]byte) {}
+
+// MapFileEdited is not supported: only Linux can move a mapping.
+func MapFileEdited([]byte, uintptr, int64, func([]byte)) error { return errors.ErrUnsupported }

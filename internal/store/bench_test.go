@@ -30,19 +30,22 @@ func BenchmarkGateClosed(b *testing.B) {
 		})
 		for range 100 {
 			time.Sleep(time.Millisecond)
+			s.saving.Lock()
 			s.mu.Lock()
 			start := time.Now()
-			pin := s.cut(&replacement{}).pins[m]
+			s.cut(&replacement{})
 			cuts = append(cuts, time.Since(start))
 			s.mu.Unlock()
-			pin.Release()
+			s.saving.Unlock()
 		}
 		done.Store(true)
 		writer.Wait()
 
 		s.saving.Lock()
-		check(b, s.checkpoint(&replacement{}))
-		check(b, s.image.HandBack(s.committed.Slots, func(release func()) bool {
+		s.prepare()
+		_, err := s.cutAndCommit(&replacement{})
+		check(b, err)
+		check(b, s.image.HandBack(s.committed.Slots, true, func(release func()) bool {
 			start := time.Now()
 			release()
 			handBacks = append(handBacks, time.Since(start))

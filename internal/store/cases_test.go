@@ -106,7 +106,7 @@ func wantRange(t testing.TB, m bbtree.Reader[int, int], lo, hi int) {
 func crashCopy(t testing.TB, path string) string {
 	copied := tempPath(t)
 	check(t, must(disksim.Read(filepath.Dir(path))).Write(filepath.Dir(copied)))
-	return copied
+	return filepath.Join(filepath.Dir(copied), filepath.Base(path))
 }
 
 func streamOf(t testing.TB, snapshot interface {
@@ -173,7 +173,6 @@ func TestTwoOpeners(t *testing.T) {
 	}
 	writer := open[int, int](t, paths[len(paths)-1])
 	fill(t, writer, 0, 100)
-	must(os.Stat(path + "-log"))
 	for _, path := range paths {
 		wantError(t, errorOf(bbtree.Open[int, int](path)), bbtree.ErrLocked)
 		wantError(t, errorOf(bbtree.Open[int, int](path, bbtree.ReadOnly())), bbtree.ErrLocked)
@@ -213,19 +212,6 @@ func TestRelativePathOutlivesChdir(t *testing.T) {
 	wantRange(t, open[int, int](t, crashCopy(t, path)), 0, 10)
 }
 
-func TestOtherFileAtTheLogsPathIsLeftAlone(t *testing.T) {
-	path := tempPath(t)
-	m := open[int, int](t, path)
-	check(t, m.Close(), os.WriteFile(path+"-log", []byte("notes"), 0o600))
-	m = open[int, int](t, path)
-	if err := m.Set(1, 1); err == nil || !strings.Contains(err.Error(), path+"-log") {
-		t.Errorf("Set: %v", err)
-	}
-	if check(t, m.Close()); string(must(os.ReadFile(path+"-log"))) != "notes" {
-		t.Error("the file was replaced")
-	}
-}
-
 // wantIdleWritesRefused makes writes that have nothing to do in a map that has 0 and lacks -1.
 func wantIdleWritesRefused(t *testing.T, m *numbers, kind error) {
 	t.Helper()
@@ -241,7 +227,7 @@ func TestReadersChangeNothing(t *testing.T) {
 	path := tempPath(t)
 	fill(t, open[int, int](t, path), 0, 5000)
 	path = crashCopy(t, path)
-	check(t, os.Chmod(path, 0o400), os.Chmod(path+"-log", 0o400))
+	check(t, os.Chmod(path, 0o400))
 	before := must(disksim.Read(filepath.Dir(path)))
 	m := open[int, int](t, path, bbtree.ReadOnly())
 	var b bbtree.Batch
@@ -462,13 +448,14 @@ func TestFileShrinksAtClose(t *testing.T) {
 		}
 	}
 	check(t, m.Close())
+	size := must(os.Stat(path)).Size()
 	m = open[string, string](t, path)
 	for i := 0; i < 6000; i += 4 {
 		if must2(m.Get(key(i))) != value(i) {
 			t.Fatalf("entry %d changed", i)
 		}
 	}
-	if size, used := must(os.Stat(path)).Size(), m.Stats().UsedBytes; size > used+used/20 {
+	if used := m.Stats().UsedBytes; size > used+used/20 {
 		t.Errorf("the file has %d bytes, and %d are in use", size, used)
 	}
 }

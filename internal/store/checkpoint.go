@@ -8,6 +8,7 @@ import (
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/tree"
 	"github.com/offheap-go/bbtree/internal/wal"
+	"github.com/offheap-go/bbtree/page"
 )
 
 // A replacement is a change too large for the log, which a checkpoint makes
@@ -16,6 +17,10 @@ type replacement struct {
 	loads []*load // new maps come in the order of their ids
 	drops []*Map
 	clean bool // no log continues the checkpoint
+	idle  bool // no write is expected soon
+
+	made    bool           // it has been, and
+	remains []tree.Remains // these are to be released, with no lock held
 }
 
 // A load is the whole new content of a map, built and not yet linked.
@@ -53,26 +58,24 @@ type cut struct {
 	log      wal.Cut
 	lastMap  wal.MapID
 	listings []Listing
-	pins     map[*Map]tree.Pin
-	dropped  []*Map // before the cut
 	held     []*Map // still paused, for a replacement
 }
 
-// cut pins every map but those that r affects, which it leaves paused. The
+// cut freezes every map but those that r affects, which it leaves paused. The
 // caller holds s.mu.
 func (s *Store) cut(r *replacement) *cut {
 	affected := r.affected()
-	c := &cut{lastMap: s.lastMap, listings: r.listings(), pins: make(map[*Map]tree.Pin, len(s.maps)), dropped: slices.Clone(s.dropped)}
+	c := &cut{lastMap: s.lastMap, listings: slices.Grow(r.listings(), len(s.maps))}
 	pause(s.maps)
 	c.log = s.log.Cut()
+	s.image.Cut()
 	for _, m := range s.maps {
 		if affected[m] {
 			c.held = append(c.held, m)
 			continue
 		}
-		pin := m.Tree.PinPaused()
+		c.listings = append(c.listings, m.listing(m.Tree.FreezePaused()))
 		m.Tree.Resume()
-		c.pins[m], c.listings = pin, append(c.listings, m.listing(pin.Root, pin.Entries))
 	}
 	slices.SortFunc(c.listings, func(a, b Listing) int { return cmp.Compare(a.ID, b.ID) })
 	for _, l := range r.loads {
@@ -84,106 +87,109 @@ func (s *Store) cut(r *replacement) *cut {
 // checkpoint commits the store as it is now, with r's changes, and then frees
 // what only the last checkpoint and the log held. The caller holds s.saving.
 func (s *Store) checkpoint(r *replacement) error {
-	if err := s.log.Err(); err != nil {
-		return err
+	start := time.Now()
+	s.prepare()
+	c, err := s.cutAndCommit(r)
+	if err == nil {
+		s.pace.advance(0.5)
+		s.log.Release(c.log)
+		if !r.clean {
+			s.handBack(r.idle || s.options.MaxUnsaved > 0)
+		}
+		s.image.Release()
+		s.forgetDropped()
+		s.counters.checkpoints.Add(1)
 	}
-	defer func() { s.savedAt = time.Now() }()
+	s.counters.checkpointTime.Add(int64(time.Since(start)))
+	s.checkpointFailure.set(err)
+	s.pace.end(err)
+	return err
+}
+
+// prepare sets the writers' allowance. Under random writes they are about to copy
+// the data a second time, so it first gives back the memory of the copy before.
+func (s *Store) prepare() {
+	u := s.image.Usage()
+	s.pace.start(u, s.allowance(u, 0))
+	resident := u.Pending
+	if resident > 4*s.options.MinProgress {
+		resident -= s.image.Shed()
+	}
+	s.pace.start(u, s.allowance(u, resident))
+	freeChain(s.image, s.catalog)
+	s.catalog = page.Ref{}
+}
+
+func (s *Store) cutAndCommit(r *replacement) (*cut, error) {
 	replacing := len(r.loads)+len(r.drops) > 0
 	s.mu.Lock()
 	c := s.cut(r)
 	if !replacing { // else a snapshot would pause the other maps, and wait with them for these
 		s.mu.Unlock()
 	}
-
-	next := Commit{Log: s.committed.Log, Position: c.log.At, LastMap: c.lastMap}
-	if r.clean {
-		next.Log = 0
+	next := Commit{LastMap: c.lastMap}
+	if !r.clean && !s.committed.Clean() {
+		next.Log, next.Position, next.Keep = s.committed.Log, c.log.At, c.log.Keep
 	}
+	before := s.committed.Sequence
 	err := s.commit(c.listings, next)
-
 	if replacing {
-		var remains []tree.Remains
-		if err == nil {
-			remains = s.publish(r, c.pins)
-			c.dropped = slices.Clone(s.dropped)
+		if s.committed.Sequence > before && s.failure == nil {
+			s.publish(r)
 		}
 		resume(c.held)
 		s.mu.Unlock()
-		release(remains)
 	}
-	for m, pin := range c.pins {
-		if err == nil {
-			m.pin, pin = pin, m.pin
-		}
-		pin.Release()
-	}
-	if err == nil {
-		s.log.Release(c.log)
-		s.dispose(c.dropped)
-		s.workers.commits.Add(1)
-	}
-	return err
+	return c, err
 }
 
-// publish makes a replacement visible, and pins the result if pins is not nil.
-// The caller holds s.mu and has paused the affected maps.
-func (s *Store) publish(r *replacement, pins map[*Map]tree.Pin) (remains []tree.Remains) {
+// publish makes a replacement visible. The caller holds s.mu and has paused the affected maps.
+func (s *Store) publish(r *replacement) {
 	for _, m := range r.drops {
-		s.shut(m)
+		r.remains = append(r.remains, s.shut(m))
 	}
 	for _, l := range r.loads {
-		remains = append(remains, l.Tree.ReplacePaused(l.root, l.entries))
-		if pins != nil {
-			pins[l.Map] = l.Tree.PinPaused()
-		}
+		r.remains = append(r.remains, l.Tree.ReplacePaused(l.root, l.entries))
+		l.Tree.FreezePaused()
 		if l.isNew {
 			s.add(l.Map)
 		}
 	}
-	return remains
+	r.made = true
 }
 
-func release(remains []tree.Remains) {
-	for _, r := range remains {
-		r.Release()
-	}
-}
-
-// dispose frees the slots of dropped maps that the file no longer lists. Those
-// that a snapshot sees go when it is closed.
-func (s *Store) dispose(dropped []*Map) {
-	if len(dropped) == 0 {
-		return
-	}
-	for _, m := range dropped {
-		m.pin.Release()
-		m.Tree.Dispose(m.remains)
-		m.remains = 0
-	}
+// forgetDropped unlists the dropped maps whose slots are all free.
+func (s *Store) forgetDropped() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// Checkpoints are serial, so the maps dropped since are the list's tail.
-	disposed, later := s.dropped[:len(dropped)], s.dropped[len(dropped):]
-	s.dropped = slices.Concat(slices.DeleteFunc(disposed, func(m *Map) bool { return !m.Tree.HasSnapshots() }), later)
+	s.dropped = slices.DeleteFunc(s.dropped, func(m *Map) bool { return !m.Tree.IsClearing() && !m.Tree.HasSnapshots() })
 }
 
-// handBack returns saved pages to the file's cache. The caller holds s.saving.
-func (s *Store) handBack() {
+// handBack returns saved pages to the file's cache. The caller holds s.saving, and
+// the last checkpoint has succeeded.
+func (s *Store) handBack(thorough bool) {
 	if s.log.Err() != nil {
 		return
 	}
 	// A failure only leaves the pages where they were.
-	_ = s.image.HandBack(s.committed.Slots, func(release func()) bool {
+	_ = s.image.HandBack(s.committed.Slots, thorough, func(release func()) bool {
 		if s.log.Err() != nil { // after a failed sync, the cache may lack what was saved
 			return false
 		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		maps := slices.Concat(s.maps, s.dropped) // a Clear can outlast a Drop
-		slices.SortFunc(maps, func(a, b *Map) int { return cmp.Compare(a.ID, b.ID) })
-		pause(maps)
-		defer resume(maps)
-		release()
+		start := time.Now()
+		s.withoutWriters(release)
+		s.pace.advance(1.0 / 16)
+		s.standAside(start)
 		return true
 	})
+}
+
+func (s *Store) withoutWriters(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps := slices.Concat(s.maps, s.dropped) // whose remains are released inside their gates
+	slices.SortFunc(maps, func(a, b *Map) int { return cmp.Compare(a.ID, b.ID) })
+	pause(maps)
+	defer resume(maps)
+	f()
 }

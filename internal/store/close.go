@@ -2,16 +2,13 @@ package store
 
 import (
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/offheap-go/bbtree/internal/fault"
-	"github.com/offheap-go/bbtree/internal/wal"
 )
 
-// Close closes the maps and their snapshots, and leaves everything in one
-// compact file. If it fails, the log stays, and the next Open recovers. Later
-// calls return the same.
+// Close closes the maps and their snapshots, and leaves a compact file with no
+// log in it. If it fails, the next Open recovers. Later calls return the same.
 func (s *Store) Close() error {
 	s.admin.Lock()
 	defer s.admin.Unlock()
@@ -22,91 +19,72 @@ func (s *Store) Close() error {
 }
 
 func (s *Store) close() error {
-	// With the log shut, no write succeeds and no checkpoint starts.
+	// With the log shut, no write succeeds and no other checkpoint starts.
 	err := s.log.Shut()
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.pace.update(func() {})
 	s.stopWorkers()
-	listings := s.shutMaps()
 	closeErr := s.log.Close()
 	if s.options.ReadOnly && errors.Is(err, fault.ErrReadOnly) {
 		return errors.Join(s.release(), CloseFile(s.file))
 	}
 	if err == nil {
-		err = s.finish(listings)
+		err = s.finish()
 	}
 	closeErr = errors.Join(closeErr, s.release())
 	// The mappings are gone, so no late reader faults past the new end.
-	if err == nil && s.wrote {
+	if err == nil {
 		err = s.file.Truncate(s.committed.Size())
 	}
 	return errors.Join(err, closeErr, CloseFile(s.file))
 }
 
-// shutMaps closes every tree and snapshot, and returns the maps' last content.
-func (s *Store) shutMaps() (listings []Listing) {
+// finish commits the last checkpoint, and compacts. Readers go on meanwhile.
+func (s *Store) finish() error {
 	s.saving.Lock()
 	defer s.saving.Unlock()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.closed = true
-	pause(s.maps)
-	for _, m := range s.maps {
-		listings = append(listings, m.listing(m.Tree.ShutPaused()))
-	}
-	resume(s.maps)
-	return listings
-}
-
-// finish commits the last checkpoint, removes the log and compacts.
-func (s *Store) finish(listings []Listing) error {
-	s.saving.Lock()
-	defer s.saving.Unlock()
-	if s.failure != nil {
+	if s.failure != nil || !s.wrote {
 		return s.failure
 	}
-	// Even in a clean file, a write that the log refused may have copied nodes. Until
-	// the copies are committed, compaction must not be given the originals' slots.
-	if !s.committed.Clean() || s.wrote && s.image.Unsaved() > 0 {
-		if err := s.commit(listings, Commit{LastMap: s.lastMap}); err != nil {
-			return err
-		}
+	if err := s.file.CheckLinked(); err != nil {
+		return err
 	}
-	if err := s.removeLog(); err != nil || !s.wrote {
+	if err := s.checkpoint(&replacement{clean: true}); err != nil {
 		return err
 	}
 	s.closeSnapshots()
-	for _, m := range s.dropped {
-		m.Tree.Dispose(m.remains)
+	if s.image.Usage().Pending > 0 {
+		if err := s.checkpoint(&replacement{}); err != nil {
+			return err
+		}
 	}
-	return s.compact(listings)
+	return s.compact()
 }
 
-// removeLog removes the log of a clean file, unless another file has taken the
-// store's path, and with it the log's.
-func (s *Store) removeLog() error {
-	own, err := s.file.Stat()
-	if err != nil {
-		return err
-	}
-	if named, err := os.Stat(s.file.Name()); err == nil && !os.SameFile(own, named) {
-		return nil
-	}
-	if err := wal.Remove(LogPath(s.file.Name())); !errors.Is(err, wal.ErrForeign) {
-		return err
-	}
-	return nil
+func (s *Store) allMaps() []*Map {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Concat(s.maps, s.dropped)
 }
 
 func (s *Store) closeSnapshots() {
-	for _, m := range slices.Concat(s.maps, s.dropped) {
+	for _, m := range s.allMaps() {
 		m.Tree.CloseSnapshots()
 	}
 }
 
-// release gives back the memory. Late readers find zeros, and then that their
-// tree is closed.
+// release closes the maps and gives back the memory. Late readers find zeros,
+// and then that their tree is closed.
 func (s *Store) release() error {
 	if s.image == nil {
 		return nil
+	}
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	for _, m := range s.Maps() {
+		m.Tree.Abandon()
 	}
 	s.closeSnapshots()
 	return errors.Join(s.ledger.close(), s.image.Close())

@@ -5,75 +5,80 @@ import (
 	"fmt"
 
 	"github.com/offheap-go/bbtree/arena"
-	"github.com/offheap-go/bbtree/internal/disk"
+	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/page"
 )
 
 // This file has the commit protocol. Its callers hold s.saving.
 
-// commit makes the listed maps, which must not change meanwhile, the file's
-// content. next says which log continues them, and from where. If it fails
-// without failing the log, the last commit still stands.
+// commit makes the listed maps, whose slots are pinned, the file's content. next
+// says which log continues them, and from where. s.committed shows whether a commit
+// that failed has taken effect.
 func (s *Store) commit(listings []Listing, next Commit) (err error) {
-	if next.Catalog, err = s.writeCatalog(listings); err != nil {
+	if s.catalog, err = s.writeCatalog(listings); err != nil {
 		return err
 	}
-	total, err := s.save(listings, next.Catalog)
-	if err == nil {
-		next.Sum, next.Slots, next.Generation = total.sum, total.end(), s.image.Generation()
-		next.Sequence = s.committed.Sequence + 1
-		err = s.writeMirrors(next, 0, mirrorSpacing)
-	}
+	total, err := s.save(listings, s.catalog)
 	if err != nil {
-		freeChain(s.image, next.Catalog)
 		return err
 	}
-	freeChain(s.image, s.committed.Catalog)
-	s.committed = next
+	next.Catalog, next.Sum, next.Slots, next.Generation = s.catalog, total.sum, total.end(), s.image.Generation()
+	return s.writeCommit(next)
+}
+
+// noMirror is Store.staleMirror while both are current.
+const noMirror = -1
+
+// writeCommit syncs what was written before, and then writes and syncs one copy of
+// the next commit record at a time. The record counts once the first is written.
+func (s *Store) writeCommit(next Commit) error {
+	if err := s.repairMirror(); err != nil {
+		return err
+	}
+	next.Version, next.Sequence = FormatVersion, s.committed.Sequence+1
+	s.wrote = true
+	if err := s.failCommit(s.file.Sync()); err != nil {
+		return err
+	}
+	if err := s.writeMirror(next, 0); err != nil {
+		return err
+	}
+	s.committed, s.staleMirror = next, mirrorSpacing
+	return s.repairMirror()
+}
+
+// repairMirror brings a stale mirror up to date. Until it has, nothing that the
+// stale one names may be written over.
+func (s *Store) repairMirror() error {
+	if s.staleMirror == noMirror {
+		return nil
+	}
+	if err := s.writeMirror(s.committed, s.staleMirror); err != nil {
+		return err
+	}
+	s.staleMirror = noMirror
 	return nil
 }
 
-var errCommit = errors.New("bbtree: committing a checkpoint")
-
-// writeMirrors syncs what was written before, and then writes and syncs one
-// copy of a commit record at a time. A failure leaves it unknown which record
-// the disk has, so no slot is safe to reuse and the store takes no more writes.
-func (s *Store) writeMirrors(c Commit, offsets ...int64) error {
-	s.wrote = true
-	err := s.file.Sync()
-	for _, offset := range offsets {
-		if err == nil {
-			err = s.writeMirror(c, offset)
-		}
-	}
-	return s.failCommit(err)
-}
-
 func (s *Store) writeMirror(c Commit, offset int64) error {
-	if err := s.file.Write(c.encode(), offset); err != nil {
-		return err
+	// A write within one page that is refused for want of space has changed nothing.
+	if err := s.file.Write(c.encode(), offset); errors.Is(err, fault.ErrFull) {
+		return fmt.Errorf("%w: %w", errCommit, err)
+	} else if err != nil {
+		return s.failCommit(err)
 	}
 	err := s.file.Sync()
 	if err != nil {
 		// The next Open must not trust a record that only the cache has.
 		_ = s.file.Write(make([]byte, commitSize), offset)
 	}
-	return err
+	return s.failCommit(err)
 }
 
-// begin comes before slots are written. It gives a new file its header, and
-// makes the file's name durable, as creating the log otherwise does.
-func (s *Store) begin() error {
-	if s.wrote {
-		return nil
-	}
-	if err := s.failCommit(disk.SyncName(s.file.Name())); err != nil || s.committed.Sequence > 0 {
-		return err
-	}
-	s.committed.Sequence++
-	return s.writeMirrors(s.committed, 0, mirrorSpacing)
-}
+var errCommit = errors.New("bbtree: committing a checkpoint")
 
+// failCommit is for a failure that leaves it unknown what the disk has. No slot is
+// safe to reuse then, so the store takes no more writes.
 func (s *Store) failCommit(err error) error {
 	if err != nil {
 		err = fmt.Errorf("%w: %w", errCommit, err)
@@ -83,39 +88,35 @@ func (s *Store) failCommit(err error) error {
 	return err
 }
 
-// A slotSink takes slots that no tree counts, past the limit.
-type slotSink struct {
-	image *arena.Image
-	owner uint32
-}
+// A catalogSink takes the slots that are kept back for the catalog.
+type catalogSink struct{ image *arena.Image }
 
-func (k slotSink) Take() (arena.Slot, *page.Node, error) {
-	slot, floor, err := k.image.Alloc(true)
+func (k catalogSink) Take() (arena.Slot, *page.Node, error) {
+	slot, floor, err := k.image.AllocCatalog()
 	if err != nil {
 		return 0, nil, err
 	}
 	n := page.At(k.image.Table(), slot)
-	n.Claim(floor, k.image.Generation(), k.owner)
+	n.Claim(floor, k.image.Generation(), 0)
 	return slot, n, nil
 }
 
-func (slotSink) Done(arena.Slot, *page.Node) error { return nil }
+func (catalogSink) Done(arena.Slot, *page.Node) error { return nil }
 
+// writeCatalog returns what it took even if it fails.
 func (s *Store) writeCatalog(listings []Listing) (page.Ref, error) {
 	if len(listings) == 0 {
 		return page.Ref{}, nil
 	}
-	ref, err := page.WriteChain(slotSink{image: s.image}, encodeCatalog(listings))
-	if err != nil {
-		freeChain(s.image, ref)
-	}
-	return ref, err
+	return page.WriteChain(catalogSink{s.image}, encodeCatalog(listings))
 }
 
 // freeChain frees a chain that no tree counts, and returns how many slots it had.
 func freeChain(image *arena.Image, ref page.Ref) (slots int) {
 	for slot := ref.Head; slot != 0; slots++ {
-		next := page.At(image.Table(), slot).Next()
+		n := page.At(image.Table(), slot)
+		next := n.Next()
+		n.MarkObsolete()
 		image.Free(slot)
 		slot = next
 	}

@@ -40,14 +40,14 @@ func TestWorkloadMatchesItsModel(t *testing.T) {
 // checkNoLeak checks that after a checkpoint, every slot in use is in the file's trees.
 func checkNoLeak(t *testing.T, s *Store) {
 	t.Helper()
-	check(t, s.checkpointNow())
+	check(t, s.Checkpoint())
 	s.saving.Lock()
 	defer s.saving.Unlock()
 	c := must(LoadCheckpoint(s.file, s.committed))
 	defer c.Close()
 	must(c.Verify())
-	if used, live := s.image.Stats().UsedBytes, c.image.Stats().UsedBytes; used != live || s.image.Unsaved() != 0 {
-		t.Fatalf("%d bytes in use, %d of them unsaved, and %d in the file", used, s.image.Unsaved(), live)
+	if used, live := s.image.Stats().UsedBytes, c.image.Stats().UsedBytes; used != live || s.image.Usage().Unsaved != 0 {
+		t.Fatalf("%d bytes in use, %d of them unsaved, and %d in the file", used, s.image.Usage().Unsaved, live)
 	}
 }
 
@@ -154,7 +154,7 @@ func TestSyncThatFailsDuringCloseIsReported(t *testing.T) {
 		}
 		return do()
 	})()
-	for _, err := range []error{s.checkpointNow(), <-closed} {
+	for _, err := range []error{s.Checkpoint(), <-closed} {
 		if !errors.Is(err, syscall.EIO) {
 			t.Errorf("got %v, want EIO", err)
 		}
@@ -181,7 +181,7 @@ func TestCloseSparesTheNodesThatARefusedWriteCopied(t *testing.T) {
 	stop := disk.Intercept(crashed, func(disk.Op, string, func() error) error {
 		once.Do(func() { // while the first writer is creating the log
 			second.Go(func() { _ = put(m, word(0), word(1)) })
-			for s.image.Unsaved() == 0 {
+			for s.image.Usage().Unsaved == 0 {
 				runtime.Gosched()
 			}
 		})

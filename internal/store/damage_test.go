@@ -18,8 +18,6 @@ import (
 	"github.com/offheap-go/bbtree/page"
 )
 
-const logName = fileName + "-log"
-
 // samples returns the files of a store that crashed with everything synced, and
 // of the same store closed, with the content of both.
 func samples(t testing.TB) (crashed, closed disksim.Image, want fingerprint) {
@@ -34,7 +32,7 @@ func samples(t testing.TB) (crashed, closed disksim.Image, want fingerprint) {
 			check(t, w.batch(w.store.Maps()))
 		}
 		if i == 6 {
-			check(t, w.store.checkpointNow())
+			check(t, w.store.Checkpoint())
 		}
 	}
 	for _, m := range w.store.Maps() {
@@ -46,14 +44,8 @@ func samples(t testing.TB) (crashed, closed disksim.Image, want fingerprint) {
 	return crashed, must(disksim.Read(dir)), w.model.fingerprint()
 }
 
-func with(image disksim.Image, name string, content []byte) disksim.Image {
-	changed := disksim.Image{name: content}
-	for other, content := range image {
-		if other != name {
-			changed[other] = content
-		}
-	}
-	return changed
+func logOf(file []byte) (*wal.Reader, Commit) {
+	return must(wal.NewReader(bytes.NewReader(file), int64(len(file)), wal.InFile)), must(must(ReadHeader(bytes.NewReader(file))).Commit())
 }
 
 // openDamaged returns Open's error, having checked that it is one about damage
@@ -77,15 +69,22 @@ func openDamaged(t *testing.T, dir string, image disksim.Image, want fingerprint
 func TestFlipsAndCuts(t *testing.T) {
 	crashed, closed, want := samples(t)
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(3, 3))
+	log, commit := logOf(crashed[fileName])
+	record, _ := log.Offset(commit.Position)
 	for _, target := range []struct {
-		image disksim.Image
-		name  string
-	}{{closed, fileName}, {crashed, fileName}, {crashed, logName}} {
-		whole, refused, rounds := target.image[target.name], 0, scaled(20, 90, 5000)
+		name     string
+		image    disksim.Image
+		from, to int
+	}{
+		{"closed", closed, 1, len(closed[fileName])},
+		{"crashed", crashed, 1, int(commit.Size())},
+		{"log", crashed, int(record), int(record) + 4000},
+	} {
+		whole, refused, rounds := target.image[fileName], 0, scaled(20, 90, 5000)
 		for round := range rounds {
-			damaged, at := slices.Clone(whole), 1+random.IntN(len(whole)-1)
+			damaged, at := slices.Clone(whole), target.from+random.IntN(target.to-target.from)
 			if round%8 >= 6 {
-				at = random.IntN(2)*mirrorSpacing + 1 + random.IntN(commitSize)
+				at = random.IntN(4)*mirrorSpacing/2 + 1 + random.IntN(commitSize+keepSize) // the log's headers too
 			}
 			switch slot := damaged[at/page.Size*page.Size:]; round % 6 {
 			case 0:
@@ -97,7 +96,7 @@ func TestFlipsAndCuts(t *testing.T) {
 			default:
 				damaged[at] ^= 1 << random.IntN(8)
 			}
-			if openDamaged(t, dir, with(target.image, target.name, damaged), want) != nil {
+			if openDamaged(t, dir, disksim.Image{fileName: damaged}, want) != nil {
 				refused++
 			}
 		}
@@ -110,9 +109,12 @@ func TestFlipsAndCuts(t *testing.T) {
 func withCommits(file []byte, edit func(record []byte)) []byte {
 	file = slices.Clone(file)
 	for _, offset := range []int{0, mirrorSpacing} {
-		record := file[offset : offset+commitSize]
+		record := file[offset:]
 		edit(record)
 		le.PutUint32(record[commitSize-4:], crc32.Checksum(record[:commitSize-4], castagnoli))
+		if keep := record[commitSize:]; le.Uint64(record[32:]) != 0 {
+			le.PutUint32(keep[8:], keepChecksum(record, keep[:8]))
+		}
 	}
 	return file
 }
@@ -124,6 +126,13 @@ func TestNamedDamage(t *testing.T) {
 	noMirrors := slices.Clone(file)
 	noMirrors[20]++
 	noMirrors[mirrorSpacing+20]++
+	withLogHeaders := func(file, source []byte) disksim.Image {
+		file = slices.Clone(file)
+		for _, at := range []int{mirrorSpacing / 2, mirrorSpacing * 3 / 2} {
+			copy(file[at:at+page.Size], source[at:])
+		}
+		return disksim.Image{fileName: file}
+	}
 	for name, c := range map[string]struct {
 		image disksim.Image
 		kind  error
@@ -131,14 +140,12 @@ func TestNamedDamage(t *testing.T) {
 	}{
 		"text":         {disksim.Image{fileName: []byte("hello\n")}, fault.ErrCorrupt, "not a bbtree store"},
 		"zeros":        {disksim.Image{fileName: make([]byte, len(file))}, fault.ErrCorrupt, "not a bbtree store"},
-		"a log":        {disksim.Image{fileName: crashed[logName]}, fault.ErrCorrupt, "not a bbtree store"},
 		"both mirrors": {disksim.Image{fileName: noMirrors}, fault.ErrCorrupt, "at byte 0 fails its checksum"},
 		"cut":          {disksim.Image{fileName: file[:len(file)-1]}, fault.ErrCorrupt, "cut short"},
-		"no log":       {disksim.Image{fileName: crashed[fileName]}, fault.ErrCorrupt, "is missing"},
-		"empty log":    {with(crashed, logName, nil), fault.ErrCorrupt, "cut short"},
-		"foreign log":  {with(crashed, logName, other[logName]), fault.ErrCorrupt, "another file"},
-		"newer":        {disksim.Image{fileName: withCommits(file, func(r []byte) { r[8]++ })}, fault.ErrVersion, "version 2"},
-		"stale log":    {with(closed, logName, other[logName]), nil, ""},
+		"no log":       {withLogHeaders(crashed[fileName], make([]byte, headerSize)), fault.ErrCorrupt, "no valid header"},
+		"foreign log":  {withLogHeaders(crashed[fileName], other[fileName]), fault.ErrCorrupt, "another file"},
+		"newer":        {disksim.Image{fileName: withCommits(file, func(r []byte) { r[8]++ })}, fault.ErrVersion, "version 3"},
+		"stale log":    {withLogHeaders(file, other[fileName]), nil, ""},
 	} {
 		err := openDamaged(t, t.TempDir(), c.image, want)
 		if !errors.Is(err, c.kind) || err != nil && !strings.Contains(err.Error(), c.says) {
@@ -268,36 +275,33 @@ func FuzzOpen(f *testing.F) {
 // with good checksums.
 func FuzzReplay(f *testing.F) {
 	crashed, _, _ := samples(f)
-	log, dir := crashed[logName], f.TempDir()
-	commit := must(must(ReadHeader(bytes.NewReader(crashed[fileName]))).Commit())
+	file, dir := crashed[fileName], f.TempDir()
+	log, commit := logOf(file)
+	blocks := slices.Sorted(log.Blocks(commit.Keep))
 	records := []wal.Record{{Kind: wal.Create, Map: 9, Key: []byte("new"), Value: wordsType.appendTo(nil)}, {Kind: wal.Put, Map: 9, Key: word(1), Value: word(2)}}
-	must(must(wal.NewReader(bytes.NewReader(log), int64(len(log)))).Replay(commit.Position, func(_ wal.Position, r wal.Record) error {
+	must(log.Replay(commit.Position, func(_ wal.Position, r wal.Record) error {
 		records = append(records, wal.Record{Kind: r.Kind, Map: r.Map, Key: slices.Clone(r.Key), Value: slices.Clone(r.Value)})
 		return nil
 	}))
 	records = append(records, wal.Record{Kind: wal.Clear, Map: 1}, wal.Record{Kind: wal.Drop, Map: 2})
-	seedEdits(f, len(log))
+	seedEdits(f, len(blocks)*int(log.BlockSize))
 	f.Fuzz(func(t *testing.T, edits []byte, repair bool) {
 		if !repair {
-			exercise(t, dir, with(crashed, logName, edit(log, edits, func(at int) int { return at })))
+			size := int(log.BlockSize)
+			inLog := func(at int) int { return int(blocks[at/size%len(blocks)]) + at%size }
+			exercise(t, dir, disksim.Image{fileName: edit(file, edits, inLog)})
 			return
 		}
-		check(t, crashed.Write(dir))
-		owner := new(forger)
-		forged := wal.New(wal.Config{Path: filepath.Join(dir, logName), Mode: 0o600, BlockSize: tiny.LogBlock, Owner: owner})
+		// A store that has only the checkpoint logs the records, and applies none.
+		check(t, disksim.Image{fileName: withCommits(file, func(record []byte) { clear(record[32:48]) })}.Write(dir))
+		s := must(Open(filepath.Join(dir, fileName), Options{LogBlock: tiny.LogBlock}))
 		for _, r := range editRecords(records, edits) {
-			for err := wal.ErrRetry; errors.Is(err, wal.ErrRetry); {
-				ticket := must(forged.Admit(r.Value))
-				_, err = forged.Append(r.Kind, r.Map, r.Key, r.Value, ticket)
-				forged.Done(ticket)
-			}
+			must(s.log.Write(r.Value, func(ticket wal.Ticket) (wal.Position, error) {
+				return s.log.Append(r.Kind, r.Map, r.Key, r.Value, ticket)
+			}))
 		}
-		check(t, forged.Close())
 		image := must(disksim.Read(dir))
-		image[fileName] = withCommits(image[fileName], func(record []byte) {
-			le.PutUint64(record[32:], uint64(owner.id))
-			le.PutUint64(record[40:], 0)
-		})
+		check(t, s.Close())
 		exercise(t, dir, image)
 	})
 }
@@ -323,9 +327,3 @@ func editRecords(records []wal.Record, edits []byte) []wal.Record {
 	}
 	return records
 }
-
-type forger struct{ id wal.ID }
-
-func (o *forger) LogCreated(id wal.ID) error { o.id = id; return nil }
-func (*forger) LogGrowing() error            { return nil }
-func (*forger) Reclaim() int64               { return 0 }

@@ -45,7 +45,7 @@ func TestFileHasNoHoles(t *testing.T) {
 	s := must(Open(path, Options{}))
 	defer s.Close()
 	m := must(s.OpenMap("m", textsType, false))
-	check(t, errors.Join(put(m, word(1), make([]byte, 5<<20)), put(m, word(2), make([]byte, 1<<20)), remove(m, word(1)), s.checkpointNow()))
+	check(t, errors.Join(put(m, word(1), make([]byte, 5<<20)), put(m, word(2), make([]byte, 1<<20)), remove(m, word(1)), s.Checkpoint()))
 	file := must(os.Open(path))
 	defer file.Close()
 	if hole := must(file.Seek(0, unix.SEEK_HOLE)); hole < 6<<20 {
@@ -63,7 +63,7 @@ func fillSmallDisk(t *testing.T, dir string) {
 	var err error
 	for k := uint64(0); err == nil; k++ {
 		if err = put(m, word(k), value); k == 1000 {
-			check(t, errors.Join(s.Sync(), s.checkpointNow()))
+			check(t, errors.Join(s.Sync(), s.Checkpoint()))
 		}
 	}
 	if !errors.Is(err, fault.ErrFull) || !errors.Is(err, syscall.ENOSPC) {

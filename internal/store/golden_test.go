@@ -3,10 +3,10 @@ package store_test
 import (
 	"bytes"
 	"compress/gzip"
-	"flag"
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"net/netip"
 	"net/url"
 	"os"
@@ -18,33 +18,24 @@ import (
 
 	"github.com/offheap-go/bbtree/bbtree"
 	"github.com/offheap-go/bbtree/codec"
+	"github.com/offheap-go/bbtree/internal/disk"
+	"github.com/offheap-go/bbtree/internal/disk/disksim"
 )
-
-var update = flag.Bool("update", false, "write the golden files again, which only an unreleased format version allows")
 
 // A sample is one map of the golden files.
 type sample interface {
-	// write sets the entries from lo up to hi.
-	write(t *testing.T, s *bbtree.Store, lo, hi int)
 	verify(t *testing.T, s *bbtree.Store, count int)
 }
 
 type sampleOf[K, V any] struct {
 	name    string
-	scale   int // entries per unit of lo, hi and count
+	scale   int // entries per unit of count
 	entry   func(i int) (K, V)
 	options []bbtree.Option
 }
 
 func newSample[K, V any](name string, scale int, entry func(i int) (K, V), options ...bbtree.Option) sample {
 	return sampleOf[K, V]{name, scale, entry, options}
-}
-
-func (g sampleOf[K, V]) write(t *testing.T, s *bbtree.Store, lo, hi int) {
-	m := must(bbtree.OpenMap[K, V](s, g.name, g.options...))
-	for i := hi*g.scale - 1; i >= lo*g.scale; i-- {
-		check(t, m.Set(g.entry(i)))
-	}
 }
 
 // verify expects the keys to ascend with i.
@@ -119,59 +110,86 @@ var goldenSamples = []sample{
 		bbtree.WithKeys[string](upperCase{}), bbtree.WithValues[string](upperCase{})),
 }
 
-// writeGolden makes a closed file with one unit of each sample, and then a
-// crashed one whose log has a second unit and a record of every other kind.
-func writeGolden(t *testing.T) {
-	keep := func(path, name string) {
-		var packed bytes.Buffer
-		w := gzip.NewWriter(&packed)
-		must(w.Write(must(os.ReadFile(path))))
-		check(t, w.Close(), os.MkdirAll("testdata", 0o755), os.WriteFile(filepath.Join("testdata", name+".gz"), packed.Bytes(), 0o644))
+// Every build must open these files whole. The closed one has one unit of each
+// sample. The crashed one's log has a second, and a record of every other kind.
+func TestFormatVersion1(t *testing.T) {
+	clean, crashed := unpackGolden(t, "v1-clean.bbt"), unpackGolden(t, "v1-crashed.bbt", "v1-crashed.bbt-log")
+	for _, path := range []string{clean, crashed} {
+		before := must(disksim.Read(filepath.Dir(path)))
+		verifyGolden(t, openStore(t, path, bbtree.ReadOnly()), path == crashed)
+		if !must(disksim.Read(filepath.Dir(path))).Equal(before) {
+			t.Errorf("a reader changed %s", path)
+		}
+		s := openStore(t, path)
+		fill(t, must(bbtree.OpenMap[int, int](s, "new")), 0, 10)
+		crashedAgain := crashCopy(t, path)
+		verifyGolden(t, s, path == crashed)
+		for _, upgraded := range []string{path, crashedAgain} {
+			s := openStore(t, upgraded)
+			wantRange(t, must(bbtree.OpenMap[int, int](s, "new")), 0, 10)
+			verifyGolden(t, s, path == crashed)
+		}
+		if files := must(os.ReadDir(filepath.Dir(path))); len(files) != 1 {
+			t.Errorf("the directory has %v", files)
+		}
 	}
-	path := tempPath(t)
-	s := openStore(t, path)
-	for _, g := range goldenSamples {
-		g.write(t, s, 0, 1)
-	}
-	fill(t, must(bbtree.OpenMap[int, int](s, "dropped")), 0, 10)
-	check(t, s.Close())
-	keep(path, "v1-clean.bbt")
-
-	s = openStore(t, path)
-	for _, g := range goldenSamples {
-		g.write(t, s, 1, 2)
-	}
-	created := must(bbtree.OpenMap[int, int](s, "created"))
-	fill(t, created, 100, 110)
-	check(t, created.Clear(), s.Drop("dropped"))
-	fill(t, created, 0, 20)
-	var batch bbtree.Batch
-	created.SetIn(&batch, 20, -20)
-	created.DeleteIn(&batch, 6)
-	check(t, errorOf(created.DeleteRange(created.Below(5))), errorOf(created.Delete(5)), s.Commit(&batch), s.Sync())
-	keep(path, "v1-crashed.bbt")
-	keep(path+"-log", "v1-crashed.bbt-log")
 }
 
-// Every build must open these files whole. If this test fails, the format has
-// changed, and needs a new version.
-func TestFormatVersion1(t *testing.T) {
-	if *update {
-		writeGolden(t)
+func TestFormatVersion1Stream(t *testing.T) {
+	s := openStore(t, tempPath(t))
+	check(t, s.Restore(bytes.NewReader(must(os.ReadFile(unpackGolden(t, "v1-clean.bbt"))))))
+	verifyGolden(t, s, false)
+}
+
+func TestFormatVersion1NeedsItsLog(t *testing.T) {
+	_, err := bbtree.OpenStore(unpackGolden(t, "v1-crashed.bbt"))
+	if wantError(t, err, bbtree.ErrCorrupt); !strings.Contains(err.Error(), "v1-crashed.bbt-log is missing") {
+		t.Errorf("the error does not name the log: %v", err)
 	}
-	dir := t.TempDir()
-	for _, name := range []string{"v1-clean.bbt", "v1-crashed.bbt", "v1-crashed.bbt-log"} {
+}
+
+func TestPowerCutsWhileFormatVersion1IsRecovered(t *testing.T) {
+	path, scratch := unpackGolden(t, "v1-crashed.bbt", "v1-crashed.bbt-log"), t.TempDir()
+	random, images := rand.New(rand.NewPCG(1, 1)), []disksim.Image(nil)
+	d := must(disksim.Watch(filepath.Dir(path), func(d *disksim.Disk, op disk.Op, _ string) error {
+		if op != disk.OpWrite {
+			images = append(images, must(d.PowerCut(random)))
+		}
+		return nil
+	}))
+	check(t, openStore(t, path).Close())
+	d.Stop()
+	for _, image := range images {
+		check(t, image.Write(scratch))
+		verifyGolden(t, openStore(t, filepath.Join(scratch, filepath.Base(path)), bbtree.ReadOnly()), true)
+	}
+}
+
+// unpackGolden puts files in a directory of their own, and returns the path of the first.
+func unpackGolden(t *testing.T, names ...string) string {
+	dir := filepath.Dir(tempPath(t))
+	for _, name := range names {
 		packed := bytes.NewReader(must(os.ReadFile(filepath.Join("testdata", name+".gz"))))
 		check(t, os.WriteFile(filepath.Join(dir, name), must(io.ReadAll(must(gzip.NewReader(packed)))), 0o600))
 	}
-	clean, crashed := openStore(t, filepath.Join(dir, "v1-clean.bbt")), openStore(t, filepath.Join(dir, "v1-crashed.bbt"))
-	for _, g := range goldenSamples {
-		g.verify(t, clean, 1)
-		g.verify(t, crashed, 2)
+	return filepath.Join(dir, names[0])
+}
+
+// verifyGolden checks a store against the golden files, and closes it.
+func verifyGolden(t *testing.T, s *bbtree.Store, crashed bool) {
+	t.Helper()
+	units := 1
+	if crashed {
+		units = 2
+		wantRange(t, must(bbtree.OpenMap[int, int](s, "created")), 7, 21)
+	} else {
+		wantRange(t, must(bbtree.OpenMap[int, int](s, "dropped")), 0, 10)
 	}
-	wantRange(t, must(bbtree.OpenMap[int, int](clean, "dropped")), 0, 10)
-	if slices.Contains(crashed.Names(), "dropped") {
+	for _, g := range goldenSamples {
+		g.verify(t, s, units)
+	}
+	if crashed && slices.Contains(s.Names(), "dropped") {
 		t.Error("the dropped map is back")
 	}
-	wantRange(t, must(bbtree.OpenMap[int, int](crashed, "created")), 7, 21)
+	check(t, s.Close())
 }

@@ -17,8 +17,9 @@ import (
 const (
 	// Magic starts every store file.
 	Magic = "bbtree\x00S"
-	// FormatVersion is the one version of the format that this build reads and writes.
-	FormatVersion = 1
+	// FormatVersion is the version of the format that this build writes. It also reads
+	// version 1, whose log is a file of its own.
+	FormatVersion = 2
 
 	// HeaderSlots is how many slots the header takes. It holds the commit
 	// record twice, in separate disk blocks.
@@ -26,6 +27,7 @@ const (
 	headerSize    = HeaderSlots * page.Size
 	mirrorSpacing = headerSize / 2
 	commitSize    = 68
+	keepSize      = 12 // what follows a commit record that names a log in the file
 	headerUsed    = mirrorSpacing + commitSize
 
 	maxGeneration = 1 << 62
@@ -38,10 +40,12 @@ var (
 
 // A Commit is the record that makes a checkpoint the file's content.
 type Commit struct {
+	Version    uint32
 	Sequence   uint64       // counts commits
 	Generation uint64       // no slot was born later
 	Log        wal.ID       // the log that continues the checkpoint; 0 if the file is clean
 	Position   wal.Position // where in the log to start
+	Keep       wal.Position // the log's blocks from this on are in use
 	Slots      arena.Slot   // every live slot is below this
 	Sum        uint32       // of every live slot's checksum
 	Catalog    page.Ref     // the chain that lists the maps; zero if there are none
@@ -50,6 +54,8 @@ type Commit struct {
 
 // Clean reports whether the file is complete without a log.
 func (c Commit) Clean() bool { return c.Log == 0 }
+
+func (c Commit) hasLogInFile() bool { return !c.Clean() && c.Version > 1 }
 
 // Size returns how long the file must be.
 func (c Commit) Size() int64 {
@@ -61,7 +67,7 @@ func (c Commit) Size() int64 {
 
 func (c Commit) encode() []byte {
 	b := append(make([]byte, 0, commitSize), Magic...)
-	b = le.AppendUint32(b, FormatVersion)
+	b = le.AppendUint32(b, c.Version)
 	b = le.AppendUint32(b, c.LastMap)
 	b = le.AppendUint64(b, c.Sequence)
 	b = le.AppendUint64(b, c.Generation)
@@ -71,7 +77,17 @@ func (c Commit) encode() []byte {
 	b = le.AppendUint32(b, c.Sum)
 	b = le.AppendUint32(b, uint32(c.Catalog.Head))
 	b = le.AppendUint32(b, c.Catalog.Len)
-	return le.AppendUint32(b, crc32.Checksum(b, castagnoli))
+	b = le.AppendUint32(b, crc32.Checksum(b, castagnoli))
+	if !c.hasLogInFile() {
+		return b
+	}
+	keep := le.AppendUint64(nil, uint64(c.Keep))
+	return le.AppendUint32(append(b, keep...), keepChecksum(b, keep))
+}
+
+// keepChecksum goes on from the checksum of the record.
+func keepChecksum(record, keep []byte) uint32 {
+	return crc32.Update(le.Uint32(record[commitSize-4:]), castagnoli, keep)
 }
 
 // A Mirror is one copy of the commit record.
@@ -94,16 +110,17 @@ func decodeMirror(b []byte, offset int64) Mirror {
 		m.marked = offset == 0 && bytes.HasPrefix(b, []byte(Magic))
 		return problem(fault.ErrCorrupt, "is cut off")
 	}
-	b = b[offset:][:commitSize]
+	b = b[offset:]
 	m.marked = bytes.HasPrefix(b, []byte(Magic))
 	m.intact = m.marked && le.Uint32(b[commitSize-4:]) == crc32.Checksum(b[:commitSize-4], castagnoli)
-	if version := le.Uint32(b[8:]); m.marked && version != FormatVersion {
-		return problem(fault.ErrVersion, "is of version %d, and this build knows version %d", version, FormatVersion)
+	if version := le.Uint32(b[8:]); m.marked && (version < 1 || version > FormatVersion) {
+		return problem(fault.ErrVersion, "is of version %d, and this build knows versions up to %d", version, FormatVersion)
 	}
 	if !m.intact {
 		return problem(fault.ErrCorrupt, "fails its checksum")
 	}
 	m.Commit = Commit{
+		Version:    le.Uint32(b[8:]),
 		LastMap:    le.Uint32(b[12:]),
 		Sequence:   le.Uint64(b[16:]),
 		Generation: le.Uint64(b[24:]),
@@ -113,7 +130,13 @@ func decodeMirror(b []byte, offset int64) Mirror {
 		Sum:        le.Uint32(b[52:]),
 		Catalog:    page.Ref{Head: arena.Slot(le.Uint32(b[56:])), Len: le.Uint32(b[60:])},
 	}
-	if m.Generation > maxGeneration || m.Sequence > maxGeneration || m.Position > maxGeneration {
+	if keep := b[commitSize:]; m.hasLogInFile() {
+		if len(keep) < keepSize || le.Uint32(keep[8:]) != keepChecksum(b, keep[:8]) {
+			return problem(fault.ErrCorrupt, "fails its checksum")
+		}
+		m.Keep = wal.Position(le.Uint64(keep))
+	}
+	if m.Keep > m.Position || m.Generation > maxGeneration || m.Sequence > maxGeneration || m.Position > maxGeneration {
 		return problem(fault.ErrCorrupt, "has a counter out of range")
 	}
 	return m
@@ -127,10 +150,16 @@ type Header struct {
 	Blank bool
 }
 
-// ReadHeader reads a header, whatever its bytes. It fails only if r does.
+// ReadHeader reads a header, whatever its bytes. It fails only if r does. It reads no
+// more than a clean file is sure to have.
 func ReadHeader(r io.Reader) (Header, error) {
-	b := make([]byte, headerUsed)
-	n, err := io.ReadFull(r, b)
+	b := make([]byte, headerUsed+keepSize)
+	n, err := io.ReadFull(r, b[:headerUsed])
+	if err == nil && decodeMirror(b, mirrorSpacing).hasLogInFile() {
+		var more int
+		more, err = io.ReadFull(r, b[n:])
+		n += more
+	}
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return Header{}, err
 	}

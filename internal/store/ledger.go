@@ -48,6 +48,14 @@ func (l *ledger) at(slot arena.Slot) *digest {
 	return &(*[ledgerPage]digest)(unsafe.Pointer(&l.pages[slot/ledgerPage].Bytes[0]))[slot%ledgerPage]
 }
 
+// trim gives back the memory for the slots from end on.
+func (l *ledger) trim(end arena.Slot) {
+	for i, region := range l.pages {
+		kept := min(max(int64(end)-int64(i)*ledgerPage, 0), ledgerPage)
+		osmem.Release(region.Bytes[kept*int64(unsafe.Sizeof(digest{})):])
+	}
+}
+
 func (l *ledger) close() (err error) {
 	for _, region := range l.pages {
 		err = errors.Join(err, region.Unmap())

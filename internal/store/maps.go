@@ -2,7 +2,7 @@ package store
 
 import (
 	"cmp"
-	"errors"
+	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -14,6 +14,7 @@ import (
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/internal/tree"
 	"github.com/offheap-go/bbtree/internal/wal"
+	"github.com/offheap-go/bbtree/page"
 )
 
 // A Map is one of a store's maps. Its exported fields never change.
@@ -24,8 +25,6 @@ type Map struct {
 	Tree *tree.Tree
 
 	handles atomic.Int64 // how many rely on its type
-	pin     tree.Pin     // its entries in the committed checkpoint
-	remains arena.Slot   // its root, from when it is shut until that is retired
 }
 
 // Release undoes one OpenMap.
@@ -57,15 +56,28 @@ func (s *Store) nextID(pending int) (wal.MapID, error) {
 // add lists a map whose id is the highest yet, or from the catalog.
 func (s *Store) add(m *Map) {
 	s.maps, s.byName[m.Name], s.lastMap = append(s.maps, m), m, max(s.lastMap, m.ID)
+	s.growCatalog(m.listingSize())
 }
 
-// shut closes and unlists a map whose tree is paused. Its slots are freed after
-// the next checkpoint.
-func (s *Store) shut(m *Map) {
-	m.remains, _ = m.Tree.ShutPaused()
+// shut closes and unlists a map whose tree is paused. Release the result.
+func (s *Store) shut(m *Map) tree.Remains {
 	i, _ := s.indexOf(m.ID)
 	s.maps, s.dropped = slices.Delete(s.maps, i, i+1), append(s.dropped, m)
 	delete(s.byName, m.Name)
+	s.growCatalog(-m.listingSize())
+	return m.Tree.ShutPaused()
+}
+
+// listingSize bounds the bytes that the map takes in the catalog.
+func (m *Map) listingSize() int64 {
+	const numbers = 3 + 6*binary.MaxVarintLen32
+	return int64(len(m.Name)+len(m.Key)+len(m.Value)) + numbers
+}
+
+// growCatalog keeps room in the file for the next checkpoint's catalog.
+func (s *Store) growCatalog(bytes int64) {
+	s.catalogBytes += bytes
+	s.image.KeepForCatalog(s.catalogBytes/(page.Size-page.HeaderSize) + 1)
 }
 
 func (s *Store) indexOf(id wal.MapID) (int, bool) {
@@ -157,49 +169,60 @@ func (s *Store) create(name string, mapType Type) (*Map, error) {
 	}
 	m := s.newMap(name, id, mapType)
 	if s.options.ReadOnly {
-		s.publishInMemory(&replacement{loads: []*load{{Map: m, isNew: true}}})
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.add(m)
 		return m, nil
 	}
 	record := wal.Record{Kind: wal.Create, Map: id, Key: []byte(name), Value: mapType.appendTo(nil)}
-	return m, s.logged(&record, nil, func() { s.add(m) })
+	return m, s.logged(&record, m.listingSize(), nil, func() { s.add(m) })
 }
 
 // Drop removes a map. Its handles are closed; its snapshots are not.
 func (s *Store) Drop(name string) error {
+	remains, err := s.unlist(name)
+	if remains != nil {
+		remains.Release()
+	}
+	return err
+}
+
+func (s *Store) unlist(name string) (remains *tree.Remains, err error) {
 	s.admin.Lock()
 	defer s.admin.Unlock()
 	m := s.byName[name]
 	if s.closed {
-		return errClosed
+		return nil, errClosed
 	} else if m == nil {
-		return errNoMap(name)
+		return nil, errNoMap(name)
 	}
-	return s.logged(&wal.Record{Kind: wal.Drop, Map: m.ID}, []*Map{m}, func() { s.shut(m) })
+	err = s.logged(&wal.Record{Kind: wal.Drop, Map: m.ID}, 0, []*Map{m}, func() { remains = new(s.shut(m)) })
+	return remains, err
 }
 
 // logged appends a record and applies it, with no cut between the two and some
-// maps paused.
-func (s *Store) logged(record *wal.Record, paused []*Map, apply func()) error {
-	for {
-		ticket, err := s.log.Admit(record.Value)
-		if err != nil {
-			return err
+// maps paused. The change adds so many bytes to the catalog.
+func (s *Store) logged(record *wal.Record, listed int64, paused []*Map, apply func()) error {
+	end, err := s.log.Write(record.Value, func(ticket wal.Ticket) (wal.Position, error) {
+		if listed > 0 {
+			if err := s.image.MakeRoom(2 * (listed + page.Size)); err != nil { // two catalogs exist at a time
+				return 0, err
+			}
 		}
 		s.mu.Lock()
+		defer s.mu.Unlock()
 		pause(paused)
+		defer resume(paused)
 		end, err := s.log.Append(record.Kind, record.Map, record.Key, record.Value, ticket)
 		if err == nil {
 			apply()
 		}
-		resume(paused)
-		s.mu.Unlock()
-		s.log.Done(ticket)
-		if err == nil {
-			return s.log.Await(end)
-		} else if !errors.Is(err, wal.ErrRetry) {
-			return err
-		}
+		return end, err
+	})
+	if err != nil {
+		return err
 	}
+	return s.log.Await(end)
 }
 
 func pause(maps []*Map) {

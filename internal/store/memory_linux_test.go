@@ -25,10 +25,10 @@ func anonymousBytes() int64 {
 }
 
 func (s *Store) settle(t *testing.T) {
-	check(t, s.checkpointNow())
+	check(t, s.Checkpoint())
 	s.saving.Lock()
 	defer s.saving.Unlock()
-	s.handBack()
+	s.handBack(true)
 	s.image.Trim()
 }
 
@@ -49,10 +49,6 @@ func TestAnonymousMemoryFollowsRecentWrites(t *testing.T) {
 		if grown := anonymousBytes() - start; grown > allowed {
 			t.Errorf("round %d: %d MB stay anonymous, of %d", round, grown>>20, s.image.Stats().UsedBytes>>20)
 		}
-	}
-	check(t, s.log.Sync())
-	if size := must(os.Stat(LogPath(path))).Size(); size > 85<<20 { // twice the second round, and some slack
-		t.Errorf("the log takes %d MB", size>>20)
 	}
 	checkNoLeak(t, s)
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/offheap-go/bbtree/internal/disk"
 	"github.com/offheap-go/bbtree/internal/fault"
@@ -14,13 +13,14 @@ import (
 )
 
 // Open opens or creates the store at path. It writes nothing until the file
-// and its log have been verified, and then only if the last writer crashed.
+// and its log have been verified.
 func Open(path string, options Options) (*Store, error) {
 	file, err := OpenFile(path, options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{options: options.withDefaults(), file: file, byName: make(map[string]*Map), savedAt: time.Now()}
+	s := &Store{options: options.withDefaults(), file: file, byName: make(map[string]*Map), staleMirror: noMirror}
+	s.pace.changed.L = &s.pace.mu
 	if err := s.load(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.release(), CloseFile(file))
 	}
@@ -28,7 +28,7 @@ func Open(path string, options Options) (*Store, error) {
 }
 
 // OpenFile opens and locks a store's file. The result's name is absolute and
-// has no symbolic links, so that every opener means the same log.
+// has no symbolic links, as that of a version 1 file's log must be.
 func OpenFile(path string, options Options) (*disk.File, error) {
 	flag := os.O_RDWR
 	if options.ReadOnly {
@@ -90,14 +90,14 @@ func (s *Store) load() error {
 	if err := s.adoptCheckpoint(); err != nil {
 		return err
 	}
+	var replayed loans
 	if !s.committed.Clean() {
-		if err := s.replay(); err != nil {
+		if replayed, err = s.replay(); err != nil {
 			return err
 		}
 	}
-	if err := s.attachLog(); err != nil {
-		return err
-	}
+	s.image.EndLoad()
+	s.attachLog()
 	if s.options.ReadOnly {
 		_ = s.log.Fail(fmt.Errorf("%w: %s was opened for reading", fault.ErrReadOnly, s.file.Name()))
 		return nil
@@ -105,7 +105,16 @@ func (s *Store) load() error {
 	if err := s.repair(header); err != nil {
 		return err
 	}
+	if err := s.endRecovery(replayed); err != nil {
+		return err
+	}
+	// Space for deletes is taken now, in case the disk fills before the first write.
+	// If it is full already, reads still work, and writes try again.
+	if s.log.Reserve() == nil {
+		_ = s.image.MakeRoom(0)
+	}
 	s.image.SetLimit(s.options.Limit)
+	s.checkpointFailure.report, s.syncFailure.report = s.options.OnError, s.options.OnError
 	s.startWorkers()
 	return nil
 }
@@ -117,7 +126,7 @@ func (s *Store) adoptCheckpoint() error {
 		return err
 	}
 	maps, err := c.Verify()
-	s.image, s.ledger, s.lastMap = c.image, c.ledger, c.LastMap
+	s.image, s.ledger, s.lastMap, s.catalog = c.image, c.ledger, c.LastMap, c.Commit.Catalog
 	if err != nil {
 		return err
 	}
@@ -125,47 +134,59 @@ func (s *Store) adoptCheckpoint() error {
 		m := s.newMap(v.Name, v.ID, v.Type)
 		m.Tree.Adopt(v.Root, v.Entries, v.Slots)
 		if !s.options.ReadOnly {
-			m.pin = m.Tree.PinPaused()
+			m.Tree.FreezePaused()
 		}
 		s.add(m)
 	}
+	if !s.options.ReadOnly {
+		s.image.Track(s.options.admitEvery(), s.alertLog)
+	}
 	return nil
 }
 
-func (s *Store) attachLog() error {
-	info, err := s.file.Stat()
-	if err != nil {
-		return err
+func (s *Store) alertLog() {
+	if s.log != nil { // else the last log is being replayed
+		s.log.Alert()
 	}
-	s.log = wal.New(wal.Config{
-		Path:       LogPath(s.file.Name()),
-		Mode:       info.Mode().Perm(),
-		SyncAlways: s.options.SyncAlways,
-		BlockSize:  s.options.LogBlock,
-		Owner:      (*logOwner)(s),
-	})
+}
+
+func (s *Store) attachLog() {
+	s.log = wal.New(wal.Config{File: s.file, SyncAlways: s.options.SyncAlways, BlockSize: s.options.LogBlock, Owner: (*logOwner)(s)})
 	for _, m := range s.maps {
 		m.Tree.SetLog(s.log)
 	}
-	return nil
 }
 
-// repair finishes what a crash interrupted, and leaves the file clean.
+// repair gives the file a durable name, two good mirrors, and the disk space for its slots.
 func (s *Store) repair(header Header) error {
-	for _, m := range header.Mirrors {
-		// The good mirror may be in the cache alone, and the other must not
-		// outlive the slots that it names.
-		if !header.Blank && (m.Err != nil || m.Commit != s.committed) {
-			if err := s.writeMirrors(s.committed, m.Offset); err != nil {
-				return err
-			}
-		}
-	}
-	if s.committed.Clean() {
-		return nil
-	}
-	if err := s.checkpoint(&replacement{clean: true}); err != nil {
+	if err := disk.SyncName(s.file.Name()); err != nil {
 		return err
 	}
-	return s.removeLog()
+	if header.Blank {
+		if err := s.writeCommit(Commit{}); err != nil {
+			return err
+		}
+		s.wrote = false
+	}
+	for _, m := range header.Mirrors {
+		if !header.Blank && (m.Err != nil || m.Commit != s.committed) {
+			s.staleMirror = m.Offset
+		}
+	}
+	// The good mirror may be in the cache alone, and the other must not outlive
+	// the slots that it names.
+	if s.staleMirror != noMirror {
+		if err := s.file.Sync(); err != nil {
+			return err
+		}
+	}
+	if err := s.repairMirror(); err != nil {
+		return err
+	}
+	size, err := s.file.Size()
+	if err != nil {
+		return err
+	}
+	s.file.FillHoles(size)
+	return s.image.Back(size)
 }

@@ -5,124 +5,125 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
+	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/disk"
-	"github.com/offheap-go/bbtree/internal/entry"
 	"github.com/offheap-go/bbtree/internal/fault"
-	"github.com/offheap-go/bbtree/internal/tree"
 	"github.com/offheap-go/bbtree/internal/wal"
-	"github.com/offheap-go/bbtree/page"
 )
 
-// A LogFile is the log of a file that was not closed, open for reading.
-type LogFile struct {
+// A PastLog is the log of a file that was not closed, open for reading.
+type PastLog struct {
 	*wal.Reader
-	*disk.File
+	own *disk.File // of a version 1 log
 }
 
+// Version1LogPath returns where a store of format version 1 has its log. The
+// store's own path must have its symbolic links resolved.
+func Version1LogPath(path string) string { return path + "-log" }
+
 // OpenLog opens the log that a commit record names. Close the result.
-func OpenLog(store *disk.File, commit Commit) (LogFile, error) {
-	path := LogPath(store.Name())
-	file, err := disk.Open(path, os.O_RDONLY, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		return LogFile{}, fmt.Errorf("%w: the file was not closed, and its log %s is missing", fault.ErrCorrupt, path)
-	} else if err != nil {
-		return LogFile{}, err
+func OpenLog(store *disk.File, commit Commit) (log PastLog, err error) {
+	file, layout := store, wal.InFile
+	if !commit.hasLogInFile() {
+		path := Version1LogPath(store.Name())
+		if log.own, err = disk.Open(path, os.O_RDONLY, 0); errors.Is(err, fs.ErrNotExist) {
+			return PastLog{}, fmt.Errorf("%w: the file was not closed, and its log %s is missing", fault.ErrCorrupt, path)
+		} else if err != nil {
+			return PastLog{}, err
+		}
+		file, layout = log.own, wal.Version1
 	}
-	var reader *wal.Reader
-	info, err := file.Stat()
+	size, err := file.Size()
 	if err == nil {
-		reader, err = wal.NewReader(file, info.Size())
+		log.Reader, err = wal.NewReader(file, size, layout)
 	}
-	if err == nil && reader.ID != commit.Log {
+	if err == nil && log.ID != commit.Log {
 		err = fmt.Errorf("%w: the log continues another file, or another session of this one", fault.ErrCorrupt)
 	}
 	if err != nil {
-		return LogFile{}, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
+		return PastLog{}, errors.Join(log.named(err), log.Close())
 	}
-	return LogFile{reader, file}, nil
+	return log, nil
+}
+
+// Replay is that of the Reader, with errors that name the log's own file, if it has one.
+func (l PastLog) Replay(from wal.Position, apply func(wal.Position, wal.Record) error) (end wal.Position, err error) {
+	end, err = l.Reader.Replay(from, apply)
+	return end, l.named(err)
+}
+
+func (l PastLog) named(err error) error {
+	if err == nil || l.own == nil {
+		return err
+	}
+	return fmt.Errorf("%s: %w", l.own.Name(), err)
+}
+
+// Close closes the log's own file, if it has one.
+func (l PastLog) Close() error {
+	if l.own == nil {
+		return nil
+	}
+	return l.own.Close()
+}
+
+// loans are the blocks of a replayed log. They stay as they are until a checkpoint covers them.
+type loans struct {
+	offsets []int64
+	size    int64
 }
 
 // replay makes the changes that the log has and the checkpoint lacks.
-func (s *Store) replay() error {
+func (s *Store) replay() (held loans, err error) {
 	log, err := OpenLog(s.file, s.committed)
 	if err != nil {
+		return held, err
+	}
+	defer func() { err = errors.Join(err, log.Close()) }()
+	if !s.options.ReadOnly && s.committed.hasLogInFile() {
+		if held, err = s.claimBlocks(log.Reader); err != nil {
+			return held, err
+		}
+	}
+	queue := redoQueue{store: s}
+	if _, err := log.Replay(s.committed.Position, queue.add); err != nil {
+		return held, err
+	}
+	return held, log.named(queue.flush())
+}
+
+func (s *Store) claimBlocks(log *wal.Reader) (loans, error) {
+	if size := log.BlockSize; size > arena.MaxRun || size&(size-1) != 0 {
+		return loans{}, fmt.Errorf("%w: the log's blocks cannot be of %d bytes", fault.ErrCorrupt, size)
+	}
+	held := loans{slices.Collect(log.Blocks(s.committed.Keep)), int64(log.BlockSize)}
+	for _, offset := range held.offsets {
+		if claimed, err := s.image.ClaimRun(offset, held.size); err != nil {
+			return held, err
+		} else if !claimed {
+			return held, fmt.Errorf("%w: the log's block at byte %d overlaps live slots", fault.ErrCorrupt, offset)
+		}
+	}
+	return held, nil
+}
+
+// endRecovery commits what was replayed, and leaves the file clean.
+func (s *Store) endRecovery(held loans) error {
+	crashed := s.committed
+	if crashed.Clean() {
+		return nil
+	}
+	if err := s.checkpoint(&replacement{clean: true}); err != nil {
 		return err
 	}
-	_, err = log.Replay(s.committed.Position, func(at wal.Position, r wal.Record) error {
-		if err := s.redo(r); err != nil {
-			return fmt.Errorf("the %v record at position %d: %w", r.Kind, at, err)
-		}
-		return nil
-	})
-	if err != nil {
-		err = fmt.Errorf("%s: %w", log.Name(), err)
+	for _, offset := range held.offsets {
+		s.file.Uncache(offset, offset+held.size)
+		s.image.ReturnRun(offset, held.size)
 	}
-	return errors.Join(err, log.Close())
-}
-
-func (s *Store) redo(r wal.Record) error {
-	switch r.Kind {
-	case wal.Create:
-		return s.redoCreate(r)
-	case wal.Batch:
-		return s.redoBatch(r.Value)
-	}
-	m := s.byID(r.Map)
-	if m == nil {
-		return fmt.Errorf("%w: there is no map %d", fault.ErrCorrupt, r.Map)
-	}
-	if r.Kind == wal.Drop {
-		s.shut(m)
-		return nil
-	}
-	return Redo(m.Tree, r)
-}
-
-// Redo applies a Put, Delete, DeleteRange or Clear record to a tree.
-func Redo(t *tree.Tree, r wal.Record) (err error) {
-	switch r.Kind {
-	case wal.Put, wal.Delete:
-		if !fits(r, t.Layout()) {
-			return fmt.Errorf("%w: map %d cannot hold an entry of %d+%d bytes", fault.ErrCorrupt, r.Map, len(r.Key), len(r.Value))
-		}
-		_, err = t.Apply(&tree.Change{Key: r.Key, Value: r.Value, Remove: r.Kind == wal.Delete})
-	case wal.DeleteRange:
-		_, err = t.DeleteRange(entry.Gap{Key: r.Key, Side: entry.Before}, entry.Gap{Key: r.Value, Side: entry.After})
-	case wal.Clear:
-		err = t.Clear()
-	}
-	return err
-}
-
-func fits(r wal.Record, layout page.Layout) bool {
-	if r.Kind == wal.Delete {
-		return layout.Admit(len(r.Key), int(layout.ValueWidth)) == nil
-	}
-	return layout.Admit(len(r.Key), len(r.Value)) == nil
-}
-
-func (s *Store) redoCreate(r wal.Record) error {
-	mapType, err := ParseType(r.Value)
-	if err != nil {
-		return err
-	}
-	name := string(r.Key)
-	if r.Map <= s.lastMap || s.byName[name] != nil || len(name) > MaxName {
-		return fmt.Errorf("%w: map %d cannot be created as %q", fault.ErrCorrupt, r.Map, name[:min(len(name), MaxName)])
-	}
-	s.add(s.newMap(name, r.Map, mapType))
-	return nil
-}
-
-func (s *Store) redoBatch(batch []byte) error {
-	for r, err := range wal.BatchRecords(batch) {
-		if err == nil {
-			err = s.redo(r)
-		}
-		if err != nil {
-			return err
-		}
+	if !crashed.hasLogInFile() {
+		_ = disk.Remove(Version1LogPath(s.file.Name())) // if it stays, it is never read again
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -151,8 +152,8 @@ func (s *Store) restore(r io.Reader, prepare func(*stream, *replacement) error) 
 	if s.closed {
 		return errClosed
 	}
-	if s.options.Limit > 0 {
-		(*logOwner)(s).Reclaim()
+	if s.image.MakeRoom(from.Size()) != nil {
+		_ = s.Checkpoint() // which may free enough; if not, the load says so
 	}
 	return s.replace(func(plan *replacement) error { return prepare(from, plan) })
 }
@@ -185,51 +186,45 @@ func (s *Store) convert(m *Map, wanted Type) (*Map, error) {
 // caller holds s.admin.
 func (s *Store) replace(prepare func(*replacement) error) error {
 	var plan replacement
-	err := prepare(&plan)
+	err := s.makeOrDiscard(&plan, prepare(&plan))
+	for _, r := range plan.remains {
+		r.Release()
+	}
+	return err
+}
+
+func (s *Store) makeOrDiscard(plan *replacement, err error) error {
 	s.saving.Lock() // until the loads are linked or freed, none of their pages is handed back
 	defer s.saving.Unlock()
-	if err == nil && s.options.ReadOnly {
-		s.publishInMemory(&plan)
+	if err == nil && s.options.ReadOnly { // it has no writers to pause
+		s.mu.Lock()
+		s.publish(plan)
+		s.mu.Unlock()
 	} else if err == nil {
-		err = s.publishDurably(&plan)
+		err = s.publishDurably(plan)
 	}
-	if err != nil {
-		for _, l := range plan.loads {
-			l.discard()
-		}
+	if plan.made {
+		return nil // it is durable, even if the second mirror has to wait for room
+	}
+	for _, l := range plan.loads {
+		l.discard()
 	}
 	return err
 }
 
 func (s *Store) publishDurably(plan *replacement) error {
-	// Writers to the affected maps wait during the last checkpoint, so as much
-	// as can be is saved ahead of it.
-	err := s.log.Err()
-	if err == nil && s.image.Unsaved() >= minUnsaved {
-		if _, err = s.save(plan.listings(), page.Ref{}); err == nil {
-			err = s.checkpoint(&replacement{})
-		}
-	}
-	if err == nil {
-		err = s.checkpoint(plan)
-	}
-	if err != nil {
+	if err := cmp.Or(s.log.Err(), s.file.CheckLinked()); err != nil {
 		return err
 	}
-	// The new pins count the replaced entries as theirs, so one more checkpoint
-	// frees those. If it fails, a later one does.
-	if len(plan.loads) > 0 && s.checkpoint(&replacement{}) == nil {
-		s.handBack()
+	// Writers to the affected maps wait during the last checkpoint, so as much
+	// as can be is saved ahead of it.
+	if s.image.Usage().Unsaved >= minUnsaved {
+		if _, err := s.save(plan.listings(), page.Ref{}); err != nil {
+			return err
+		}
+		if err := s.checkpoint(&replacement{}); err != nil {
+			return err
+		}
 	}
-	return nil
-}
-
-// publishInMemory is for a read-only store, which has no writers to pause.
-func (s *Store) publishInMemory(plan *replacement) {
-	s.mu.Lock()
-	remains := s.publish(plan, nil)
-	dropped := slices.Clone(s.dropped)
-	s.mu.Unlock()
-	release(remains)
-	s.dispose(dropped)
+	return s.checkpoint(plan)
 }

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/offheap-go/bbtree/arena"
-	"github.com/offheap-go/bbtree/internal/osmem"
 	"github.com/offheap-go/bbtree/page"
 )
 
@@ -15,9 +14,6 @@ import (
 // save writes the slots of some maps and a catalog that the file lacks, and
 // returns the digest of them all.
 func (s *Store) save(listings []Listing, catalog page.Ref) (total digest, err error) {
-	if err := s.begin(); err != nil {
-		return digest{}, err
-	}
 	walk := func(visit func(slot, parent arena.Slot)) {
 		w := unsavedWalk{s.image, visit}
 		w.chain(catalog, 0)
@@ -28,14 +24,16 @@ func (s *Store) save(listings []Listing, catalog page.Ref) (total digest, err er
 		}
 	}
 	var staged digest
+	var count int64
 	walk(func(slot, _ arena.Slot) {
 		if !s.image.Saved(slot) {
 			s.image.Stage(slot)
 			staged.add(digest{highest: slot})
+			count++
 		}
 	})
 	if err = s.ledger.cover(staged.end()); err == nil {
-		err = s.writeStaged(staged.end())
+		err = s.writeStaged(count)
 	}
 	if err == nil {
 		walk(func(slot, parent arena.Slot) {
@@ -91,22 +89,12 @@ func (w unsavedWalk) chain(ref page.Ref, parent arena.Slot) {
 // writeStaged writes sealed copies, since writers may be marking the originals
 // obsolete. A run of a whole zone is one write, which lets the kernel cache it,
 // and later map it, as one huge page.
-func (s *Store) writeStaged(end arena.Slot) error {
-	info, err := s.file.Stat()
-	if err != nil {
-		return err
-	}
-	size := max(info.Size(), headerSize)
+func (s *Store) writeStaged(total int64) error {
+	const share = 0.8 // of a checkpoint's work
 	var run []page.Node
+	var written int64
+	behind := writeBehind{store: s}
 	for first, count := range s.image.StagedRuns() {
-		from, to := int64(first)*page.Size, (int64(first)+int64(count))*page.Size
-		if to > size && (from > size || to-from < osmem.HugePage) {
-			if size, err = s.extend(size, min(nextZone(from), int64(end)*page.Size)); err != nil {
-				return err
-			}
-		}
-		size = max(size, to)
-
 		run = slices.Grow(run[:0], count)[:count]
 		for i := range run {
 			slot := first + arena.Slot(i)
@@ -114,27 +102,49 @@ func (s *Store) writeStaged(end arena.Slot) error {
 			run[i].Seal(slot)
 			*s.ledger.at(slot) = digest{run[i].Link, slot}
 		}
-		if err := s.file.Write(bytesOf(run), from); err != nil {
+		if err := behind.write(bytesOf(run), int64(first)*page.Size); err != nil {
 			return err
+		}
+		before := written
+		if written += int64(count); written/paceSlots > before/paceSlots {
+			s.pace.reach(share * float64(written) / float64(total))
 		}
 	}
 	return nil
 }
 
-func nextZone(offset int64) int64 { return (offset/osmem.HugePage + 1) * osmem.HugePage }
+// paceSlots is how many slots are written between two reports to waiting writers.
+const paceSlots = 128
 
-// extend writes zeros from the file's end on, a zone at a time. The file must
-// have no holes: on a full tmpfs, touching a mapped one is a fault.
-func (s *Store) extend(size, to int64) (int64, error) {
-	zeros := make([]byte, min(to-size, osmem.HugePage))
-	for size < to {
-		next := min(nextZone(size), to)
-		if err := s.file.Write(zeros[:next-size], size); err != nil {
-			return size, err
-		}
-		size = next
+// A writeBehind sends ascending writes to the disk in steps, and waits for each step
+// while the next is on its way. The log shares the file, so its syncs wait for
+// whatever a checkpoint has left in the cache.
+type writeBehind struct {
+	store         *Store
+	sent, filling struct{ from, to int64 }
+	cost          int64 // of filling, in bytes
+}
+
+func (w *writeBehind) write(b []byte, offset int64) error {
+	const step, leastCost = 2 << 20, 8 << 10 // a short write takes the disk as long as this
+	file := w.store.file
+	if err := file.Write(b, offset); err != nil {
+		return err
 	}
-	return size, nil
+	if w.cost == 0 {
+		w.filling.from = offset
+	}
+	w.filling.to = offset + int64(len(b))
+	if w.cost += max(int64(len(b)), leastCost); w.cost < step {
+		return nil
+	}
+	file.StartWriteBack(w.filling.from, w.filling.to)
+	previous := w.sent
+	w.sent, w.cost = w.filling, 0
+	if previous.to == 0 {
+		return nil
+	}
+	return w.store.failCommit(file.AwaitWriteBack(previous.from, previous.to))
 }
 
 // Safety: a Node is exactly its bytes.

@@ -79,7 +79,7 @@ func build(w io.Writer, parts []Part) (c Commit, err error) {
 	if sink.owner = 0; len(parts) > 0 {
 		c.Catalog, err = page.WriteChain(sink, encodeCatalog(listings))
 	}
-	c.Sequence, c.Generation, c.LastMap = 1, 1, wal.MapID(len(parts))
+	c.Version, c.Sequence, c.Generation, c.LastMap = FormatVersion, 1, 1, wal.MapID(len(parts))
 	c.Sum, c.Slots = sink.total.sum, sink.total.end()
 	return c, err
 }
@@ -151,7 +151,7 @@ func readStreamHeader(r io.Reader) (Commit, error) {
 	case header.Blank:
 		return Commit{}, fmt.Errorf("%w: the stream is empty", fault.ErrCorrupt)
 	case !commit.Clean():
-		return Commit{}, fmt.Errorf("%w: the stream is a file that was not closed, and lacks what its log has", fault.ErrCorrupt)
+		return Commit{}, fmt.Errorf("%w: the stream is a file that was not closed: open and close it first", fault.ErrCorrupt)
 	case commit.Slots != 0:
 		_, err = io.CopyN(io.Discard, r, headerSize-headerUsed)
 	}

@@ -37,7 +37,7 @@ var (
 	textsType = Type{Key: "key string", Value: "value string", Layout: page.LayoutFor(-1, -1)}
 
 	// tiny makes a few hundred writes go through many log blocks and checkpoints.
-	tiny = Options{LogBlock: 64 << 10, MinBacklog: 48 << 10}
+	tiny = Options{LogBlock: 64 << 10, MinProgress: 48 << 10}
 )
 
 func must[T any](v T, err error) T {
@@ -58,11 +58,6 @@ func word(x uint64) []byte { return binary.BigEndian.AppendUint64(nil, x) }
 
 func put(m *Map, key, value []byte) error {
 	_, err := m.Tree.Apply(&tree.Change{Key: key, Value: value})
-	return err
-}
-
-func (s *Store) checkpointNow() error {
-	_, err := s.checkpointIf(func() bool { return true })
 	return err
 }
 
@@ -239,7 +234,7 @@ func (w *workload) change() (durable bool, err error) {
 	case roll < 26:
 		return false, w.deleteRange(m)
 	case roll < 36:
-		return true, s.checkpointNow()
+		return true, s.Checkpoint()
 	case roll < 66:
 		return true, s.Sync()
 	case roll < 70:

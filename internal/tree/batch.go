@@ -18,7 +18,7 @@ func (t *Tree) Log() *wal.Log { return t.log }
 func Commit(trees []*Tree, records []byte) error {
 	// Whoever pauses several trees does so in this order.
 	slices.SortFunc(trees, func(a, b *Tree) int { return cmp.Compare(a.id, b.id) })
-	return trees[0].logged(records, func(ticket wal.Ticket) (end wal.Position, err error) {
+	return trees[0].await(trees[0].logged(records, func(ticket wal.Ticket) (end wal.Position, err error) {
 		for _, t := range trees {
 			t.Pause()
 		}
@@ -37,7 +37,7 @@ func Commit(trees []*Tree, records []byte) error {
 			t.Resume()
 		}
 		return end, err
-	})
+	}))
 }
 
 func applyToForks(trees []*Tree, records []byte) (forks []*Tree, err error) {

@@ -31,6 +31,8 @@ type Change struct {
 	// Until, with Remove, takes the keys after Key too, up to the gap or the
 	// end of Key's leaf.
 	Until *entry.Gap
+
+	Bulk *Bulk // if set, the caller awaits it
 }
 
 // A Result says what a change found and did.
@@ -86,40 +88,46 @@ func (t *Tree) ApplyInFull(c *Change) (Result, error) {
 			t.countSlots()
 		}
 	}
-	if !c.Remove && (page.KeySpills(len(c.Key)) || page.ValueSpills(len(c.Key), len(c.Value))) {
-		err := t.logged(c.Value, func(ticket wal.Ticket) (wal.Position, error) { return t.spillAndWrite(&w, ticket) })
+	spills := !c.Remove && (page.KeySpills(len(c.Key)) || page.ValueSpills(len(c.Key), len(c.Value)))
+	end, err := t.logged(c.Value, func(ticket wal.Ticket) (wal.Position, error) {
+		if spills {
+			return t.spillAndWrite(&w, ticket)
+		}
+		return t.write(&w, ticket)
+	})
+	if c.Bulk != nil {
+		c.Bulk.end = max(c.Bulk.end, end)
 		return w.Result, err
 	}
-	err := t.logged(c.Value, func(ticket wal.Ticket) (wal.Position, error) { return t.write(&w, ticket) })
-	return w.Result, err
+	return w.Result, t.await(end, err)
 }
 
-// logged runs a write between the steps that the log, if there is one, takes
-// outside the gate.
-func (t *Tree) logged(value []byte, write func(wal.Ticket) (wal.Position, error)) error {
+// logged runs a write through the log, if there is one, and returns where its record ends.
+func (t *Tree) logged(value []byte, write func(wal.Ticket) (wal.Position, error)) (wal.Position, error) {
 	if t.log == nil {
-		_, err := write(wal.Ticket{})
+		return write(wal.Ticket{})
+	}
+	return t.log.Write(value, write)
+}
+
+// await follows logged, and waits until the write is as durable as the log promises.
+func (t *Tree) await(end wal.Position, err error) error {
+	if err != nil || t.log == nil {
 		return err
 	}
-	for checkpoints := int64(-1); ; {
-		ticket, err := t.log.Admit(value)
-		if err != nil {
-			return err
-		}
-		end, err := write(ticket)
-		t.log.Done(ticket)
-		switch {
-		case err == nil:
-			return t.log.Await(end)
-		case errors.Is(err, wal.ErrRetry):
-		case errors.Is(err, fault.ErrFull):
-			before := checkpoints
-			if checkpoints = t.log.Reclaim(); checkpoints == before {
-				return err
-			}
-		default:
-			return err
-		}
+	return t.log.Await(end)
+}
+
+// A Bulk is changes that share one wait for the disk.
+type Bulk struct{ end wal.Position }
+
+// AwaitsWrites reports whether a change waits for the disk, unless it has a Bulk.
+func (t *Tree) AwaitsWrites() bool { return t.log != nil && t.log.SyncsAlways() }
+
+// Await, deferred, waits for a bulk's changes, and adds any failure to err.
+func (t *Tree) Await(b *Bulk, err *error) {
+	if failure := t.await(b.end, nil); failure != nil && !errors.Is(*err, failure) {
+		*err = errors.Join(*err, failure)
 	}
 }
 
@@ -178,11 +186,13 @@ func (t *Tree) write(w *write, ticket wal.Ticket) (wal.Position, error) {
 // DeleteRange removes the entries between two gaps, a leaf at a time, and
 // returns how many it removed.
 func (t *Tree) DeleteRange(lo, hi entry.Gap) (removed int, err error) {
+	var bulk Bulk
+	defer t.Await(&bulk, &err)
 	defer RecoverClosed(&err)
 	var w Walker
 	w.Start(t, lo, hi, false, true)
 	for w.Fill(0, 1); w.Len > 0; w.Fill(1, 1) {
-		result, err := t.Apply(&Change{Key: w.Key(0), Remove: true, Until: &hi})
+		result, err := t.Apply(&Change{Key: w.Key(0), Remove: true, Until: &hi, Bulk: &bulk})
 		if removed -= result.Added; err != nil {
 			return removed, err
 		}

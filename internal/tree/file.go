@@ -10,36 +10,19 @@ import (
 
 // This file has what a store needs of its trees, beyond what their users do.
 
-// A Pin is a checkpoint's snapshot. It keeps the slots that the file refers to
-// from changing or being reused, and Stats does not count it.
-type Pin struct {
-	Root    arena.Slot
-	Entries int64
-	held    *Tree
-}
-
-// PinPaused pins the entries of a paused and open tree.
-func (t *Tree) PinPaused() Pin {
-	s, err := t.SnapshotPaused()
-	if err != nil {
-		panic(err)
-	}
+// FreezePaused is a checkpoint's cut of a paused tree. From now on writers copy
+// the present nodes, as they would for a snapshot. They free the originals as
+// usual: it is the arena that keeps those from being used again too soon.
+func (t *Tree) FreezePaused() (root arena.Slot, entries int64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s.addUsers(-1)
-	return Pin{s.Root(), s.entries(), s}
-}
-
-// Release ends the pin, if there is one.
-func (p *Pin) Release() {
-	if s := p.held; s != nil {
-		s.origin.release(s)
-	}
-	*p = Pin{}
+	t.checkpointed = t.arena.Tick()
+	StoreRelease(&t.frozen, t.checkpointed)
+	return t.Root(), t.entries()
 }
 
 // mayBorrow reports whether a write may take slots from the reserve of a store's
-// limit. An overwrite by no more bytes may: the next checkpoint pays them back.
+// limit. An overwrite by no more bytes may: it frees as many as it takes.
 func (t *Tree) mayBorrow(w *write) bool {
 	for tries := 0; t.arena.HasReserve() && t.Root() != 0; tries++ {
 		var oldLen int
@@ -65,32 +48,30 @@ func (t *Tree) slotsToCopy(w *write) int {
 	return slots
 }
 
-// ShutPaused closes a paused tree, and returns its entries. It frees nothing,
-// and leaves the tree's snapshots open.
-func (t *Tree) ShutPaused() (root arena.Slot, entries int64) {
-	entries = t.entries()
-	return t.markClosed(), entries
-}
-
-// Dispose retires the entries that ShutPaused returned.
-func (t *Tree) Dispose(root arena.Slot) {
-	t.sweeping.Wait()
-	t.dropSubtree(root)
+// ShutPaused closes a paused tree, and leaves its snapshots open. Resume, and
+// then release the result.
+func (t *Tree) ShutPaused() Remains {
+	t.sweeps.begin()
+	t.remains.Add(1)
+	return Remains{t, t.markClosed(), t.arena.Generation()}
 }
 
 // Interrupt makes the loops over a shared tree or a snapshot check, before their
 // next step, that the handle by which they read it is still open.
 func (t *Tree) Interrupt() { atomic.AddUint64(&t.writes, 1) }
 
-// HasSnapshots reports whether a snapshot or pin of the tree is open.
+// HasSnapshots reports whether a snapshot of the tree is open.
 func (t *Tree) HasSnapshots() bool { return t.newestSnapshot() != nil }
 
-// CloseSnapshots closes the snapshots of a shut tree, and waits for the writers
+// IsClearing reports whether remains of the tree are yet to be released.
+func (t *Tree) IsClearing() bool { return t.sweeps.count.Load() > 0 }
+
+// CloseSnapshots closes the snapshots of a tree whose log is shut, and waits for the writers
 // that are still building chains for it, or clearing it.
 func (t *Tree) CloseSnapshots() {
 	t.spilling.Lock()
 	defer t.spilling.Unlock()
-	t.sweeping.Wait()
+	t.sweeps.wait()
 	t.closeSnapshots()
 }
 

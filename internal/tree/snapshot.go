@@ -17,6 +17,8 @@ type history struct {
 	snapshots atomic.Int32 // open, or still freeing their slots
 	retired   slotList     // while it was the newest
 	inherited *estate      // from newer ones that have closed
+
+	checkpointed uint64 // the generation of the original's newest checkpoint, or 0
 }
 
 // derive returns a tree with t's entries, all of them frozen. t is paused.
@@ -134,9 +136,9 @@ func (t *Tree) unlink(s *Tree) (unseen slotList, wasOpen bool) {
 	unseen = s.bequeath()
 	s.older, s.newer = nil, nil
 	if t.older == nil {
-		StoreRelease(&t.frozen, 0)
+		StoreRelease(&t.frozen, t.checkpointed)
 	} else {
-		StoreRelease(&t.frozen, t.older.Generation())
+		StoreRelease(&t.frozen, max(t.older.Generation(), t.checkpointed))
 	}
 	return unseen, true
 }

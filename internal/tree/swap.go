@@ -58,22 +58,26 @@ type Remains struct {
 // and open tree. Resume, and then release the result: closing waits for that.
 func (t *Tree) ReplacePaused(root arena.Slot, entries int64) Remains {
 	t.raceRelease()
-	t.sweeping.Add(1)
+	t.sweeps.begin()
 	t.remains.Add(1)
 	return Remains{t, t.swapRoot(root, entries), t.arena.Generation()}
 }
 
 // Release retires the remains, while other writers go on. It changes slots, so it
-// works inside the gate, but steps out whenever somebody wants to close that.
+// works inside the gate, but steps out whenever somebody wants to close that. In
+// a file it dirties their pages, and so is paced as writes are.
 func (r Remains) Release() {
 	t := r.t
-	counter := t.enter()
+	counter, paced := t.enter(), t.log != nil
 	t.eachBornAfter(r.root, 0, func(slot arena.Slot) bool {
 		t.node(slot).MarkObsolete() // first, so that no reader trusts a node whose chains or children are gone
 		return true
 	}, func(slot arena.Slot) {
-		if t.shut.Load() {
+		if t.shut.Load() || paced && t.log.Alerted() {
 			t.leave(counter, 0)
+			if paced {
+				paced = t.log.Admit(0) == nil
+			}
 			counter = t.enter()
 		}
 		if t.frozen.Load() < r.ended {
@@ -84,7 +88,7 @@ func (r Remains) Release() {
 	})
 	t.leave(counter, 0)
 	t.remains.Add(-1)
-	t.sweeping.Done()
+	t.sweeps.end()
 	t.arena.Trim()
 }
 
@@ -111,7 +115,7 @@ func (t *Tree) Adopt(root arena.Slot, entries, slots int64) {
 
 // Clear removes every entry.
 func (t *Tree) Clear() error {
-	return t.logged(nil, func(ticket wal.Ticket) (end wal.Position, err error) {
+	return t.await(t.logged(nil, func(ticket wal.Ticket) (end wal.Position, err error) {
 		t.Pause()
 		if err = t.Err(); err == nil && t.log != nil {
 			end, err = t.log.Append(wal.Clear, t.id, nil, nil, ticket)
@@ -124,5 +128,5 @@ func (t *Tree) Clear() error {
 		t.Resume()
 		remains.Release()
 		return end, nil
-	})
+	}))
 }

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/page"
@@ -50,6 +51,31 @@ func (b *broom) empty() {
 	}
 }
 
+// sweeps counts the goroutines that are freeing what a cut or Clear dropped. It is
+// no WaitGroup, since a sweep that begins in a synctest bubble may end outside it.
+// None may begin while another goroutine waits.
+type sweeps struct {
+	count   atomic.Int32
+	running sync.RWMutex // read-held by each
+}
+
+func (s *sweeps) begin() {
+	s.running.RLock()
+	s.count.Add(1)
+}
+
+func (s *sweeps) end() {
+	s.count.Add(-1)
+	s.running.RUnlock()
+}
+
+func (s *sweeps) wait() {
+	if s.count.Load() > 0 {
+		s.running.Lock()
+		defer s.running.Unlock()
+	}
+}
+
 const (
 	// manyEntries take longer to free than handing them to another goroutine does.
 	manyEntries = 1 << 15
@@ -78,11 +104,11 @@ func (t *Tree) sweep(subtrees []arena.Slot, entries int64) {
 // tree takes a slot or is cut again.
 func (t *Tree) sweepLater(subtrees []arena.Slot, entries int64) {
 	t.startSweep()
-	t.sweeping.Add(1)
+	t.sweeps.begin()
 	spilled := t.spilled
 	t.trail.unswept = sync.OnceFunc(func() {
 		t.freeSubtrees(subtrees, spilled)
-		t.sweeping.Done()
+		t.sweeps.end()
 	})
 	if float64(t.used.Load())*float64(entries)/float64(t.length+entries) >= urgentSlots {
 		t.startSweep()
@@ -104,7 +130,7 @@ func (t *Tree) finishSweeps() {
 	if t.trail != nil && t.trail.unswept != nil {
 		t.trail.unswept()
 	}
-	t.sweeping.Wait()
+	t.sweeps.wait()
 }
 
 func (t *Tree) freeSubtrees(roots []arena.Slot, spilled bool) {

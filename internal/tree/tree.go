@@ -59,7 +59,7 @@ type Tree struct {
 	counted bool
 	pairs   bool          // see HasPairs
 	spilled bool          // with one writer: it has had chains, or a tree whose nodes it got has
-	frozen  atomic.Uint64 // the newest snapshot's generation, or 0
+	frozen  atomic.Uint64 // the generation of the newest snapshot or checkpoint, or 0
 	trail   *trail        // a counted tree's, once it has a branch
 	log     *wal.Log
 
@@ -76,7 +76,7 @@ type Tree struct {
 	length int64        // with what the gate has counted, the number of entries
 	used   atomic.Int64 // slots, those that only snapshots see included
 
-	sweeping sync.WaitGroup // goroutines that are freeing what a cut dropped
+	sweeps sweeps
 }
 
 // New returns an empty tree, which takes no slot until it is written to.
@@ -211,7 +211,7 @@ func (t *Tree) Close() error {
 	root := t.Abandon()
 	t.closeSnapshots()
 	t.dropSubtree(root)
-	t.sweeping.Wait()
+	t.sweeps.wait()
 	t.arena.Detach(t)
 	t.arena.Trim()
 	return nil

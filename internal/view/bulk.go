@@ -19,16 +19,31 @@ func (m *Map[K, V]) Clear() error {
 
 // Insert sets each pair. The tree notices ascending keys, and fills leaf after
 // leaf with them, without descending.
-func (m *Map[K, V]) Insert(seq iter.Seq2[K, V]) error {
-	if _, err := m.writable(); err != nil {
+func (m *Map[K, V]) Insert(seq iter.Seq2[K, V]) (err error) {
+	t, err := m.writable()
+	if err != nil {
 		return err
 	}
+	var bulk tree.Bulk
+	defer t.Await(&bulk, &err)
+	awaits := t.AwaitsWrites()
 	for k, v := range seq {
-		if err := m.Set(k, v, Returns); err != nil {
+		if awaits {
+			err = m.setInBulk(k, v, &bulk)
+		} else {
+			err = m.Set(k, v, Returns)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// setInBulk is Set, for a caller that waits for the disk once, afterwards.
+func (m *Map[K, V]) setInBulk(k K, v V, bulk *tree.Bulk) error {
+	_, err := m.write(&k, &v, Returns, bulk)
+	return err
 }
 
 // DeleteRange removes the span's entries.
@@ -49,6 +64,8 @@ func (m *Map[K, V]) DeleteFunc(f func(K, V) bool) (removed int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	var bulk tree.Bulk
+	defer t.Await(&bulk, &err)
 	defer m.recoverIfClosed(&err)
 	var b buffer
 	defer b.release()
@@ -61,7 +78,7 @@ func (m *Map[K, V]) DeleteFunc(f func(K, V) bool) (removed int, err error) {
 			if !f(k, v) {
 				break
 			}
-			result, err := t.Apply(&tree.Change{Key: key, Remove: true, When: tree.IfEqual, Expect: value})
+			result, err := t.Apply(&tree.Change{Key: key, Remove: true, When: tree.IfEqual, Expect: value, Bulk: &bulk})
 			if removed -= result.Added; err == nil && !result.Applied {
 				value, present, err = m.readForWrite(t, key, &b, new(tree.Spot))
 			}

@@ -12,7 +12,7 @@ import (
 
 // A file is where a map lives that is not in memory alone.
 type file struct {
-	store *store.Store
+	store *Store
 	entry *store.Map
 }
 
@@ -21,7 +21,10 @@ func (c *Codecs[K, V]) storedType() store.Type {
 }
 
 func storeOptions(s *Settings) store.Options {
-	return store.Options{ReadOnly: s.ReadOnly, MustExist: s.MustExist, SyncAlways: s.SyncAlways, SyncEvery: s.SyncEvery, Limit: s.Limit}
+	return store.Options{
+		ReadOnly: s.ReadOnly, MustExist: s.MustExist, SyncAlways: s.SyncAlways, SyncEvery: s.SyncEvery,
+		Limit: s.Limit, MaxUnsaved: s.MaxUnsaved, OnError: s.OnError,
+	}
 }
 
 // Open returns the one map of a file. Closing it closes the file.
@@ -42,7 +45,7 @@ func Open[K, V any, Option ~func(*Settings)](path string, options []Option) (*Ma
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
 	}
-	return new(Map[K, V]).attach(entry.Tree, codecs, &owner{close: s.Close, file: &file{s, entry}}), nil
+	return new(Map[K, V]).attach(entry.Tree, codecs, &owner{close: s.Close, file: &file{&Store{s, settings.ReadOnly}, entry}}), nil
 }
 
 // OpenMap returns a handle of one of a store's maps.
@@ -64,7 +67,15 @@ func OpenMap[K, V any, Option ~func(*Settings)](s *Store, name string, options [
 		entry.Release()
 		return nil
 	})
-	return new(Map[K, V]).attach(entry.Tree, codecs, &owner{close: release, file: &file{s.store, entry}}), nil
+	return new(Map[K, V]).attach(entry.Tree, codecs, &owner{close: release, file: &file{s, entry}}), nil
+}
+
+// Store returns the store that the map is in, or nil.
+func (m *Map[K, V]) Store() *Store {
+	if m.owner == nil || m.owner.file == nil {
+		return nil
+	}
+	return m.owner.file.store
 }
 
 // Sync makes the writes to a file's map durable.
@@ -72,7 +83,7 @@ func (m *Map[K, V]) Sync() error {
 	if _, err := m.live(); err != nil || m.owner.file == nil {
 		return err
 	}
-	return m.owner.file.store.Sync()
+	return m.owner.file.store.Engine().Sync()
 }
 
 // Restore replaces the map's entries with a stream's.
@@ -83,7 +94,7 @@ func (m *Map[K, V]) Restore(r io.Reader) error {
 	}
 	defer runtime.KeepAlive(m)
 	if f := m.owner.file; f != nil {
-		return f.store.RestoreMap(f.entry, r)
+		return f.store.Engine().RestoreMap(f.entry, r)
 	}
 	return store.RestoreTree(t, m.codecs.storedType(), r)
 }

@@ -3,7 +3,9 @@ package view
 import (
 	"fmt"
 	"runtime"
+	"time"
 
+	"github.com/offheap-go/bbtree/internal/store"
 	"github.com/offheap-go/bbtree/internal/tree"
 	"github.com/offheap-go/bbtree/page"
 )
@@ -11,6 +13,17 @@ import (
 // Stats is bbtree.Stats.
 type Stats struct {
 	Entries, Height, Snapshots, UsedBytes, MappedBytes int64
+
+	FileBytes, LogBytes, UnsavedBytes, Checkpoints, Syncs int64
+	CheckpointTime, SyncTime, StallTime                   time.Duration
+}
+
+// withFile adds the figures of a store's file.
+func (s Stats) withFile(f store.FileStats) Stats {
+	s.FileBytes, s.LogBytes, s.UnsavedBytes = f.FileBytes, f.LogBytes, f.UnsavedBytes
+	s.Checkpoints, s.Syncs = f.Checkpoints, f.Syncs
+	s.CheckpointTime, s.SyncTime, s.StallTime = f.CheckpointTime, f.SyncTime, f.StallTime
+	return s
 }
 
 // Stats returns the map's size.
@@ -21,7 +34,11 @@ func (m *Map[K, V]) Stats() Stats {
 	defer runtime.KeepAlive(m)
 	t := m.engine()
 	s := t.Stats()
-	return Stats{s.Entries, s.Height, s.Snapshots, s.Slots * page.Size, t.Arena().Stats().MappedBytes}
+	stats := Stats{Entries: s.Entries, Height: s.Height, Snapshots: s.Snapshots, UsedBytes: s.Slots * page.Size, MappedBytes: t.Arena().Stats().MappedBytes}
+	if own := m.Store(); own != nil {
+		return stats.withFile(own.Engine().FileStats())
+	}
+	return stats
 }
 
 // Check verifies the engine, and that every entry decodes.

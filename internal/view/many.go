@@ -111,12 +111,21 @@ func (m *Map[K, V]) SetMany(keys []K, values []V) (applied int, err error) {
 	if len(values) != len(keys) {
 		return 0, fmt.Errorf("bbtree: SetMany of %d keys and %d values", len(keys), len(values))
 	}
-	if _, err := m.writable(); err != nil {
+	t, err := m.writable()
+	if err != nil {
 		return 0, err
 	}
+	var bulk tree.Bulk
+	defer t.Await(&bulk, &err)
+	awaits := t.AwaitsWrites()
 	m.inConvoys(keys, func(first, count int, _ []tree.Lane) bool {
 		for ; applied < first+count; applied++ {
-			if err = m.Set(keys[applied], values[applied], Returns); err != nil {
+			if awaits {
+				err = m.setInBulk(keys[applied], values[applied], &bulk)
+			} else {
+				err = m.Set(keys[applied], values[applied], Returns)
+			}
+			if err != nil {
 				return false
 			}
 		}

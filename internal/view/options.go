@@ -30,6 +30,8 @@ type Settings struct {
 	Keys, Values Named
 	Arena        *arena.Arena
 	Limit        int64
+	MaxUnsaved   int64
+	OnError      func(error)
 	ReadOnly     bool
 	MustExist    bool
 	SyncEvery    time.Duration

@@ -34,7 +34,7 @@ func Add[K any](s *Set[K], k K) bool {
 		}
 	}
 	if !s.direct {
-		existed, _ := s.write(&k, new(struct{}), Panics)
+		existed, _ := s.write(&k, new(struct{}), Panics, nil)
 		return !existed
 	}
 	before := t.LenUnshared()

@@ -61,7 +61,8 @@ func (s *Store) Commit(b *Batch) error {
 func (s *Store) Stats() Stats {
 	stats, err := s.Engine().Stats()
 	Must(err)
-	return Stats{Entries: stats.Entries, Height: stats.Height, Snapshots: stats.Snapshots, UsedBytes: stats.UsedBytes, MappedBytes: stats.MappedBytes}
+	size := Stats{Entries: stats.Entries, Height: stats.Height, Snapshots: stats.Snapshots, UsedBytes: stats.UsedBytes, MappedBytes: stats.MappedBytes}
+	return size.withFile(s.Engine().FileStats())
 }
 
 // A StoreSnapshot is a snapshot of each of a store's maps, all at one moment.

@@ -36,7 +36,7 @@ func (m *Map[K, V]) Set(k K, v V, face Face) error {
 			return nil
 		}
 	}
-	_, err := m.write(&k, &v, face)
+	_, err := m.write(&k, &v, face, nil)
 	return err
 }
 
@@ -59,17 +59,17 @@ func (m *Map[K, V]) Delete(k K, face Face) (existed bool, err error) {
 			return existed, nil
 		}
 	}
-	return m.write(&k, nil, face)
+	return m.write(&k, nil, face, nil)
 }
 
 // write sets k, or removes it if v is nil.
-func (m *Map[K, V]) write(k *K, v *V, face Face) (existed bool, err error) {
+func (m *Map[K, V]) write(k *K, v *V, face Face, bulk *tree.Bulk) (existed bool, err error) {
 	if face == Panics && m.tree.Load() == nil {
 		m.Unsync()
 	}
 	t, err := m.live()
 	var b, valueBuffer buffer
-	var c tree.Change
+	c := tree.Change{Bulk: bulk}
 	var result tree.Result
 	if err == nil {
 		c.Key, err = m.codecs.Keys.encode(k, &b)

@@ -1,14 +1,12 @@
 package wal
 
 import (
-	"fmt"
 	"runtime/debug"
 
-	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/internal/osmem"
 )
 
-// Put appends a Put record, whose value must be the one admitted, and returns
+// Put appends a Put record, whose value must be the one given to Write, and returns
 // the position of its end.
 func (l *Log) Put(id MapID, key, value []byte, t Ticket) (Position, error) {
 	return l.Append(Put, id, key, value, t)
@@ -25,7 +23,7 @@ func (l *Log) DeleteRange(id MapID, first, last []byte) (Position, error) {
 }
 
 // Append appends any record, and returns the position of its end. After an
-// error, ErrRetry included, the record is not in the log.
+// error, the record is not in the log.
 func (l *Log) Append(kind Kind, id MapID, key, value []byte, t Ticket) (Position, error) {
 	if t.last != 0 {
 		var last [positionSize]byte
@@ -34,9 +32,9 @@ func (l *Log) Append(kind Kind, id MapID, key, value []byte, t Ticket) (Position
 	return l.append(kind, id, key, value)
 }
 
-// TryAppend appends a record if that takes neither Admit nor Await.
+// TryAppend appends a record if that takes neither Write nor Await.
 func (l *Log) TryAppend(kind Kind, id MapID, key, value []byte) (done bool) {
-	if l.config.SyncAlways || len(value) > maxInline {
+	if l.config.SyncAlways || len(value) > MaxInline || l.Alerted() {
 		return false
 	}
 	_, err := l.append(kind, id, key, value)
@@ -44,25 +42,28 @@ func (l *Log) TryAppend(kind Kind, id MapID, key, value []byte) (done bool) {
 }
 
 func (l *Log) append(kind Kind, id MapID, key, value []byte) (end Position, err error) {
+	size := shortHead + len(key) + len(value)
 	l.mu.Lock()
-	// Writing a block reserves its space, except on copy-on-write file systems.
+	if !hasShortKernel || uint(id)|uint(len(key)|len(value)) >= 0x80 || l.used+size > min(l.mark, pageEnd(l.used)) {
+		err = l.appendAny(&Record{Kind: kind, Map: id, Key: key, Value: value})
+		end = l.end()
+		l.mu.Unlock()
+		return end, err
+	}
 	wasSet, returned := debug.SetPanicOnFault(true), false
 	defer func() {
 		if debug.SetPanicOnFault(wasSet); !returned {
-			err = l.fail(fmt.Errorf("%w: writing %s: %w", fault.ErrFull, l.config.Path, osmem.Fault(recover())))
+			_ = osmem.Fault(recover())
+			err = l.write(&Record{Kind: kind, Map: id, Key: key, Value: value})
+			end = l.end()
 		}
 		l.mu.Unlock()
 	}()
-	size := shortHead + len(key) + len(value)
-	if hasShortKernel && uint(id)|uint(len(key)|len(value)) < 0x80 && l.used+size <= l.mark {
-		head := uint32(kind) | id<<8 | uint32(len(key))<<16 | uint32(len(value))<<24
-		encodeShort(&l.current.view.Bytes[l.used], seed(l.id, l.end()), head, key, value)
-		l.used += size
-	} else {
-		err = l.appendAny(&Record{Kind: kind, Map: id, Key: key, Value: value})
-	}
+	head := uint32(kind) | id<<8 | uint32(len(key))<<16 | uint32(len(value))<<24
+	encodeShort(&l.current.bytes[l.used], seed(l.id, l.end()), head, key, value)
+	l.used += size
 	returned = true
-	return l.end(), err
+	return l.end(), nil
 }
 
 func (l *Log) appendAny(r *Record) error {
@@ -71,14 +72,15 @@ func (l *Log) appendAny(r *Record) error {
 			return err
 		}
 	}
-	l.write(r)
-	return nil
+	return l.write(r)
 }
 
 // write puts r at the end of the current block, where it must fit.
-func (l *Log) write(r *Record) {
-	dst := l.current.view.Bytes[l.used:]
-	body := r.appendTo(dst[checksumSize:checksumSize])
-	le.PutUint32(dst, checksum(l.id, l.end(), body))
-	l.used += checksumSize + len(body)
+func (l *Log) write(r *Record) error {
+	var head [maxHead]byte
+	end, err := l.writeSummed(&l.current, l.used, r.appendHead(head[:0]), r.Key, r.Value)
+	if err == nil {
+		l.used = end
+	}
+	return err
 }

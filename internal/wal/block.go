@@ -1,249 +1,120 @@
 package wal
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
-	"slices"
 
 	"github.com/offheap-go/bbtree/internal/disk"
 	"github.com/offheap-go/bbtree/internal/fault"
 	"github.com/offheap-go/bbtree/internal/osmem"
 )
 
-// A block is one stretch of the stream, at its place in the file.
+// A place says where in the file a block of the stream lies.
+type place struct {
+	start  Position
+	offset int64
+}
+
+// A block is a place that records are being copied to.
+//
+// A store into a mapped file can wait for the disk, and a collection then waits
+// for it, with every goroutine stopped. A log that syncs each write makes system
+// calls anyway, so its blocks are buffers, which a sync writes out.
 type block struct {
-	start Position
-	place int
-	view  disk.View
+	place
+	bytes  []byte
+	view   disk.View
+	buffer osmem.Region
+	end    int // of the records, once the block is finished
 }
 
-func (b *block) mapped() bool { return b.view.Bytes != nil }
+func (b *block) mapped() bool { return b.bytes != nil }
 
-func (b *block) unmap() error {
-	if !b.mapped() {
-		return nil
-	}
-	view := b.view
-	b.view = disk.View{}
-	return view.Close()
-}
+func (b *block) buffered() bool { return b.buffer.Bytes != nil }
 
-// advance finds room for a record that would pass the mark. Early in a block it
-// has the next made ready on another processor, so that writers seldom wait.
-func (l *Log) advance(size int) error {
-	if l.err != nil {
-		return l.err
+func (b *block) unmap() (err error) {
+	if b.buffered() {
+		err = b.buffer.Unmap()
+	} else if b.mapped() {
+		err = b.view.Close()
 	}
-	capacity := int(l.config.BlockSize) - skipSize
-	if blockHeaderSize+size > capacity {
-		return fmt.Errorf("%w: a log record of %d bytes", fault.ErrTooLarge, size)
-	}
-	if l.current.mapped() && l.used+size <= capacity {
-		l.mark = capacity
-		go func() { _ = l.makeRoom() }() // a writer that finds no spare tries again, and gets the error
-		return nil
-	}
-	if !l.spare.mapped() {
-		l.alert.Store(true)
-		return ErrRetry
-	}
-	if l.current.mapped() {
-		l.write(&Record{Kind: skip})
-	}
-	l.finished, l.current, l.spare = l.current, l.spare, block{}
-	l.used, l.mark = blockHeaderSize, capacity/16
-	return nil
-}
-
-// makeRoom sees to it that there is a spare block.
-func (l *Log) makeRoom() error {
-	l.room.Lock()
-	defer l.room.Unlock()
-
-	l.mu.Lock()
-	err, ready, created := l.err, l.spare.mapped(), l.file != nil
-	l.alert.Store(err != nil) // other writers carry on in the current block
-	l.mu.Unlock()
-	if err != nil || ready {
-		return err
-	}
-	if created {
-		err = l.config.Owner.LogGrowing()
-	} else {
-		err = l.create()
-	}
-	if err == nil {
-		err = l.prepareSpare()
-	}
-	// On a full disk, a checkpoint into free slots may still release blocks.
-	if created && errors.Is(err, fault.ErrFull) {
-		l.Reclaim()
-		err = l.prepareSpare()
-	}
+	*b = block{place: b.place}
 	return err
 }
 
-// create makes the file, durably, and has the owner commit to it.
-func (l *Log) create() error {
-	// A log left by an earlier history is replaced, never written through.
-	if err := Remove(l.config.Path); err != nil {
-		return err
+// format writes zeros over a place, maps it and gives it its header. The zeros
+// spare the kernel from reading the old bytes back.
+func (l *Log) format(at place) (b block, err error) {
+	b.place = at
+	if err := l.config.File.Zero(at.offset, at.offset+l.BlockSize()); err != nil {
+		return b, err
 	}
-	file, err := disk.Open(l.config.Path, os.O_RDWR|os.O_CREATE|os.O_EXCL, l.config.Mode)
-	if err != nil {
-		return err
-	}
-	headers := make([]byte, headerCopies*headerSpacing)
-	for i := range headerCopies {
-		copy(headers[i*headerSpacing:], l.header(0))
-	}
-	err = file.Write(headers, 0)
-	if err == nil {
-		if err = errors.Join(file.Sync(), disk.SyncName(l.config.Path)); err != nil {
-			err = l.Fail(err)
+	if l.config.SyncAlways {
+		if b.buffer, err = osmem.Map(int(l.BlockSize())); err != nil {
+			return b, fmt.Errorf("%w: %w", fault.ErrFull, err)
 		}
-	}
-	if err == nil {
-		err = l.config.Owner.LogCreated(l.id)
-	}
-	if err != nil {
-		return errors.Join(err, file.Close())
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.file = file
-	return nil
-}
-
-func (l *Log) header(synced Position) []byte {
-	return Header{ID: l.id, Synced: synced, BlockSize: l.config.BlockSize}.encode()
-}
-
-// prepareSpare writes and maps the block that follows the current one.
-func (l *Log) prepareSpare() error {
-	if err := l.unmapFinished(); err != nil {
-		return l.Fail(err)
-	}
-	l.mu.Lock()
-	var next block
-	if l.current.mapped() {
-		next.start = l.current.start + Position(l.config.BlockSize)
-	}
-	shrunk := l.dropSurplus()
-	if len(l.free) > 0 {
-		next.place = l.free[0]
+		b.bytes = b.buffer.Bytes
 	} else {
-		next.place = l.places
-	}
-	l.mu.Unlock()
-
-	if shrunk {
-		// Windows refuses while a view is open; the places are then reused later.
-		_ = l.file.Truncate(blockOffset(l.places, l.config.BlockSize))
-	}
-	if err := l.format(&next); err != nil {
-		return err
-	}
-
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.places = max(l.places, next.place+1)
-	l.free = slices.DeleteFunc(l.free, func(place int) bool { return place == next.place })
-	l.kept = append(l.kept, block{start: next.start, place: next.place})
-	l.spare = next
-	return nil
-}
-
-// dropSurplus gives up the free places at the end of the file, if one large
-// write has left far more than the stream goes through between checkpoints.
-func (l *Log) dropSurplus() (shrunk bool) {
-	const slack = 16
-	for len(l.free) > 2*l.turnover+slack && l.free[len(l.free)-1] == l.places-1 {
-		l.free = l.free[:len(l.free)-1]
-		l.places--
-		shrunk = true
-	}
-	return shrunk
-}
-
-// zeros is written in place of a block's old bytes. It is no longer than this
-// because the kernel may cache, and then sync, as much as one write as a unit.
-var zeros [disk.ViewAlignment]byte
-
-// format writes a block out in full and maps it. Writing takes the disk space
-// while a refusal is still an ordinary error, and spares the kernel from
-// reading the old bytes back.
-func (l *Log) format(b *block) (err error) {
-	offset, size := blockOffset(b.place, l.config.BlockSize), int(l.config.BlockSize)
-	for done := 0; done < size; done += len(zeros) {
-		if err := l.file.Write(zeros[:], offset+int64(done)); err != nil {
-			return err
+		if b.view, err = l.config.File.View(at.offset, int(l.BlockSize())); err != nil {
+			return b, err
+		}
+		b.bytes = b.view.Bytes
+		if at.start >= Position(MinBlocks*l.BlockSize()) { // a small store stays small
+			b.view.Prefault()
 		}
 	}
-	if b.view, err = l.file.View(offset, size); err != nil {
-		return err
-	}
-	b.view.Prefault()
 	// The header comes last, so that a failure leaves no two places with one position.
-	if err := l.stamp(b); err != nil {
-		return errors.Join(fmt.Errorf("%w: writing %s: %w", fault.ErrFull, l.config.Path, err), b.unmap())
+	var header [blockHeaderSize - checksumSize]byte
+	le.PutUint64(header[:], uint64(at.start))
+	if _, err := l.writeSummed(&b, 0, header[:]); err != nil {
+		_ = b.unmap()
+		return b, err
 	}
-	return nil
+	return b, nil
 }
 
-// stamp stores a block's header through its view: not every system shows a view
-// what is written to the file after it was mapped.
-func (l *Log) stamp(b *block) (err error) {
+// writeSummed puts the parts at an offset of a block, after their checksum, and
+// returns where they end. If it fails, what it leaves is not valid.
+func (l *Log) writeSummed(b *block, at int, parts ...[]byte) (end int, err error) {
+	if end, err = l.copySummed(b, at, parts); err == nil {
+		return end, nil
+	}
+	// A copy-on-write file system may have no room, even for bytes that it holds.
+	// A system call says why, where the fault did not, or finds that room has been made.
+	var body []byte
+	for _, part := range parts {
+		body = append(body, part...)
+	}
+	offset := b.offset + int64(at)
+	if err := l.config.File.Write(body, offset+checksumSize); err != nil {
+		return 0, err
+	}
+	return at + checksumSize + len(body), l.config.File.Write(le.AppendUint32(nil, checksum(l.id, b.start+Position(at), body)), offset)
+}
+
+func (l *Log) copySummed(b *block, at int, parts [][]byte) (end int, err error) {
 	defer osmem.CatchFault(debug.SetPanicOnFault(true), &err)
-	encodeBlockHeader(b.view.Bytes, l.id, b.start)
-	return nil
-}
-
-func (l *Log) unmapFinished() error {
-	l.views.Lock()
-	defer l.views.Unlock()
-	l.mu.Lock()
-	finished := l.finished
-	l.finished = block{}
-	l.mu.Unlock()
-	return finished.unmap()
-}
-
-// A Cut divides the stream for a checkpoint.
-type Cut struct {
-	At   Position // the checkpoint holds the effect of every record before this
-	keep Position // later records may refer to pieces as far back as this
-}
-
-// Cut returns the end of the stream. For a checkpoint, every gate must be closed.
-func (l *Log) Cut() Cut {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	cut := Cut{At: l.end(), keep: l.end()}
-	for _, t := range l.staging {
-		cut.keep = min(cut.keep, t.first)
+	end = at + checksumSize
+	for _, part := range parts {
+		end = b.copyIn(end, part)
 	}
-	return cut
+	var sum [checksumSize]byte
+	le.PutUint32(sum[:], checksum(l.id, b.start+Position(at), b.bytes[at+checksumSize:end]))
+	b.copyIn(at, sum[:])
+	return end, nil
 }
 
-// Release reuses the blocks before a cut, whose checkpoint must be durable.
-func (l *Log) Release(cut Cut) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.covered, l.turnover = cut.At, 0
-	for len(l.kept) > 0 && l.kept[0].start+Position(l.config.BlockSize) <= cut.keep {
-		l.free = append(l.free, l.kept[0].place)
-		l.kept = l.kept[1:]
-		l.turnover++
+// smallestPage divides every system's page size.
+const smallestPage = 4096
+
+// copyIn copies a page at a time. On a full btrfs, a store that straddles two
+// pages faults on each in turn for ever.
+func (b *block) copyIn(at int, src []byte) (end int) {
+	for len(src) > 0 {
+		n := copy(b.bytes[at:pageEnd(at)], src)
+		at, src = at+n, src[n:]
 	}
-	slices.Sort(l.free)
+	return at
 }
 
-// Backlog returns how many bytes of the stream no checkpoint covers.
-func (l *Log) Backlog() int64 {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return int64(l.end() - l.covered)
-}
+func pageEnd(at int) int { return (at/smallestPage + 1) * smallestPage }

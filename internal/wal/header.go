@@ -10,20 +10,29 @@ import (
 const (
 	magic = "bbtree\x00L"
 
-	// The header is kept twice, in separate disk blocks, and the copies are
-	// written in turn so that a power cut can tear only one.
-	headerCopies  = 2
-	headerSpacing = 4096
-	headerSize    = 32
-	firstBlock    = disk.ViewAlignment // where the blocks start in the file
-
+	headerSize      = 32
 	blockHeaderSize = 12
 
-	defaultBlockSize = 1 << 20
+	defaultBlockSize = 256 << 10 // which holds the longest record, one with two keys
 	maxBlockSize     = 16 << 20
 )
 
-// A Header describes a log file.
+// A Layout says where in a file the parts of a log are.
+type Layout struct {
+	// The header is kept twice, in separate disk blocks, and the copies are
+	// written in turn so that a power cut can tear only one.
+	headers [2]int64
+	origin  int64 // each block lies a multiple of its size past this
+}
+
+var (
+	// InFile is the layout of a log within its store's file.
+	InFile = Layout{headers: [2]int64{2048, 6144}}
+	// Version1 is that of a log in a file of its own, as format 1 has it.
+	Version1 = Layout{headers: [2]int64{0, 4096}, origin: 64 << 10}
+)
+
+// A Header describes a log.
 type Header struct {
 	ID        ID
 	Synced    Position // every record before this was on disk when the header was written
@@ -46,19 +55,9 @@ func decodeHeader(b []byte) (h Header, ok bool) {
 	return h, sane && string(h.encode()) == string(b)
 }
 
-// A block starts with a checksum and its own position, which says where in the
-// stream its records belong.
-
-func encodeBlockHeader(b []byte, id ID, start Position) {
-	le.PutUint64(b[checksumSize:], uint64(start))
-	le.PutUint32(b, checksum(id, start, b[checksumSize:blockHeaderSize]))
-}
-
+// decodeBlockHeader reads the start of a block: a checksum and the block's position,
+// which says where in the stream its records belong.
 func decodeBlockHeader(b []byte, id ID) (start Position, ok bool) {
 	start = Position(le.Uint64(b[checksumSize:]))
 	return start, le.Uint32(b) == checksum(id, start, b[checksumSize:blockHeaderSize])
-}
-
-func blockOffset(place int, blockSize uint32) int64 {
-	return firstBlock + int64(place)*int64(blockSize)
 }

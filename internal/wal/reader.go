@@ -4,33 +4,34 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
 
 	"github.com/offheap-go/bbtree/internal/fault"
 )
 
-// A Reader reads a log file, whatever its bytes.
+// A Reader reads a log, whatever its bytes.
 type Reader struct {
 	Header
 	file   io.ReaderAt
 	size   int64
-	places map[Position]int // of each block, by its start
-	block  []byte           // the one being scanned
+	places map[Position]int64 // the offset of each block, by its start
+	block  []byte             // the one being scanned
 	piece  []byte
 	value  []byte // the last staged value
 	budget int64  // bytes of pieces left to read: no honest log uses one twice
 }
 
-// NewReader reads the header of a log of size bytes, and finds its blocks.
-func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
-	if size < headerCopies*headerSpacing {
+// NewReader reads the header of the log in a file of size bytes, and finds its blocks.
+func NewReader(file io.ReaderAt, size int64, layout Layout) (*Reader, error) {
+	if size < layout.headers[1]+headerSize {
 		return nil, fmt.Errorf("%w: the log is cut short, at %d bytes", fault.ErrCorrupt, size)
 	}
-	r := &Reader{file: file, size: size, places: make(map[Position]int)}
+	r := &Reader{file: file, size: size, places: make(map[Position]int64)}
 	buffer := make([]byte, headerSize)
-	for i := range headerCopies {
-		if err := r.read(buffer, int64(i)*headerSpacing); err != nil {
+	for _, offset := range layout.headers {
+		if err := r.read(buffer, offset); err != nil {
 			return nil, err
 		}
 		if h, ok := decodeHeader(buffer); ok && h.Synced >= r.Synced {
@@ -40,15 +41,15 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	if r.BlockSize == 0 {
 		return nil, fmt.Errorf("%w: the log has no valid header", fault.ErrCorrupt)
 	}
-	for place := 0; blockOffset(place, r.BlockSize) < size; place++ {
-		if err := r.read(buffer[:blockHeaderSize], blockOffset(place, r.BlockSize)); err != nil {
+	for offset := layout.origin; offset < size; offset += int64(r.BlockSize) {
+		if err := r.read(buffer[:blockHeaderSize], offset); err != nil {
 			return nil, err
 		}
-		if start, ok := decodeBlockHeader(buffer, r.ID); ok && start < math.MaxInt64 {
-			r.places[start] = place
+		if start, ok := decodeBlockHeader(buffer, r.ID); ok && start < math.MaxInt64 && start%Position(r.BlockSize) == 0 {
+			r.places[start] = offset
 		}
 	}
-	r.block, r.piece = make([]byte, r.BlockSize), make([]byte, 2*maxInline)
+	r.block, r.piece = make([]byte, r.BlockSize), make([]byte, 2*MaxInline)
 	return r, nil
 }
 
@@ -65,8 +66,19 @@ func (r *Reader) read(b []byte, offset int64) error {
 // Offset returns where in the file a position lies, if its block is there.
 func (r *Reader) Offset(at Position) (offset int64, ok bool) {
 	within := at % Position(r.BlockSize)
-	place, ok := r.places[at-within]
-	return blockOffset(place, r.BlockSize) + int64(within), ok
+	offset, ok = r.places[at-within]
+	return offset + int64(within), ok
+}
+
+// Blocks yields the offsets of the blocks that hold the stream from a position on.
+func (r *Reader) Blocks(from Position) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		for start, offset := range r.places {
+			if start+Position(r.BlockSize) > from && !yield(offset) {
+				return
+			}
+		}
+	}
 }
 
 // load reads the stream from at into b, as far as b and the block go.

@@ -57,6 +57,7 @@ const (
 	positionSize = 8
 	shortHead    = checksumSize + 4 // what comes before the key, if each uvarint is one byte
 	skipSize     = shortHead
+	maxHead      = 1 + 3*binary.MaxVarintLen32
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -80,11 +81,14 @@ func (r *Record) size() int {
 }
 
 func (r *Record) appendTo(dst []byte) []byte {
+	return append(append(r.appendHead(dst), r.Key...), r.Value...)
+}
+
+func (r *Record) appendHead(dst []byte) []byte {
 	dst = append(dst, byte(r.Kind))
 	dst = binary.AppendUvarint(dst, uint64(r.Map))
 	dst = binary.AppendUvarint(dst, uint64(len(r.Key)))
-	dst = binary.AppendUvarint(dst, uint64(len(r.Value)))
-	return append(append(dst, r.Key...), r.Value...)
+	return binary.AppendUvarint(dst, uint64(len(r.Value)))
 }
 
 // parseRecord undoes appendTo. The size is 0 if src starts with no record.

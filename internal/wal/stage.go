@@ -1,61 +1,52 @@
 package wal
 
-import (
-	"errors"
-	"slices"
-)
+import "slices"
 
-// maxInline is the most of a value that is copied in one hold of the log's
+// MaxInline is the most of a value that is copied in one hold of the log's
 // lock. A longer value is staged: appended beforehand, as a chain of pieces
 // that mean nothing until a record refers to them.
-const maxInline = 16 << 10
+const MaxInline = 16 << 10
 
-// A Ticket stands for the value that Admit staged, if it staged one.
+// A Ticket stands for the value that Write staged, if it staged one.
 type Ticket struct {
 	first Position // no piece lies before this
 	last  Position // where the last piece starts; 0 if there are none
 }
 
-func (l *Log) stage(value []byte) (Ticket, error) {
-	l.mu.Lock()
-	t := Ticket{first: l.end()}
-	l.staging = append(l.staging, t)
-	l.mu.Unlock()
-
+// stage appends a value's pieces, and returns where the last starts.
+func (l *Log) stage(value []byte) (last Position, err error) {
 	var previous [positionSize]byte
 	for len(value) > 0 {
-		le.PutUint64(previous[:], uint64(t.last))
-		r := Record{Kind: piece, Key: previous[:], Value: value[:min(len(value), maxInline)]}
-		end, err := l.append(r.Kind, r.Map, r.Key, r.Value)
-		if err == nil {
-			t.last, value = end-Position(checksumSize+r.size()), value[len(r.Value):]
-		} else if errors.Is(err, ErrRetry) {
-			err = l.makeRoom()
-		}
+		le.PutUint64(previous[:], uint64(last))
+		r := Record{Kind: piece, Key: previous[:], Value: value[:min(len(value), MaxInline)]}
+		end, err := l.withBlocks(func() (Position, error) { return l.append(r.Kind, r.Map, r.Key, r.Value) })
 		if err != nil {
-			l.unpin(t)
-			return Ticket{}, err
+			return 0, err
 		}
+		last, value = end-Position(checksumSize+r.size()), value[len(r.Value):]
 	}
-	// Without this, a value that ends a block would be staged again and again.
-	if _, err := l.Admit(nil); err != nil {
-		l.unpin(t)
-		return Ticket{}, err
-	}
-	return t, nil
+	return last, nil
 }
 
-// Done ends a ticket, used or not. Until then the log keeps its pieces, even
-// past a checkpoint.
-func (l *Log) Done(t Ticket) {
-	if t.last != 0 {
-		l.unpin(t)
-	}
+// pin keeps what is appended from now on, even past a checkpoint, until unpin.
+func (l *Log) pin() Ticket {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	t := Ticket{first: l.end()}
+	l.staging = append(l.staging, t)
+	return t
 }
 
 func (l *Log) unpin(t Ticket) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	i := slices.Index(l.staging, Ticket{first: t.first})
+	i := slices.Index(l.staging, t)
 	l.staging = slices.Delete(l.staging, i, i+1)
+}
+
+// Staging reports whether a large write is keeping blocks from being freed.
+func (l *Log) Staging() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.staging) > 0
 }

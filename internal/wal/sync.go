@@ -1,6 +1,10 @@
 package wal
 
-import "github.com/offheap-go/bbtree/internal/fault"
+import (
+	"time"
+
+	"github.com/offheap-go/bbtree/internal/fault"
+)
 
 // Await returns once the record that ends at end is as durable as the log
 // promises: at once, unless every write is synced.
@@ -11,8 +15,16 @@ func (l *Log) Await(end Position) error {
 	return l.syncTo(end)
 }
 
-// Sync makes every record appended so far durable. Once it has failed, it and
-// every write fail for good: the kernel may have dropped the pages, and would
+// SyncsAlways reports whether Await waits.
+func (l *Log) SyncsAlways() bool { return l.config.SyncAlways }
+
+// Syncs returns how many times the log has been synced, and how long that took.
+func (l *Log) Syncs() (count int64, total time.Duration) {
+	return l.syncs.Load(), time.Duration(l.syncTime.Load())
+}
+
+// Sync makes every record appended so far durable. Once the disk has failed it,
+// it and every write fail for good: the kernel may have dropped the pages, and would
 // let a second try succeed without them.
 func (l *Log) Sync() error {
 	l.mu.Lock()
@@ -24,20 +36,26 @@ func (l *Log) Sync() error {
 	return l.syncTo(end)
 }
 
-// syncTo shares one fsync among all who queued while the last one ran.
+// syncTo shares one sync among all who queued while the last one ran.
 func (l *Log) syncTo(target Position) error {
-	if Position(l.synced.Load()) >= target {
+	if target == 0 {
 		return nil
 	}
 	l.syncing.Lock()
 	defer l.syncing.Unlock()
-	if Position(l.synced.Load()) >= target {
-		return nil
+	switch {
+	case Position(l.synced.Load()) < target:
+		if err := l.Err(); err != nil {
+			return err
+		}
+		if err := l.sync(); err != nil {
+			return err
+		}
+	case l.Err() != nil: // the file may be closed
+		return l.unlinked
 	}
-	if err := l.Err(); err != nil {
-		return err
-	}
-	return l.sync()
+	l.unlinked = l.config.File.CheckLinked()
+	return l.unlinked
 }
 
 // Shut ends the log's use: it refuses later records with ErrClosed, and syncs
@@ -56,36 +74,56 @@ func (l *Log) Shut() error {
 }
 
 func (l *Log) sync() error {
+	start := time.Now()
 	end, err := l.flush()
-	if err == nil {
-		err = l.file.Sync()
-	}
-	if err == nil {
-		// The header tells recovery that a bad record before end is damage,
-		// not the torn tail.
-		l.headers++
-		err = l.file.Write(l.header(end), int64(l.headers%headerCopies)*headerSpacing)
-	}
 	if err != nil {
+		return err
+	}
+	if err := l.config.File.Sync(); err != nil {
 		_ = l.Fail(err)
 		return err
 	}
 	l.synced.Store(uint64(end))
+	count := l.syncs.Add(1)
+	l.syncTime.Add(int64(time.Since(start)))
+	// The header tells recovery that a bad record before end is damage, not the torn
+	// tail. The records are safe without it.
+	_ = l.config.File.Write(l.header(end), InFile.headers[count%2])
 	return nil
 }
 
-// flush has the file's next Sync cover the stream up to the returned position.
-func (l *Log) flush() (Position, error) {
+// flush has the file's next Sync cover the stream up to the returned position. If
+// it fails, writes are refused until it succeeds.
+func (l *Log) flush() (end Position, err error) {
 	l.views.Lock()
 	defer l.views.Unlock()
 	l.mu.Lock()
-	end, blocks := l.end(), [...]block{l.finished, l.current}
+	end, finished, current := l.end(), l.finished, l.current
+	current.end = l.used
 	l.mu.Unlock()
-	var err error
-	for _, b := range blocks {
-		if err == nil && b.mapped() {
-			err = b.view.Flush()
-		}
+	if err = l.flushBlock(finished); err == nil {
+		err = l.flushBlock(current)
+	}
+	if l.unflushed.Store(err != nil); err != nil {
+		l.Alert()
 	}
 	return end, err
+}
+
+func (l *Log) flushBlock(b block) error {
+	end := b.start + Position(b.end)
+	if !b.mapped() || end <= l.flushed {
+		return nil
+	}
+	if b.buffered() {
+		from := max(l.flushed, b.start) - b.start
+		if err := l.config.File.Write(b.bytes[from:b.end], b.offset+int64(from)); err != nil {
+			return err
+		}
+	} else if err := b.view.Flush(); err != nil {
+		_ = l.Fail(err)
+		return err
+	}
+	l.flushed = end
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -22,37 +23,56 @@ import (
 
 const testBlock = 64 << 10
 
-type idleOwner struct{}
+// A plainOwner lends the lowest free blocks of a file that holds nothing else.
+type plainOwner struct {
+	log  *Log
+	mu   sync.Mutex
+	lent map[int64]bool
+}
 
-func (idleOwner) LogCreated(ID) error { return nil }
-func (idleOwner) LogGrowing() error   { return nil }
-func (idleOwner) Reclaim() int64      { return 0 }
+func (o *plainOwner) Start(ID) error          { return o.log.WriteHeaders() }
+func (*plainOwner) Admit(int64) error         { return nil }
+func (*plainOwner) Reclaim(error, int64) bool { return false }
+
+func (o *plainOwner) TakeBlocks(bool) (offset int64, count int, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for offset = o.log.BlockSize(); o.lent[offset]; {
+		offset += o.log.BlockSize()
+	}
+	o.lent[offset] = true
+	return offset, 1, nil
+}
+
+func (o *plainOwner) ReturnBlock(offset int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	delete(o.lent, offset)
+}
+
+func lent(l *Log) []int64 { return slices.Sorted(maps.Keys(l.config.Owner.(*plainOwner).lent)) }
 
 func newLog(t testing.TB, dir string, config Config) *Log {
 	dir, err := filepath.EvalSymlinks(dir)
+	if err == nil {
+		config.File, err = disk.Open(filepath.Join(dir, "log"), os.O_RDWR|os.O_CREATE, 0o600)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	config.Path, config.Mode, config.Owner = filepath.Join(dir, "log"), 0o600, idleOwner{}
-	l := New(config)
-	t.Cleanup(func() { _ = l.Close() })
-	return l
+	owner := &plainOwner{lent: make(map[int64]bool)}
+	config.Owner = owner
+	owner.log = New(config)
+	t.Cleanup(func() { _ = errors.Join(owner.log.Close(), config.File.Close()) })
+	return owner.log
 }
 
 func put(l *Log, key, value []byte) error {
-	for {
-		ticket, err := l.Admit(value)
-		if err != nil {
-			return err
-		}
-		end, err := l.Put(1, key, value, ticket)
-		l.Done(ticket)
-		if err == nil {
-			return l.Await(end)
-		} else if !errors.Is(err, ErrRetry) {
-			return err
-		}
+	end, err := l.Write(value, func(ticket Ticket) (Position, error) { return l.Put(1, key, value, ticket) })
+	if err != nil {
+		return err
 	}
+	return l.Await(end)
 }
 
 // fill appends n records, a few of them staged, and returns them as text.
@@ -62,7 +82,7 @@ func fill(t testing.TB, l *Log, n int, seed uint64) (want []string) {
 	for i := range n {
 		value := make([]byte, random.Uint64()%300)
 		if i%100 == 50 {
-			value = make([]byte, maxInline+random.Uint64()%(2*testBlock))
+			value = make([]byte, MaxInline+random.Uint64()%(2*testBlock))
 		}
 		_, _ = random.Read(value)
 		key := fmt.Appendf(nil, "%d/%d", seed, i)
@@ -75,7 +95,7 @@ func fill(t testing.TB, l *Log, n int, seed uint64) (want []string) {
 }
 
 func replay(content []byte, from Position) (got []string, err error) {
-	r, err := NewReader(bytes.NewReader(content), int64(len(content)))
+	r, err := NewReader(bytes.NewReader(content), int64(len(content)), InFile)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +108,7 @@ func replay(content []byte, from Position) (got []string, err error) {
 
 func content(t testing.TB, l *Log) []byte {
 	t.Helper()
-	b, err := os.ReadFile(l.config.Path)
+	b, err := os.ReadFile(l.config.File.Name())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,35 +135,33 @@ func TestBlocksAreReused(t *testing.T) {
 	}
 }
 
-func TestFileShrinksAfterOneLargeValue(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("a mapped file cannot be truncated")
-	}
-	l := newLog(t, t.TempDir(), Config{BlockSize: testBlock})
+func TestLogKeepsOnlyTheBlocksThatItNeeds(t *testing.T) {
+	l := newLog(t, t.TempDir(), Config{BlockSize: testBlock, SyncAlways: true})
 	if err := put(l, nil, make([]byte, 100*testBlock)); err != nil {
 		t.Fatal(err)
 	}
-	for round := range uint64(4) {
-		l.Release(l.Cut())
-		fill(t, l, 200, round)
+	l.Release(l.Cut())
+	if err := l.MoveBelow(10 * testBlock); err != nil {
+		t.Fatal(err)
 	}
-	if size := len(content(t, l)); size > 50*testBlock {
-		t.Errorf("the log still takes %d bytes", size)
+	cut := l.Cut()
+	l.Release(cut)
+	if blocks := lent(l); len(blocks) != MinBlocks || slices.Max(blocks) >= 10*testBlock {
+		t.Errorf("the log has the blocks at %d", blocks)
 	}
+	mustReplay(t, l, cut.At, fill(t, l, 200, 1))
 }
 
 func TestStagedValueOutlivesACheckpoint(t *testing.T) {
 	l := newLog(t, t.TempDir(), Config{BlockSize: testBlock})
 	value := bytes.Repeat([]byte("staged!"), testBlock)
-	ticket, err := l.Admit(value)
-	if err != nil {
+	var cut Cut
+	if _, err := l.Write(value, func(ticket Ticket) (Position, error) {
+		cut = l.Cut()
+		return l.Put(1, []byte("k"), value, ticket)
+	}); err != nil {
 		t.Fatal(err)
 	}
-	cut := l.Cut()
-	if _, err := l.Put(1, []byte("k"), value, ticket); err != nil {
-		t.Fatal(err)
-	}
-	l.Done(ticket)
 	l.Release(cut)
 	mustReplay(t, l, cut.At, append([]string{"k=" + string(value)}, fill(t, l, 500, 1)...))
 }
@@ -152,7 +170,7 @@ func TestConcurrentWritersShareSyncs(t *testing.T) {
 	dir := t.TempDir()
 	var syncs atomic.Int64
 	l := newLog(t, dir, Config{BlockSize: testBlock, SyncAlways: true})
-	defer disk.Intercept(filepath.Dir(l.config.Path), func(op disk.Op, _ string, do func() error) error {
+	defer disk.Intercept(filepath.Dir(l.config.File.Name()), func(op disk.Op, _ string, do func() error) error {
 		if op == disk.OpSync {
 			syncs.Add(1)
 			runtime.Gosched()
@@ -223,20 +241,45 @@ func TestFailedSyncIsFinal(t *testing.T) {
 }
 
 // Cutting the file makes its mapping fault, as a full copy-on-write file system does.
-func TestFaultInTheMappingIsAnError(t *testing.T) {
+func TestFaultInTheMappingGivesTheTrueError(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a mapped file cannot be truncated")
 	} else if testing.Short() {
 		t.Skip("qemu reports the fault as one at address 0")
 	}
-	l := newLog(t, t.TempDir(), Config{})
-	fill(t, l, 10, 1)
-	if err := os.Truncate(l.config.Path, 0); err != nil {
-		t.Fatal(err)
+	for _, size := range []int{8, 5000} {
+		l := newLog(t, t.TempDir(), Config{})
+		want := fill(t, l, 10, 1)
+		whole := content(t, l)
+		if err := l.config.File.Truncate(0); err != nil {
+			t.Fatal(err)
+		}
+		stop := disk.Intercept(filepath.Dir(l.config.File.Name()), func(disk.Op, string, func() error) error { return errDiskFull })
+		if err := put(l, nil, make([]byte, size)); !errors.Is(err, errDiskFull) {
+			t.Errorf("got %v, want the write's error", err)
+		}
+		stop()
+		if err := l.config.File.Write(whole, 0); err != nil {
+			t.Fatal(err)
+		}
+		mustReplay(t, l, 0, append(want, fill(t, l, 10, 2)...))
 	}
-	if err := put(l, nil, nil); !errors.Is(err, fault.ErrFull) {
-		t.Errorf("got %v, want ErrFull", err)
+}
+
+var errDiskFull = errors.New("the disk is full")
+
+// A write that is not on the disk is refused from then on, until there is room.
+func TestBufferedLogGoesOnAfterAFailedFlush(t *testing.T) {
+	l := newLog(t, t.TempDir(), Config{SyncAlways: true})
+	want := fill(t, l, 10, 1)
+	stop := disk.Intercept(filepath.Dir(l.config.File.Name()), func(disk.Op, string, func() error) error { return errDiskFull })
+	for _, key := range []string{"unknown", "refused"} {
+		if err := put(l, []byte(key), nil); !errors.Is(err, errDiskFull) {
+			t.Errorf("got %v, want the write's error", err)
+		}
 	}
+	stop()
+	mustReplay(t, l, 0, slices.Concat(want, []string{"unknown="}, fill(t, l, 10, 2)))
 }
 
 func TestShortKernelWritesWhatGoDoes(t *testing.T) {

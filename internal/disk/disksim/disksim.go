@@ -99,6 +99,8 @@ func (d *Disk) intercept(op disk.Op, path string, do func() error) (err error) {
 	case disk.OpSync:
 		d.names[name].durable, err = os.ReadFile(path)
 		return err
+	case disk.OpWriteBack:
+		return nil
 	case disk.OpSyncDir:
 		d.durableNames = maps.Clone(d.names)
 		return nil

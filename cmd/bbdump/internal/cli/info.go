@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -68,7 +69,7 @@ func (a *app) storeInfo(path string, f *survey.File) error {
 	if err != nil && !f.CatalogLost {
 		return err
 	}
-	report := info{Format: "store", Version: store.FormatVersion, Bytes: f.Size, State: f.State(), Log: f.Log, Maps: []mapInfo{}, Damage: f.Damage}
+	report := info{Format: "store", Version: int(cmp.Or(f.Checkpoint.Version, store.FormatVersion)), Bytes: f.Size, State: f.State(), Log: f.Log, Maps: []mapInfo{}, Damage: f.Damage}
 	for _, m := range f.Header.Mirrors {
 		if !f.Header.Blank {
 			report.Commits = append(report.Commits, commitInfoOf(m))

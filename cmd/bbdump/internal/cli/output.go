@@ -37,7 +37,7 @@ func (a *app) planOutput(path, input string) (output, error) {
 		return o, err
 	}
 	resolved, _ := filepath.EvalSymlinks(input) // a missing input is reported when it is read
-	for _, own := range []string{input, store.LogPath(resolved)} {
+	for _, own := range []string{input, store.Version1LogPath(resolved)} {
 		if info, err := os.Stat(own); err == nil && os.SameFile(info, existing) {
 			return o, usagef("%s is the input, which is never changed", path)
 		}

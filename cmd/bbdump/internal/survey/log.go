@@ -41,9 +41,6 @@ func (f *File) Replay(apply func(wal.Record) error) (bytes int64, err error) {
 	defer log.Close()
 	from := f.Checkpoint.Position
 	end, err := log.Replay(from, func(_ wal.Position, r wal.Record) error { return apply(r) })
-	if err != nil {
-		err = fmt.Errorf("%s: %w", log.Name(), err)
-	}
 	return int64(max(end, from) - from), err
 }
 
