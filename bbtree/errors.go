@@ -16,7 +16,8 @@ var (
 	ErrLocked = fault.ErrLocked
 	// ErrReadOnly means that the file was opened with [ReadOnly].
 	ErrReadOnly = fault.ErrReadOnly
-	// ErrType means that a type cannot be encoded, or is not the one in the file.
+	// ErrType means that a type or a value of it cannot be stored, or that a type
+	// is not the one in the file.
 	ErrType = fault.ErrType
 	// ErrVersion means that the file is in a newer format.
 	ErrVersion = fault.ErrVersion

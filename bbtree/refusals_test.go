@@ -225,3 +225,16 @@ func TestLargePagesKeepTheirLiveSlots(t *testing.T) {
 		restore()
 	}
 }
+
+func TestValueThatWouldNotDecodeIsNotStored(t *testing.T) {
+	type outcome struct {
+		Name string
+		Err  error
+	}
+	eachFace(t, func(t *testing.T, m face[int, outcome]) {
+		m.set(1, outcome{Name: "kept"})
+		expectError(t, "Set", m.trySet(1, outcome{"lost", errors.New("failed")}), bbtree.ErrType, "Err")
+		got, _ := m.Get(1)
+		expect(t, "Get", got, outcome{Name: "kept"})
+	}, bbtree.WithValues(codec.JSON[outcome]()))
+}
