@@ -15,8 +15,12 @@ type Batch struct {
 	count   int
 	trees   []*tree.Tree
 	handles []handle
-	err     error // the first
+	index   map[any]bool // of trees and handles; nil while they are few
+	err     error        // the first
 }
+
+// longestScan is about the most handles that are faster to scan than to index.
+const longestScan = 128
 
 // A handle is a map of any type. It keeps the map's tree alive.
 type handle interface{ writable() (*tree.Tree, error) }
@@ -24,7 +28,8 @@ type handle interface{ writable() (*tree.Tree, error) }
 // Len returns the number of writes.
 func (b *Batch) Len() int { return b.count }
 
-// Reset empties the batch and keeps its space.
+// Reset empties the batch and keeps its space, but for the index: to clear a
+// large one would slow every later use.
 func (b *Batch) Reset() {
 	clear(b.trees)
 	clear(b.handles)
@@ -63,16 +68,45 @@ func (m *Map[K, V]) addTo(b *Batch, k *K, v *V) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(b.handles, handle(m)) {
-		b.handles = append(b.handles, m)
-	}
-	if !slices.Contains(b.trees, t) {
-		b.trees = append(b.trees, t)
+	if len(b.handles) >= longestScan {
+		b.enlistByIndex(m, t)
+	} else if !slices.Contains(b.handles, handle(m)) {
+		b.enlist(m, t, slices.Contains(b.trees, t))
 	}
 	if b.count++; len(record.Key) <= entry.MaxKey { // a longer one is not there to delete
 		b.records = wal.AppendToBatch(b.records, record)
 	}
 	return nil
+}
+
+// enlist adds a new handle, whose tree another may have brought.
+func (b *Batch) enlist(m handle, t *tree.Tree, hasTree bool) {
+	b.handles = append(b.handles, m)
+	if !hasTree {
+		b.trees = append(b.trees, t)
+	}
+}
+
+// enlistByIndex adds a handle unless the batch has it, in constant time.
+func (b *Batch) enlistByIndex(m handle, t *tree.Tree) {
+	if b.index == nil {
+		b.makeIndex()
+	}
+	if !b.index[m] {
+		b.enlist(m, t, b.index[t])
+		b.index[m] = true
+		b.index[t] = true
+	}
+}
+
+func (b *Batch) makeIndex() {
+	b.index = make(map[any]bool, 4*longestScan)
+	for _, m := range b.handles {
+		b.index[m] = true
+	}
+	for _, t := range b.trees {
+		b.index[t] = true
+	}
 }
 
 // Commit makes the batch's writes, which are to m or to the maps of its store.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"runtime"
@@ -67,7 +68,7 @@ func (s *Store) Stats() Stats {
 
 // A StoreSnapshot is a snapshot of each of a store's maps, all at one moment.
 type StoreSnapshot struct {
-	parts  []store.Part
+	parts  []store.Part // in the order of their origins' ids
 	owner  *owner
 	closed atomic.Bool
 }
@@ -111,8 +112,8 @@ var errNotInSnapshot = errors.New("bbtree: the map was not in the store when the
 func (m *Map[K, V]) SnapshotIn(s *StoreSnapshot) *Map[K, V] {
 	t, err := m.live()
 	Must(err)
-	i := slices.IndexFunc(s.parts, func(part store.Part) bool { return part.Origin == t })
-	if i < 0 {
+	i, found := slices.BinarySearchFunc(s.parts, t, func(part store.Part, t *tree.Tree) int { return cmp.Compare(part.Origin.ID(), t.ID()) })
+	if !found || s.parts[i].Origin != t { // another store has the same ids
 		panic(errNotInSnapshot)
 	}
 	leaveOpen := func() error { // the tree is the store snapshot's to close
