@@ -11,6 +11,11 @@ import (
 	"testing"
 )
 
+func TestMain(m *testing.M) {
+	serveIfChild()
+	m.Run()
+}
+
 func load(t *testing.T, path string) results {
 	t.Helper()
 	var r results
@@ -59,7 +64,8 @@ func TestEverySuiteRunsAndFeedsTheReports(t *testing.T) {
 	tables := string(mustGet(os.ReadFile(tablesPath)))
 	for _, s := range targetSections() {
 		for _, target := range s.targets {
-			if !strings.Contains(tables, "| "+target.label+" |") {
+			mayLack := target.op == "written" || !hasProc && strings.HasPrefix(target.op, "memory-")
+			if !mayLack && !strings.Contains(tables, "| "+target.label+" |") {
 				t.Errorf("no row for %q", target.label)
 			}
 		}
@@ -116,6 +122,27 @@ func TestTargetsAreJudgedByTheirWorstFigure(t *testing.T) {
 			if row := target.row(cells); row[4] != want {
 				t.Errorf("got %q, want %s", row, want)
 			}
+		}
+	}
+}
+
+func TestExcessLeavesOutTheAllowance(t *testing.T) {
+	for ours, want := range map[float64]float64{10: 0, 264: 2} {
+		if got, ok := excessAgainst(inUse, 64).of(cell{Ours: ours, Others: figures{inUse: 100}}); !ok || got != want {
+			t.Errorf("%v gives %v, want %v", ours, got, want)
+		}
+	}
+}
+
+func TestFailureOfAChildIsNamed(t *testing.T) {
+	for _, w := range []work{loadRandom, awaitKill} {
+		err := func() (err error) {
+			defer catch(&err)
+			job{Work: w, Path: filepath.Join(t.TempDir(), "absent", "file")}.run()
+			return nil
+		}()
+		if err == nil || !strings.Contains(err.Error(), "absent") {
+			t.Errorf("%s: got %v", w, err)
 		}
 	}
 }

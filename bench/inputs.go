@@ -149,6 +149,7 @@ func runOrdered[K cmp.Ordered, V any](d *dataset[K, V]) {
 		runThreads(d, binary.BigEndian.AppendUint64)
 		runSets(d)
 		runStores(d)
+		runFootprint(d)
 		runDump(d)
 	case *dataset[string, uint64]:
 		runThreads(d, func(dst []byte, k string) []byte { return append(dst, k...) })

@@ -17,6 +17,7 @@ import (
 //go:generate go run ./gen
 
 func main() {
+	serveIfChild()
 	if err := run(os.Args[1:], os.Stdout); err != nil && !errors.Is(err, flag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

@@ -55,7 +55,7 @@ func (c cell) lead(other string) (float64, bool) {
 
 func (c cell) String() string {
 	var line strings.Builder
-	fmt.Fprintf(&line, "%-9s %-15s %-10s %4s %8s %-3s", c.Suite, c.Op, c.Input, sizeName(c.Size), number(c.Ours), c.Unit)
+	fmt.Fprintf(&line, "%-9s %-16s %-10s %4s %8s %-3s", c.Suite, c.Op, c.Input, sizeName(c.Size), number(c.Ours), c.Unit)
 	names := slices.Sorted(maps.Keys(c.Others))
 	if i := slices.Index(names, c.Peer); i > 0 {
 		names = slices.Insert(slices.Delete(names, i, i+1), 0, c.Peer)

@@ -48,15 +48,19 @@ func runStores(d *dataset[uint64, uint64]) {
 		s.reopen() // Until then, the bytes in use include those kept for a checkpoint.
 		used := s.file.Stats().UsedBytes
 		must(s.file.Close())
-		d.recordAs(s.inUnit("size", "B"), "file", figures{"file": float64(mustGet(os.Stat(s.path)).Size()), "in-use": float64(used)})
+		d.recordAs(s.inUnit("size", "B"), "file", figures{"file": float64(mustGet(os.Stat(s.path)).Size()), inUse: float64(used)})
 	}
 	if s.selected("open") {
 		reinsert.name, reinsert.prepare = reinsertion, func(int) { memory.clear() }
 		d.contest(d.cell("stores", "open", reinsertion), 1, entrant{"file", func(int) { must(s.file.Close()) }, func(int) uint64 {
-			s.file = mustGet(bbtree.Open[uint64, uint64](s.path))
-			return uint64(s.file.Len())
+			return s.openAndCount()
 		}}, reinsert)
 	}
+}
+
+func (s *stores) openAndCount() uint64 {
+	s.file = mustGet(bbtree.Open[uint64, uint64](s.path))
+	return uint64(s.file.Len())
 }
 
 // isLargest reports whether the size is the input's largest, or was asked for by name.
@@ -170,10 +174,6 @@ func (s *stores) timeSingleWrites() {
 		slices.Sort(stretch)
 		percentile = max(percentile, stretch[len(stretch)*999/1000])
 	}
-	if s.selected("write-p99.9") {
-		s.recordAs(s.inUnit("write-p99.9", "ns"), "file", figures{"file": float64(percentile)})
-	}
-	if s.selected("write-longest") {
-		s.recordAs(s.inUnit("write-longest", "ns"), "file", figures{"file": float64(slices.Max(times))})
-	}
+	s.recordAlone("write-p99.9", "ns", float64(percentile))
+	s.recordAlone("write-longest", "ns", float64(slices.Max(times)))
 }

@@ -49,6 +49,14 @@ func costAgainst(other string) metric {
 	}}
 }
 
+// excessAgainst is costAgainst for what our bytes exceed a fixed allowance by.
+func excessAgainst(other string, allowance float64) metric {
+	return metric{unit: "x", lessIsBetter: true, of: func(c cell) (float64, bool) {
+		theirs, ran := c.Others[other]
+		return max(c.Ours-allowance, 0) / theirs, ran
+	}}
+}
+
 func amount(unit string, perUnit float64) metric {
 	return metric{unit: unit, lessIsBetter: true, of: func(c cell) (float64, bool) { return c.Ours / perUnit, true }}
 }
@@ -77,7 +85,8 @@ func targetSections() []section {
 
 		small, large, huge = []int{thousand}, []int{million, 10 * million}, []int{10 * million}
 
-		speed, bytes = speedAgainst(tidwall), amount(" B", 1)
+		speed, bytes      = speedAgainst(tidwall), amount(" B", 1)
+		megabytes, millis = amount(" MB", 1e6), amount(" ms", 1e6)
 	)
 	return []section{
 		{"unsync.Map against tidwall/btree", []target{
@@ -113,13 +122,27 @@ func targetSections() []section {
 		{"Files, uint64 pairs", []target{
 			{"read time against the memory Map", "file", "hit", uniform, huge, costAgainst("map"), 1.15, 1},
 			{"write time against the memory Map", "stores", "insert", uniform, huge, costAgainst("map"), 2.5, 1.5},
-			{"random writes against bbolt", "stores", "overwrite", uniform, huge, speedAgainst(bbolt), 10, 30},
-			{"random writes against buntdb", "stores", "overwrite", uniform, huge, speedAgainst(buntdb), 10, 30},
-			{"hit against bbolt", "stores", "hit", uniform, huge, speedAgainst(bbolt), 4, 8},
-			{"verified Open against inserting again", "stores", "open", uniform, huge, speedAgainst(reinsertion), 20, 50},
-			{"longest write, a bound on the closed gate", "stores", "write-longest", uniform, huge, amount(" ms", 1e6), 5, 0.5},
+			{"random writes against bbolt", "stores", "overwrite", uniform, huge, speedAgainst(bbolt), 20, 40},
+			{"random writes against buntdb", "stores", "overwrite", uniform, huge, speedAgainst(buntdb), 8, 20},
+			{"hit against bbolt", "stores", "hit", uniform, huge, speedAgainst(bbolt), 6, 12},
+			{"verified Open against inserting again", "stores", "open", uniform, huge, speedAgainst(reinsertion), 30, 100},
+			{"longest write, a bound on the closed gate", "stores", "write-longest", uniform, huge, millis, 50, 5},
 			{"p99.9 of a write during checkpoints", "stores", "write-p99.9", uniform, huge, amount(" µs", 1e3), 200, 20},
-			{"size after Close against the bytes in use", "stores", "size", uniform, huge, costAgainst("in-use"), 1.25, 1.05},
+			{"size after Close against the bytes in use", "stores", "size", uniform, huge, costAgainst(inUse), 1.25, 1.05},
+			{"Open after a kill, time against inserting again", "stores", "recover", uniform, huge, costAgainst(reinsertion), 0.5, 0.1},
+			{"bytes written for each of 1,000 overwrites a second", "stores", "written", uniform, huge, amount(" kB", 1e3), 6, 1.5},
+			{"anonymous memory under overwrites, less 64 MB, against the bytes in use", "stores", "memory-overwrite", uniform, huge, excessAgainst(inUse, 64e6), 2, 1.25},
+			{"file under churn, less 64 MB, against the bytes in use", "stores", "file-churn", uniform, huge, excessAgainst(inUse, 64e6), 3, 2},
+		}},
+		{"Files, loads of 1 GB and large values", []target{
+			{"anonymous memory, loading ascending pairs", "stores", "memory-ascending", uniform, huge, megabytes, 192, 64},
+			{"anonymous memory, loading 500 B values", "stores", "memory-500", uniform, huge, megabytes, 192, 64},
+			{"anonymous memory, loading 900 B values", "stores", "memory-900", uniform, huge, megabytes, 192, 64},
+			{"log, loading ascending pairs", "stores", "log-ascending", uniform, huge, megabytes, 192, 64},
+			{"log, loading 500 B values", "stores", "log-500", uniform, huge, megabytes, 192, 64},
+			{"log, loading 900 B values", "stores", "log-900", uniform, huge, megabytes, 192, 64},
+			{"file under churn of 1.1 kB values, less 64 MB, against the bytes in use", "stores", "file-churn-1100", uniform, huge, excessAgainst(inUse, 64e6), 3, 2},
+			{"longest write in a steady churn of 1.1 kB values", "stores", "longest-1100", uniform, huge, millis, 50, 5},
 		}},
 		{"Packed files", []target{
 			{"bytes per dense uint64 pair", "packed", "bytes", group{main: []string{"dense"}}, large, bytes, 4, 2.5},
