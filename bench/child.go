@@ -129,7 +129,7 @@ func perform[V any](j job, value func(uint64) V) {
 	} else {
 		peakAnonymous := watch(anonymous)
 		peakFile := watch(func() int64 { return mustGet(os.Stat(j.Path)).Size() })
-		peakLog := watch(func() int64 { return stubLog(j.Path) })
+		peakLog := watch(func() int64 { return m.Stats().LogBytes })
 		w.work()
 		u.Log = peakLog()
 		must(m.Close())
@@ -139,14 +139,6 @@ func perform[V any](j job, value func(uint64) V) {
 	u.Written = written() - writtenBefore
 	u.Longest = w.longest
 	u.report()
-}
-
-func stubLog(path string) int64 {
-	info, err := os.Stat(path + "-log")
-	if err != nil {
-		return 0
-	}
-	return info.Size()
 }
 
 func (u usage) report() { must(json.NewEncoder(os.Stdout).Encode(u)) }
