@@ -53,26 +53,15 @@ func (b *broom) empty() {
 
 // sweeps counts the goroutines that are freeing what a cut or Clear dropped. It is
 // no WaitGroup, since a sweep that begins in a synctest bubble may end outside it.
-// None may begin while another goroutine waits.
-type sweeps struct {
-	count   atomic.Int32
-	running sync.RWMutex // read-held by each
-}
+type sweeps struct{ count atomic.Int32 }
 
-func (s *sweeps) begin() {
-	s.running.RLock()
-	s.count.Add(1)
-}
+func (s *sweeps) begin() { s.count.Add(1) }
 
-func (s *sweeps) end() {
-	s.count.Add(-1)
-	s.running.RUnlock()
-}
+func (s *sweeps) end() { s.count.Add(-1) }
 
 func (s *sweeps) wait() {
-	if s.count.Load() > 0 {
-		s.running.Lock()
-		defer s.running.Unlock()
+	for tries := 0; s.count.Load() > 0; tries++ {
+		backOff(tries)
 	}
 }
 

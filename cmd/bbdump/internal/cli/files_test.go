@@ -2,8 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,6 +94,14 @@ func fillShop(s *bbtree.Store) {
 	check(notes.Set(2, []string{strings.Repeat("long ", 250)}))
 }
 
+var version1Dir = must(filepath.Abs("../../../../internal/store/testdata"))
+
+// version1 returns a file that was written in format 1.
+func version1(name string) []byte {
+	zipped := must(os.ReadFile(filepath.Join(version1Dir, name+".gz")))
+	return must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(zipped)))))
+}
+
 // inFiles runs the test in a new directory of files in every state.
 func inFiles(t *testing.T) {
 	t.Chdir(must(filepath.EvalSymlinks(t.TempDir())))
@@ -112,9 +122,13 @@ func inFiles(t *testing.T) {
 	check(s.Commit(&batch))
 	check(s.Drop("squares"))
 	check(s.Sync())
-	write("crashed.bbt", must(os.ReadFile("open.bbt")))
-	write("crashed.bbt-log", must(os.ReadFile("open.bbt-log")))
-	write("logless.bbt", must(os.ReadFile("open.bbt")))
+	crashed := must(os.ReadFile("open.bbt"))
+	write("crashed.bbt", crashed)
+	clear(crashed[2*page.Size:][:page.Size]) // the log's two headers
+	clear(crashed[6*page.Size:][:page.Size])
+	write("logless.bbt", crashed)
+	write("v1.bbt", version1("v1-crashed.bbt"))
+	write("v1.bbt-log", version1("v1-crashed.bbt-log"))
 
 	slots := slotsOf("shop.bbt")
 	destroy := func(name string, slots ...arena.Slot) {

@@ -198,7 +198,7 @@ func TestOnePercentDestroyed(t *testing.T) {
 func withDeletedRange(t *testing.T) *original {
 	path := filepath.Join(t.TempDir(), "deleted.bbt")
 	m := must(bbtree.Open[uint64, uint64](path))
-	for i := range uint64(30_000) {
+	for i := range uint64(100_000) { // enough that Close leaves a few free slots alone
 		check(m.Set(i, i))
 	}
 	check(m.Close())
