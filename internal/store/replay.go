@@ -16,7 +16,8 @@ import (
 // A PastLog is the log of a file that was not closed, open for reading.
 type PastLog struct {
 	*wal.Reader
-	own *disk.File // of a version 1 log
+	own  *disk.File // of a version 1 log
+	keep wal.Position
 }
 
 // Version1LogPath returns where a store of format version 1 has its log. The
@@ -26,6 +27,7 @@ func Version1LogPath(path string) string { return path + "-log" }
 // OpenLog opens the log that a commit record names. Close the result.
 func OpenLog(store *disk.File, commit Commit) (log PastLog, err error) {
 	file, layout := store, wal.InFile
+	log.keep = commit.Keep
 	if !commit.hasLogInFile() {
 		path := Version1LogPath(store.Name())
 		if log.own, err = disk.Open(path, os.O_RDONLY, 0); errors.Is(err, fs.ErrNotExist) {
@@ -52,6 +54,14 @@ func OpenLog(store *disk.File, commit Commit) (log PastLog, err error) {
 func (l PastLog) Replay(from wal.Position, apply func(wal.Position, wal.Record) error) (end wal.Position, err error) {
 	end, err = l.Reader.Replay(from, apply)
 	return end, l.named(err)
+}
+
+// BlocksInStore returns the offsets of the log's blocks that lie in the store's file.
+func (l PastLog) BlocksInStore() []int64 {
+	if l.own != nil {
+		return nil
+	}
+	return slices.Collect(l.Blocks(l.keep))
 }
 
 func (l PastLog) named(err error) error {
@@ -83,7 +93,7 @@ func (s *Store) replay() (held loans, err error) {
 	}
 	defer func() { err = errors.Join(err, log.Close()) }()
 	if !s.options.ReadOnly && s.committed.hasLogInFile() {
-		if held, err = s.claimBlocks(log.Reader); err != nil {
+		if held, err = s.claimBlocks(log); err != nil {
 			return held, err
 		}
 	}
@@ -94,11 +104,11 @@ func (s *Store) replay() (held loans, err error) {
 	return held, log.named(queue.flush())
 }
 
-func (s *Store) claimBlocks(log *wal.Reader) (loans, error) {
+func (s *Store) claimBlocks(log PastLog) (loans, error) {
 	if size := log.BlockSize; size > arena.MaxRun || size&(size-1) != 0 {
 		return loans{}, fmt.Errorf("%w: the log's blocks cannot be of %d bytes", fault.ErrCorrupt, size)
 	}
-	held := loans{slices.Collect(log.Blocks(s.committed.Keep)), int64(log.BlockSize)}
+	held := loans{log.BlocksInStore(), int64(log.BlockSize)}
 	for _, offset := range held.offsets {
 		if claimed, err := s.image.ClaimRun(offset, held.size); err != nil {
 			return held, err

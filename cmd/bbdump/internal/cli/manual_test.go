@@ -52,25 +52,31 @@ func manualsPath(i int) string {
 	return fmt.Sprint(name, i/1024)
 }
 
-// writeManualsFiles writes too little for a checkpoint to come before Close.
 func writeManualsFiles(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	s := must(bbtree.OpenStore("shop.bbt"))
+	// The log borrows more blocks in the background, which would make the slots'
+	// numbers vary. With a checkpoint every few kilobytes, it needs none.
+	set := func(err error) {
+		if check(err); s.Stats().LogBytes > 8<<10 {
+			check(s.Checkpoint())
+		}
+	}
 	files, sizes := must(bbtree.OpenMap[string, uint64](s, "files")), []byte("\ufeffpath;size\r\n")
 	for n, i := range random.Perm(20_000) {
 		size := random.Uint64N(1 << 20)
-		if check(files.Set(manualsPath(i), size)); n < 1000 {
+		if set(files.Set(manualsPath(i), size)); n < 1000 {
 			sizes = fmt.Appendf(sizes, "%s;%d\r\n", manualsPath(i), size)
 		}
 	}
 	visits := must(bbtree.OpenMap[visit, hit](s, "visits"))
 	users, pages := strings.Fields("alice bob carol dave erin frank grace heidi"), []string{"/", "/docs", "/pricing", "/blog"}
 	for i := range int64(20_000) {
-		check(visits.Set(visit{users[random.IntN(8)], time.Unix(1.79e9+61*i, 0)}, hit{pages[random.IntN(4)], random.Uint32N(900)}))
+		set(visits.Set(visit{users[random.IntN(8)], time.Unix(1.79e9+61*i, 0)}, hit{pages[random.IntN(4)], random.Uint32N(900)}))
 	}
 	notes := must(bbtree.OpenMap[uint32, string](s, "notes"))
 	for i := range uint32(300) {
-		check(notes.Set(i, strings.Repeat("note ", random.IntN(600))))
+		set(notes.Set(i, strings.Repeat("note ", random.IntN(600))))
 	}
 	check(s.Close())
 	check(os.WriteFile("sizes.csv", sizes, 0o600))

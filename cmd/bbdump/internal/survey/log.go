@@ -19,6 +19,9 @@ type Log struct {
 
 	Created []store.Listing `json:"-"`
 	Dropped []wal.MapID     `json:"-"`
+
+	blocks    []int64 // their offsets, if they lie in the store's file
+	blockSize int64
 }
 
 func (l *Log) String() string {
@@ -39,6 +42,7 @@ func (f *File) Replay(apply func(wal.Record) error) (bytes int64, err error) {
 		return 0, err
 	}
 	defer log.Close()
+	f.Log.blocks, f.Log.blockSize = log.BlocksInStore(), int64(log.BlockSize)
 	from := f.Checkpoint.Position
 	end, err := log.Replay(from, func(_ wal.Position, r wal.Record) error { return apply(r) })
 	return int64(max(end, from) - from), err

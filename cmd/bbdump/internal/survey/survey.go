@@ -20,7 +20,7 @@ const (
 	Overflow
 	CutOff // intact, but damage hides whether it is linked
 	Branch
-	Metadata // the header and the catalog
+	Metadata // the header, the catalog and the log
 	Damaged
 	Uses
 )
@@ -105,6 +105,13 @@ func (s *surveyor) markMetadata() {
 			s.Cells[slot].Use = Damaged
 		}
 	}
+	if s.Log != nil {
+		for _, offset := range s.Log.blocks {
+			for slot := offset / page.Size; slot < min((offset+s.Log.blockSize)/page.Size, int64(len(s.Cells))); slot++ {
+				s.Cells[slot] = Cell{Metadata, 100}
+			}
+		}
+	}
 	if !s.CatalogLost {
 		s.markChain(s.Checkpoint.Commit.Catalog, Metadata)
 	}
@@ -172,10 +179,8 @@ func (s *surveyor) sortUnreached() {
 	end := min(s.File.Slots(), s.Checkpoint.Slots)
 	for slot := arena.Slot(store.HeaderSlots); slot < end; slot++ {
 		switch n := s.Node(slot); {
-		case s.Cells[slot].Use != Free || *n == page.Node{}:
-		case !n.Sealed(slot):
-			s.Cells[slot] = Cell{Damaged, 100}
-			s.Damage = append(s.Damage, Damage{Slot: slot, Cause: "it fails its checksum; other damage hides whether it was in use"})
+		case s.Cells[slot].Use != Free:
+		case !n.Sealed(slot): // free space may hold anything, such as an old log
 		case n.WellFormed():
 			s.Cells[slot] = nodeCell(CutOff, n)
 		default:
