@@ -5,6 +5,7 @@ import (
 	"weak"
 
 	"github.com/offheap-go/bbtree/internal/osmem"
+	"github.com/offheap-go/bbtree/internal/realtime"
 )
 
 const (
@@ -59,7 +60,7 @@ func (a *Arena) Trim() { a.trimAll(func(time.Time) {}) }
 func StandAside(start time.Time) {
 	const negligible, share, longest = 20 * time.Microsecond, 4, 2 * time.Millisecond
 	if held := time.Since(start); held > negligible {
-		time.Sleep(min(share*held, longest))
+		realtime.Sleep(min(share*held, longest))
 	}
 }
 

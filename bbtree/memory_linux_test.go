@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"testing"
+	"time"
 
 	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/bbtree"
@@ -128,5 +130,44 @@ func TestMappingsAreFewAndCloseReturnsTheirMemory(t *testing.T) {
 	// One slot may bring in a huge page. A slot leaked by each map would be 70 MB.
 	if left := measure().since(start); left.mappings > 10 || left.resident > 8*megabyte {
 		t.Errorf("tiny maps leave %+v", left)
+	}
+}
+
+// eventuallyWithin waits for the arena's timer to bring the process within so many bytes of start.
+func eventuallyWithin(t *testing.T, start footprint, most int64) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); measure().since(start).resident > most; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d bytes stay resident, over %d", measure().since(start).resident, most)
+		}
+	}
+}
+
+func TestMapThatThinsInStepsGivesMemoryBack(t *testing.T) {
+	start, a := baseline(t), arena.New()
+	defer a.Close()
+	m := bbtree.New[int, [600]byte](bbtree.WithArena(a))
+	for k := range 100_000 {
+		must(m.Set(k, [600]byte{}))
+	}
+	result(m.DeleteFunc(func(k int, _ [600]byte) bool { return k%10 > 0 }))
+	eventuallyWithin(t, start, 60*megabyte)
+	result(m.DeleteFunc(func(k int, _ [600]byte) bool { return k%100 > 0 }))
+	eventuallyWithin(t, start, 8*megabyte)
+}
+
+func TestSmallStoresTakeLittleMemory(t *testing.T) {
+	const stores = 200
+	start, dir, used := baseline(t), t.TempDir(), int64(0)
+	for i := range stores {
+		m := result(bbtree.Open[int, int](filepath.Join(dir, fmt.Sprint(i))))
+		defer m.Close()
+		for k := range 5000 {
+			must(m.Set(k, k))
+		}
+		used += m.Stats().UsedBytes
+	}
+	if rise := measure().since(start); rise.resident > 2*used {
+		t.Errorf("%d stores with %d bytes in use take %+v", stores, used, rise)
 	}
 }

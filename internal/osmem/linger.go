@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/edsrzf/mmap-go"
+
+	"github.com/offheap-go/bbtree/internal/realtime"
 )
 
 // A closed map keeps its addresses until the collector finds that no reader is
@@ -43,7 +45,7 @@ func MapRegion(f *os.File, size, access, flags int, offset int64) (mmap.MMap, er
 	// Cleanups follow in their own time, and may be queued behind one that needs
 	// the caller's lock, so the wait has an end.
 	for range 200 {
-		time.Sleep(time.Millisecond)
+		realtime.Sleep(time.Millisecond)
 		settled := lingering.Load() == 0
 		if mapping, err = mmap.MapRegion(f, size, access, flags, offset); err == nil || settled {
 			break

@@ -9,6 +9,9 @@ import (
 
 const hugeAlignment = HugePage
 
+// intoGap has mmap take the given address, but only if nothing is mapped there.
+const intoGap = unix.MAP_FIXED_NOREPLACE
+
 // ReleaseShowsFile says whether releasing a page of a private file mapping
 // shows what the file holds now.
 const ReleaseShowsFile = true
@@ -47,8 +50,8 @@ func AvoidReadAhead(b []byte) { _ = unix.Madvise(b, unix.MADV_RANDOM) }
 // the sight of b's readers.
 func MapFileEdited(b []byte, fd uintptr, offset int64, edit func(copy []byte)) error {
 	size := uintptr(len(b))
-	mapNear := func() (unsafe.Pointer, error) {
-		at, err := unix.MmapPtr(int(fd), offset, pointer(b), size, readWrite, unix.MAP_PRIVATE)
+	mapAt := func(flags int) (unsafe.Pointer, error) {
+		at, err := unix.MmapPtr(int(fd), offset, pointer(b), size, readWrite, unix.MAP_PRIVATE|flags)
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +60,7 @@ func MapFileEdited(b []byte, fd uintptr, offset int64, edit func(copy []byte)) e
 		edit(edited)
 		return at, nil
 	}
-	aside, err := mapNear()
+	aside, err := mapAt(0)
 	if err != nil {
 		return err
 	}
@@ -67,5 +70,5 @@ func MapFileEdited(b []byte, fd uintptr, offset int64, edit func(copy []byte)) e
 			_ = unix.MunmapPtr(aside, size)
 		}
 		return err
-	}, mapNear)
+	}, mapAt)
 }

@@ -39,13 +39,13 @@ func replaceWith(b []byte, fd int, offset int64, access, flags int) error {
 	return replace(b, func() error {
 		_, err := mapAt(unix.MAP_FIXED)
 		return err
-	}, func() (unsafe.Pointer, error) { return mapAt(0) })
+	}, mapAt)
 }
 
 // replace swaps b's pages for others. A swap that fails may have unmapped the old
-// ones, and left a gap that would fault. Then mapNear, which maps the new pages at
-// b only if nothing is there, fills it. So an error means that the old pages remain.
-func replace(b []byte, swap func() error, mapNear func() (unsafe.Pointer, error)) error {
+// ones, and left a gap that would fault. Then mapAt, which maps the new pages at or
+// near b, fills it. So an error means that the old pages remain.
+func replace(b []byte, swap func() error, mapAt func(flags int) (unsafe.Pointer, error)) error {
 	if interposed := swapHook.Load(); interposed != nil {
 		swap = func() error { return (*interposed)(b) }
 	}
@@ -53,7 +53,7 @@ func replace(b []byte, swap func() error, mapNear func() (unsafe.Pointer, error)
 	if swapErr == nil || unix.Msync(b, unix.MS_ASYNC) == nil { // which fails only on a gap
 		return swapErr
 	}
-	if at, err := mapNear(); err != nil || at != pointer(b) {
+	if at, err := mapAt(intoGap); err != nil || at != pointer(b) {
 		panic(fmt.Errorf("bbtree: the system took away mapped memory, and will not map it again: %w", errors.Join(swapErr, err)))
 	}
 	return nil

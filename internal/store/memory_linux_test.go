@@ -13,9 +13,14 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"unsafe"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/offheap-go/bbtree/arena"
 	"github.com/offheap-go/bbtree/internal/osmem"
 	"github.com/offheap-go/bbtree/internal/tree"
+	"github.com/offheap-go/bbtree/page"
 )
 
 func anonymousBytes() int64 {
@@ -106,5 +111,41 @@ func TestHandingBackIsInvisible(t *testing.T) {
 		checkNoLeak(t, s)
 		check(t, errors.Join(m.Tree.Check(), s.Close()))
 		restore()
+	}
+}
+
+func bytesRead(t *testing.T) int64 {
+	counts, err := os.ReadFile("/proc/self/io")
+	if err != nil {
+		t.Skip(err)
+	}
+	return must(strconv.ParseInt(string(regexp.MustCompile(`read_bytes: (\d+)`).FindSubmatch(counts)[1]), 10, 64))
+}
+
+func TestGetAfterEvictionReadsAFewPages(t *testing.T) {
+	if testing.Short() {
+		t.Skip("an emulator passes no advice on")
+	}
+	path := filepath.Join(t.TempDir(), fileName)
+	for _, state := range []string{"written", "opened"} {
+		s := must(Open(path, Options{}))
+		m := must(s.OpenMap("m", textsType, false))
+		for k := uint64(m.Tree.Len()); k < 200_000; k++ {
+			check(t, put(m, word(k), make([]byte, 200)))
+		}
+		s.settle(t)
+		check(t, s.file.Sync())
+		for slot := arena.Slot(0); slot < s.committed.Slots; slot += arena.MaxRun / page.Size {
+			_ = unix.Madvise(unsafe.Slice(&s.node(slot).Bytes()[0], arena.MaxRun), unix.MADV_PAGEOUT)
+		}
+		s.file.Uncache(0, s.committed.Size())
+		before := bytesRead(t)
+		_, found := m.Tree.Get(word(100_000), nil)
+		read := bytesRead(t) - before
+		if check(t, s.Close()); read == 0 {
+			t.Skip("this file system keeps its pages")
+		} else if !found || read > 256<<10 {
+			t.Errorf("in a file just %s, a Get read %d bytes", state, read)
+		}
 	}
 }

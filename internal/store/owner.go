@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/realtime"
 	"github.com/offheap-go/bbtree/internal/wal"
 )
 
@@ -85,7 +86,7 @@ func (o *logOwner) Reclaim(cause error, size int64) bool {
 			return false
 		}
 	case fitsLog && staging:
-		time.Sleep(time.Millisecond) // that write ends soon, one way or the other
+		realtime.Sleep(time.Millisecond) // that write ends soon, one way or the other
 	case fitsLog || !short.Run:
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/offheap-go/bbtree/internal/realtime"
 	"github.com/offheap-go/bbtree/page"
 )
 
@@ -97,7 +98,7 @@ func (g *gate) Pause() {
 		// On a busy machine a writer may be waiting for this very thread's
 		// processor, which only sleeping gives up. See store's BenchmarkGateClosed.
 		if backOff(tries); tries >= 100 {
-			time.Sleep(time.Microsecond)
+			realtime.Sleep(time.Microsecond)
 		}
 	}
 }
