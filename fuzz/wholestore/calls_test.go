@@ -1,6 +1,7 @@
 package wholestore
 
 import (
+	"cmp"
 	"errors"
 	"runtime/debug"
 	"syscall"
@@ -83,6 +84,10 @@ func (l *life) checkpointsAllowed(o op, d demand) int64 {
 	if o.kind.bulk() || o.kind.restores() {
 		// Even the least cap on unsaved bytes leaves room for this much.
 		return allowed + d.edits/4 + d.bytes/(64*kib)
+	}
+	if o.kind == opClear || o.kind == opDrop {
+		// Freeing a slot changes its page, so checkpoints keep up with that too.
+		return allowed + l.figures().used/min(2*mib, cmp.Or(l.plan.maxUnsaved/8, 2*mib))
 	}
 	return allowed
 }

@@ -66,6 +66,17 @@ func TestFileShrinksWhileOpen(t *testing.T) {
 	}
 }
 
+// The value's copy is as far up the file as the value was.
+func TestCloseEndsThoughAValueCannotMoveDown(t *testing.T) {
+	mustEnd(t)
+	path := tempPath(t)
+	m := open[int, []byte](t, path, bbtree.WithMaxUnsaved(mib))
+	check(t, m.Set(0, make([]byte, mib/2)), m.Set(1, make([]byte, 4*mib)), m.Store().Checkpoint(), errorOf(m.Delete(0)), m.Close())
+	if size := must(os.Stat(path)).Size(); size > 9*mib || len(must2(open[int, []byte](t, path).Get(1))) != 4*mib {
+		t.Errorf("the file has %d bytes, or the value has changed", size)
+	}
+}
+
 // Saving them would write a node, or a page of the disk, for each.
 func TestSlowOverwritesStayInTheLog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

@@ -13,7 +13,9 @@ type Relocation struct {
 	// Highest returns the highest slot from a node or a chain's head down, if that is known.
 	Highest func(arena.Slot) (highest arena.Slot, known bool)
 
-	next   [page.MaxLevels]int // for each level, the child to go on from
+	// For each level, how much of a node is done. Every step gets further, even if
+	// what it moves finds no place lower down.
+	done   [page.MaxLevels]struct{ chains, children int }
 	fork   *Tree
 	budget int // slots left to copy in this step
 	err    error
@@ -74,33 +76,37 @@ func (r *Relocation) moveNode(slot arena.Slot) arena.Slot {
 	}
 	n.CopyFrom(t.node(slot))
 	t.retire(slot)
-	_ = n.ReplaceChains(r.moveChain) // which never fails
-	next := &r.next[n.Level]
-	for n.Level > 0 && *next < n.Count() && r.budget > 0 {
-		edge := n.Edge(*next)
-		edge.Child = r.moveNode(edge.Child)
-		n.SetEdge(*next, edge)
-		if r.budget > 0 {
-			*next++
+	done, seen := &r.done[n.Level], 0
+	_ = n.ReplaceChains(func(ref page.Ref) (page.Ref, error) {
+		if seen++; seen <= done.chains || r.budget <= 0 {
+			return ref, nil
 		}
-	}
-	if r.budget > 0 {
-		*next = 0
+		done.chains = seen
+		return r.moveChain(ref), nil
+	})
+	for n.Level > 0 && done.children < n.Count() && r.budget > 0 {
+		edge := n.Edge(done.children)
+		edge.Child = r.moveNode(edge.Child)
+		n.SetEdge(done.children, edge)
+		if r.budget > 0 {
+			done.children++
+			clear(r.done[:n.Level])
+		}
 	}
 	return moved
 }
 
-func (r *Relocation) moveChain(ref page.Ref) (page.Ref, error) {
-	if r.budget <= 0 || r.chainStays(ref) {
-		return ref, nil
+func (r *Relocation) moveChain(ref page.Ref) page.Ref {
+	if r.chainStays(ref) {
+		return ref
 	}
 	r.chain = ref.Append(r.fork.table, r.chain[:0])
 	moved, err := r.fork.writeChain(r.chain, true)
 	if !r.spend(int(ref.Slots()), err) {
-		return ref, nil
+		return ref
 	}
 	r.fork.retire(ref.Head)
-	return moved, nil
+	return moved
 }
 
 // spend accounts for an attempt to take slots, and reports whether it succeeded.
