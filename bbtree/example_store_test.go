@@ -1,7 +1,9 @@
 package bbtree_test
 
 import (
+	"encoding/json"
 	"errors"
+	"expvar"
 	"fmt"
 	"log"
 	"os"
@@ -52,4 +54,38 @@ func ExampleStoreSnapshot_WriteTo() {
 	defer backup.Close()
 	fmt.Println(backup.Get("bolts"))
 	// Output: 40 true
+}
+
+// A service publishes its store's figures and health, which expvar serves as JSON
+// at /debug/vars.
+func ExampleOnError() {
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	m, err := bbtree.Open[string, int](filepath.Join(dir, "stock.bbt"), bbtree.OnError(func(err error) {
+		log.Println("the stock is not being saved:", err)
+	}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer m.Close()
+
+	vars := new(expvar.Map) // a service would use expvar.NewMap("stock")
+	vars.Set("stats", expvar.Func(func() any { return m.Stats() }))
+	vars.Set("healthy", expvar.Func(func() any { return m.Store().Err() == nil }))
+
+	if err := errors.Join(m.Set("bolts", 40), m.Store().Checkpoint()); err != nil {
+		log.Fatal(err)
+	}
+	var served struct {
+		Stats   struct{ Entries, Checkpoints, LogBytes, UnsavedBytes int }
+		Healthy bool
+	}
+	if err := json.Unmarshal([]byte(vars.String()), &served); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%+v\n", served)
+	// Output: {Stats:{Entries:1 Checkpoints:1 LogBytes:0 UnsavedBytes:0} Healthy:true}
 }
