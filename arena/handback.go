@@ -9,7 +9,7 @@ import (
 )
 
 // busySlots is how many unsaved or pending slots mark a zone as one that is being written.
-const busySlots = zoneSlots / 8
+const busySlots = zoneSlots / 2
 
 // HandBack turns the pages that were written in memory, and have been saved
 // since, back into pages of the file's cache, which the system can evict. It

@@ -24,6 +24,7 @@ func (o *logOwner) Start(id wal.ID) error {
 	}
 	next := s.committed
 	next.Log, next.Position, next.Keep = id, 0, 0
+	defer s.file.Uncache(0, arena.MaxRun) // Open read it whole, and each sync now writes a header
 	return s.writeCommit(next)
 }
 

@@ -127,19 +127,23 @@ type writeBehind struct {
 
 func (w *writeBehind) write(b []byte, offset int64) error {
 	const step, leastCost = 2 << 20, 8 << 10 // a short write takes the disk as long as this
-	file := w.store.file
-	if err := file.Write(b, offset); err != nil {
-		return err
+	// A step ends with a zone, which the system may cache as one page.
+	if w.cost >= step && offset/arena.MaxRun > (w.filling.to-1)/arena.MaxRun {
+		if err := w.send(); err != nil {
+			return err
+		}
 	}
 	if w.cost == 0 {
 		w.filling.from = offset
 	}
 	w.filling.to = offset + int64(len(b))
-	if w.cost += max(int64(len(b)), leastCost); w.cost < step {
-		return nil
-	}
+	w.cost += max(int64(len(b)), leastCost)
+	return w.store.file.Write(b, offset)
+}
+
+func (w *writeBehind) send() error {
+	file, previous := w.store.file, w.sent
 	file.StartWriteBack(w.filling.from, w.filling.to)
-	previous := w.sent
 	w.sent, w.cost = w.filling, 0
 	if previous.to == 0 {
 		return nil

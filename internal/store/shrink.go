@@ -73,7 +73,7 @@ func (s *Store) compact() error {
 	const mostLeft = 32 << 20 / page.Size // less than the deletes' reserve, so a full disk reopens
 	for range shrinkRounds {
 		needed := HeaderSlots + arena.Slot(s.image.Usage().Used/page.Size)
-		if s.committed.Slots <= needed+min(needed/64, mostLeft) {
+		if s.committed.Slots <= needed+min(needed/32, mostLeft) {
 			break
 		}
 		s.log.ReturnAll()
