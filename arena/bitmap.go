@@ -51,3 +51,11 @@ func (s *chunkSet) lowest() (int, bool) {
 	}
 	return 0, false
 }
+
+// countZone returns how many bits are set in the zone that starts at a place.
+func (b *bitmap) countZone(first uint) (count int32) {
+	for _, word := range b.zone(first) {
+		count += int32(bits.OnesCount64(word))
+	}
+	return count
+}

@@ -170,8 +170,8 @@ func (m *Image) releaseZone(number int) {
 	}
 }
 
-// Shed gives back the memory of the zones whose every taken slot is pending, and
-// returns the bytes of those slots. No checkpoint may be reading them.
+// Shed gives back the memory of the pending and free slots, in the zones that have
+// many, and returns the bytes of the pending ones. No checkpoint may be reading them.
 func (m *Image) Shed() (bytes int64) {
 	for number := range m.chunks() * chunkZones {
 		bytes += m.shedZone(number)
@@ -184,9 +184,14 @@ func (m *Image) shedZone(number int) (bytes int64) {
 	defer m.mu.Unlock()
 	c, base := m.locate(Slot(number) * zoneSlots)
 	z, memory := m.zone(number)
-	if z.used == 0 || *c.pending.zone(base) != *c.taken.zone(base) {
+	pending := c.pending.countZone(base)
+	switch {
+	case pending == z.used:
+		z.empty(memory)
+	case z.peak > 0 && z.used-pending < zoneSlots/4*3 && !z.mapsFile: // the file's old nodes would show
+		c.releaseUnless(base, func(place uint) bool { return c.taken.has(place) && !c.pending.has(place) })
+	default:
 		return 0
 	}
-	z.empty(memory)
-	return int64(z.used) * SlotSize
+	return int64(pending) * SlotSize
 }

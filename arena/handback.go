@@ -27,10 +27,10 @@ func (m *Image) HandBack(slots Slot, thorough bool, exclusive func(func()) bool)
 	if !osmem.ReleaseShowsFile {
 		return nil
 	}
-	h := handBack{Image: m, thorough: thorough, pageSlots: uint(osmem.PageSize() / SlotSize)}
+	h := handBack{Image: m, pageSlots: uint(osmem.PageSize() / SlotSize)}
 	for number := 1; number < int(slots/zoneSlots); number++ { // see load
 		h.number, h.first = number, Slot(number)*zoneSlots
-		if !h.choose() {
+		if !h.choose(thorough) {
 			continue
 		}
 		if err := h.readFile(); err != nil {
@@ -62,11 +62,14 @@ type handBack struct {
 }
 
 // choose picks the pages that may be private, unless the zone is busy.
-func (h *handBack) choose() bool {
+func (h *handBack) choose(thorough bool) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	z, _ := h.zone(h.number)
 	c, base := h.locate(h.first)
+	// Shed cannot drop the private pages of a mapped file, so a zone of them that is
+	// about to have many free slots would keep their memory.
+	h.thorough = thorough || z.mapsFile && c.releasable.countZone(base) > zoneSlots/4
 	var unsaved, pending, touched int
 	for word := base / 64; word < (base+zoneSlots)/64; word++ {
 		if h.thorough {

@@ -109,7 +109,7 @@ func (a *Arena) trimZone(number int) {
 	first := uint(number % chunkZones * zoneSlots)
 	c.sparse = true
 	osmem.AvoidHuge(c.slots[:(first+zoneSlots)*SlotSize])
-	c.releaseFree(first, first+zoneSlots)
+	c.releaseUnless(first, c.taken.has)
 }
 
 // release releases a whole zone. Dropping the pages of a private mapping would
@@ -131,11 +131,11 @@ func (z *zone) empty(memory []byte) {
 	}
 }
 
-// releaseFree releases the pages between two places that hold no slot in use.
-func (c *chunk) releaseFree(from, to uint) {
-	run := from
+// releaseUnless releases the pages on which no slot is needed, in the zone that starts at a place.
+func (c *chunk) releaseUnless(from uint, needed func(place uint) bool) {
+	run, to := from, from+zoneSlots
 	for place := from; place <= to; place++ {
-		if place == to || c.taken.has(place) {
+		if place == to || needed(place) {
 			osmem.Release(c.slots[run*SlotSize : place*SlotSize])
 			run = place + 1
 		}

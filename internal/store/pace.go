@@ -30,7 +30,7 @@ func (s *Store) due(u arena.Usage, size int64) bool {
 // is due has ended. It keeps the file within three times the data, and, given
 // how much of the last checkpoint is still in memory, the memory within twice.
 func (s *Store) allowance(u arena.Usage, resident int64) int64 {
-	return max(2*s.options.MinProgress, min(u.NewUsed/8*5, u.Used-resident))
+	return max(s.options.MinProgress, min(u.NewUsed/2, u.Used-resident))
 }
 
 // maxDirty leaves some of the cap to the writes that are admitted without asking.
@@ -68,12 +68,21 @@ func (p *pace) begin(u arena.Usage, allowance int64) {
 	}
 }
 
-// allows reports whether a write of this size may go ahead. The caller holds p.mu.
-func (p *pace) allows(u arena.Usage, size, maxDirty int64) bool {
+// patience is how long a writer waits for its share. After that it may draw on the
+// rest of the allowance, since some of a checkpoint's steps are long.
+const patience = 5 * time.Millisecond
+
+// allows reports whether a write of this size may go ahead, having waited so long.
+// The caller holds p.mu.
+func (p *pace) allows(u arena.Usage, size, maxDirty int64, waited time.Duration) bool {
 	if !p.active {
 		return true
 	}
-	share := func(bytes int64) int64 { return int64(float64(bytes) * (1 + 3*p.done) / 4) }
+	done := p.done
+	if waited >= patience {
+		done = 1
+	}
+	share := func(bytes int64) int64 { return int64(float64(bytes) * (1 + 3*done) / 4) }
 	if maxDirty > 0 && u.Dirty+size > min(maxDirty, p.from.Dirty+share(maxDirty-p.from.Dirty)) {
 		return false
 	}
@@ -110,10 +119,27 @@ func (p *pace) end(err error) {
 	})
 }
 
-func (p *pace) state() (active, waiting bool) {
+// wait waits for a change, or for a time if that is positive. The caller holds p.mu.
+func (p *pace) wait(most time.Duration) {
+	if most > 0 {
+		defer time.AfterFunc(most, func() { p.update(func() {}) }).Stop()
+	}
+	p.waiting = true
+	p.changed.Wait()
+	p.waiting = false
+}
+
+func (p *pace) isActive() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.active, p.waiting
+	return p.active
+}
+
+// isUrgent reports whether writers are waiting for the checkpoint, or soon will.
+func (p *pace) isUrgent(u arena.Usage) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.waiting || p.active && u.Taken > p.from.Taken+p.allowance/2
 }
 
 // admit starts a checkpoint if one is due, and waits while the write is beyond
@@ -134,6 +160,7 @@ func (s *Store) awaitAllowance(size int64) error {
 	p := &s.pace
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	var waited time.Duration
 	// The second checkpoint has saved all that came before the write, so no third would help.
 	for ended := p.ended; p.ended < ended+2; {
 		u := s.image.Usage()
@@ -144,7 +171,7 @@ func (s *Store) awaitAllowance(size int64) error {
 		switch {
 		case s.log.Err() != nil:
 			return s.log.Err()
-		case p.allows(u, size, s.options.maxDirty()):
+		case p.allows(u, size, s.options.maxDirty(), waited):
 			return nil
 		case p.failure != nil && p.ended > ended:
 			return p.failure
@@ -152,9 +179,8 @@ func (s *Store) awaitAllowance(size int64) error {
 			s.wakeCheckpointer()
 		}
 		start := time.Now()
-		p.waiting = true
-		p.changed.Wait()
-		p.waiting = false
+		p.wait(patience - waited)
+		waited += time.Since(start)
 		s.counters.stalled(start)
 	}
 	return p.failure

@@ -101,7 +101,7 @@ func (s *Store) moveBelow(below arena.Slot, interrupted func() error) (err error
 				return err
 			}
 			u := s.image.Usage()
-			if active, _ := s.pace.state(); active || s.due(u, 0) || u.NewUsed >= 4*s.options.MinProgress {
+			if s.pace.isActive() || s.due(u, 0) || u.NewUsed >= 4*s.options.MinProgress {
 				if err := s.checkpoint(&replacement{}); err != nil {
 					return err
 				}
@@ -119,9 +119,9 @@ func (s *Store) highestUnder(slot arena.Slot) (highest arena.Slot, known bool) {
 }
 
 // standAside follows a step of background work that has kept writers out since
-// start. It leaves them most of the time, unless they are waiting for that work.
+// start. It leaves them most of the time, unless they need that work to end.
 func (s *Store) standAside(start time.Time) {
-	if _, waiting := s.pace.state(); !waiting && s.log.Err() == nil && s.log.Cut().At != s.lastStep {
+	if !s.pace.isUrgent(s.image.Usage()) && s.log.Err() == nil && s.log.Cut().At != s.lastStep {
 		arena.StandAside(start)
 	}
 	s.lastStep = s.log.Cut().At

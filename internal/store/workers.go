@@ -91,10 +91,9 @@ func (s *Store) maintain(quiet int) {
 		return
 	}
 	u, idle := s.image.Usage(), quiet >= idleTicks
-	active, _ := s.pace.state()
 	shrinks := s.shouldShrink(idle)
 	tidies := idle && max(u.NewUsed, u.NewPending, s.log.Backlog()) >= minUnsaved
-	if active || shrinks || tidies || s.due(u, 0) {
+	if s.pace.isActive() || shrinks || tidies || s.due(u, 0) {
 		if s.checkpoint(&replacement{idle: idle}) != nil {
 			return
 		}
@@ -102,7 +101,7 @@ func (s *Store) maintain(quiet int) {
 	if shrinks {
 		_ = s.shrink() // for want of room, it leaves the file as long as it was
 	}
-	if active, _ = s.pace.state(); !active && (quiet == idleTicks || idle && (shrinks || tidies)) {
+	if !s.pace.isActive() && (quiet == idleTicks || idle && (shrinks || tidies)) {
 		s.handBack(true)
 		s.image.Trim()
 	}
