@@ -24,6 +24,7 @@ const shrinkRounds = 3
 type obstacle struct {
 	slot      arena.Slot // 0 if nothing did
 	snapshots bool       // some were open
+	used      int64      // bytes
 }
 
 // oversized reports whether the file is longer than the checkpoint policy needs.
@@ -38,7 +39,10 @@ func (s *Store) oversized(idle bool) bool {
 // shouldShrink asks for proof that another try would get further than the last.
 func (s *Store) shouldShrink(idle bool) bool {
 	o := s.obstacle
-	return s.oversized(idle) && (o.slot == 0 || !s.image.InUse(o.slot) || o.snapshots && !s.hasSnapshots())
+	if !s.oversized(idle) {
+		return false
+	}
+	return o.slot == 0 || !s.image.InUse(o.slot) || s.image.Usage().Used < o.used/8*7 || o.snapshots && !s.hasSnapshots()
 }
 
 func (s *Store) hasSnapshots() bool {
@@ -47,7 +51,7 @@ func (s *Store) hasSnapshots() bool {
 
 // shrink cuts the file of an open store to about what it has in use.
 func (s *Store) shrink() (err error) {
-	snapshots := s.hasSnapshots()
+	snapshots, used := s.hasSnapshots(), s.image.Usage().Used
 	for range shrinkRounds {
 		needed := headerSize + s.image.Usage().Used + wal.MinBlocks*s.log.BlockSize()
 		enough := needed + needed/16 + 2*s.runSize()
@@ -62,7 +66,7 @@ func (s *Store) shrink() (err error) {
 	err = errors.Join(err, s.image.Truncate())
 	s.ledger.trim(s.image.Highest() + 1)
 	if s.obstacle = (obstacle{}); s.oversized(true) {
-		s.obstacle = obstacle{s.image.Highest(), snapshots}
+		s.obstacle = obstacle{s.image.Highest(), snapshots, used}
 	}
 	return err
 }
