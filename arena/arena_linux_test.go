@@ -125,6 +125,9 @@ func TestHandBackChangesNothingThatReadersSee(t *testing.T) {
 		defer m.Close()
 		m.Track(1<<20, func() {})
 		slots := fill(t, m.Arena, 3*zoneSlots-8)
+		if err := m.Back(0); err != nil {
+			t.Fatal(err)
+		}
 		// free frees slots that no checkpoint needs any more.
 		free := func(slots ...Slot) {
 			m.Free(slots...)
@@ -132,7 +135,7 @@ func TestHandBackChangesNothingThatReadersSee(t *testing.T) {
 			m.Release()
 		}
 		handBack := func(meanwhile func()) {
-			if err := m.HandBack(3*zoneSlots, false, func(release func()) bool { meanwhile(); release(); return true }); err != nil {
+			if err := m.HandBack(false, func(release func()) bool { meanwhile(); release(); return true }); err != nil {
 				t.Fatal(err)
 			}
 		}

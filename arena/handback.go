@@ -13,7 +13,7 @@ const busySlots = zoneSlots / 2
 
 // HandBack turns the pages that were written in memory, and have been saved
 // since, back into pages of the file's cache, which the system can evict. It
-// looks at the file's first slots only. It does nothing except on Linux.
+// does nothing except on Linux.
 //
 // It comes between a checkpoint's commit and its Release, while few zones have
 // unsaved slots. Unless it is thorough, it passes over the pages that are
@@ -23,12 +23,12 @@ const busySlots = zoneSlots / 2
 // version word for each slot in use, and zero for each free one. Writers change
 // version words, so exclusive must run its argument with none active. It is
 // called once per zone, briefly, and ends the work by returning false.
-func (m *Image) HandBack(slots Slot, thorough bool, exclusive func(func()) bool) error {
+func (m *Image) HandBack(thorough bool, exclusive func(func()) bool) error {
 	if !osmem.ReleaseShowsFile {
 		return nil
 	}
 	h := handBack{Image: m, pageSlots: uint(osmem.PageSize() / SlotSize)}
-	for number := 1; number < int(slots/zoneSlots); number++ { // see load
+	for number := 1; number < int(m.backed.Load()/zoneSlots); number++ { // see load
 		h.number, h.first = number, Slot(number)*zoneSlots
 		if !h.choose(thorough) {
 			continue
@@ -36,13 +36,11 @@ func (m *Image) HandBack(slots Slot, thorough bool, exclusive func(func()) bool)
 		if err := h.readFile(); err != nil {
 			return err
 		}
-		if !h.narrow() {
-			continue
-		}
-		if err := h.blankFreeSlots(); err != nil {
+		ready, err := h.prepareFile()
+		if err != nil {
 			return err
 		}
-		if !exclusive(h.release) {
+		if ready && !exclusive(h.release) {
 			break
 		}
 	}
@@ -134,6 +132,16 @@ func (h *handBack) readFile() error {
 		}
 	}
 	return nil
+}
+
+// prepareFile makes the file match the pages that can go back, and reports whether any can.
+func (h *handBack) prepareFile() (ready bool, err error) {
+	h.lending.Lock()
+	defer h.lending.Unlock()
+	if !h.narrow() {
+		return false, nil
+	}
+	return true, h.blankFreeSlots()
 }
 
 // narrow drops the pages on which a slot in use differs from the file, and

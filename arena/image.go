@@ -57,7 +57,6 @@ func OpenImage(file File, slots, reserved Slot, generation uint64) (*Image, erro
 			return fmt.Errorf("%w: mapping the file: %w", fault.ErrFull, err)
 		}
 		z.mapsFile = true
-		osmem.PreferHuge(memory) // until EndLoad
 		return nil
 	})
 }
@@ -97,12 +96,15 @@ func (m *Image) load(slots, reserved Slot, fill func(z *zone, memory []byte, off
 	return m, nil
 }
 
-// EndLoad follows the first pass over the file, which gains from reading ahead by
-// megabytes. A page that is evicted later is read again alone.
-func (m *Image) EndLoad() {
+// Preload reads the file in order, in huge pages. A page that is evicted afterwards
+// is read again alone: in a file larger than memory, reading ahead for each of its
+// scattered slots would read the file many times over.
+func (m *Image) Preload() {
 	for number := range m.chunks() * chunkZones {
 		if z, memory := m.zone(number); z.mapsFile {
-			osmem.AvoidHuge(memory) // those that are mapped already stay so
+			osmem.PreferHuge(memory)
+			atomic.LoadUint64(m.table.versionWord(Slot(number) * zoneSlots))
+			osmem.AvoidHuge(memory) // one that is mapped already stays so
 			osmem.AvoidReadAhead(memory)
 		}
 	}

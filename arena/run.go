@@ -12,6 +12,8 @@ const MaxRun = zoneSize
 // MaxRun, and returns its offset in the file, which the size divides. A run
 // that deletes depend on is essential, and may take their reserve.
 func (m *Image) TakeRun(size int64, essential bool) (offset int64, err error) {
+	m.lending.Lock()
+	defer m.lending.Unlock()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	slots := size / SlotSize

@@ -22,6 +22,10 @@ type space struct {
 	lent    int64 // slots in runs
 	catalog int64 // slots
 
+	// A run is written as soon as it is lent, so none may be lent while free slots
+	// are being written. This comes before Arena.mu.
+	lending sync.Mutex
+
 	sizing sync.Mutex   // held to change the file's length; it comes after Arena.mu
 	backed atomic.Int64 // slots that the file has space for, and that are mapped
 	step   int64        // how many more than it must the file next grows by
@@ -44,6 +48,7 @@ type Shortage struct {
 	Cause    error
 	Capacity int64 // the bytes that may be taken, without more from the system
 	Run      bool  // a run was wanted
+	Reserve  bool  // the allocation could use the reserve
 	Releases int64 // as Usage had counted them
 }
 
@@ -54,7 +59,10 @@ func (m *Image) shortage(cause error, margin int64, run bool) error {
 	if !errors.Is(cause, fault.ErrFull) {
 		return cause
 	}
-	return &Shortage{Cause: cause, Capacity: (m.backed.Load() - m.header - margin) * SlotSize, Run: run, Releases: m.releases}
+	return &Shortage{
+		Cause: cause, Capacity: (m.backed.Load() - m.header - margin) * SlotSize,
+		Run: run, Reserve: margin <= m.margin(true), Releases: m.releases,
+	}
 }
 
 func (m *Image) taken() int64 { return m.used + m.pending + m.lent }
@@ -66,6 +74,13 @@ func (m *Image) margin(pastLimit bool) int64 {
 		reserve /= 4
 	}
 	return reserve + m.catalog
+}
+
+// RoomToDelete returns how many bytes of the file must be free for deletes to work.
+func (m *Image) RoomToDelete() int64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return (m.margin(true) + minReserve) * SlotSize
 }
 
 // Back starts keeping every slot within the file, which has size bytes.

@@ -45,7 +45,7 @@ func BenchmarkGateClosed(b *testing.B) {
 		s.prepare()
 		_, err := s.cutAndCommit(&replacement{})
 		check(b, err)
-		check(b, s.image.HandBack(s.committed.Slots, true, func(release func()) bool {
+		check(b, s.image.HandBack(true, func(release func()) bool {
 			start := time.Now()
 			release()
 			handBacks = append(handBacks, time.Since(start))

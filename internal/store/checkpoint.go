@@ -18,6 +18,9 @@ type replacement struct {
 	drops []*Map
 	clean bool // no log continues the checkpoint
 	idle  bool // no write is expected soon
+	// Loads have been saved, and may yet be discarded. That needs their slots'
+	// links, where the file has checksums, so no page may be handed back.
+	loadsWait bool
 
 	made    bool           // it has been, and
 	remains []tree.Remains // these are to be released, with no lock held
@@ -93,7 +96,7 @@ func (s *Store) checkpoint(r *replacement) error {
 	if err == nil {
 		s.pace.advance(0.5)
 		s.log.Release(c.log)
-		if !r.clean {
+		if !r.clean && !r.loadsWait {
 			s.handBack(r.idle || s.options.MaxUnsaved > 0)
 		}
 		s.image.Release()
@@ -172,7 +175,7 @@ func (s *Store) handBack(thorough bool) {
 		return
 	}
 	// A failure only leaves the pages where they were.
-	_ = s.image.HandBack(s.committed.Slots, thorough, func(release func()) bool {
+	_ = s.image.HandBack(thorough, func(release func()) bool {
 		if s.log.Err() != nil { // after a failed sync, the cache may lack what was saved
 			return false
 		}

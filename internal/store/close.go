@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/offheap-go/bbtree/internal/fault"
+	"github.com/offheap-go/bbtree/internal/wal"
 )
 
 // Close closes the maps and their snapshots, and leaves a compact file with no
@@ -33,12 +34,25 @@ func (s *Store) close() error {
 	if err == nil {
 		err = s.finish()
 	}
+	size := s.closedSize()
 	closeErr = errors.Join(closeErr, s.release())
 	// The mappings are gone, so no late reader faults past the new end.
 	if err == nil {
-		err = s.file.Truncate(s.committed.Size())
+		err = s.file.Truncate(size)
 	}
 	return errors.Join(err, closeErr, CloseFile(s.file))
+}
+
+// closedSize returns the length to cut the file to. If its deletes could free much,
+// it keeps the space that they need, in case the disk is full at the next Open.
+func (s *Store) closedSize() int64 {
+	const large = 32 << 20
+	size := s.committed.Size()
+	if size < large {
+		return size
+	}
+	room := (wal.MinBlocks+1)*s.log.BlockSize() + s.image.RoomToDelete() // one more, for their alignment
+	return max(size, min(size+room, s.image.Usage().Backed))
 }
 
 // finish commits the last checkpoint, and compacts. Readers go on meanwhile.

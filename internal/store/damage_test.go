@@ -277,7 +277,7 @@ func FuzzReplay(f *testing.F) {
 	crashed, _, _ := samples(f)
 	file, dir := crashed[fileName], f.TempDir()
 	log, commit := logOf(file)
-	blocks := slices.Sorted(log.Blocks(commit.Keep))
+	blocks := slices.Sorted(log.Blocks(wal.Cut{At: commit.Position, Keep: commit.Keep}))
 	records := []wal.Record{{Kind: wal.Create, Map: 9, Key: []byte("new"), Value: wordsType.appendTo(nil)}, {Kind: wal.Put, Map: 9, Key: word(1), Value: word(2)}}
 	must(log.Replay(commit.Position, func(_ wal.Position, r wal.Record) error {
 		records = append(records, wal.Record{Kind: r.Kind, Map: r.Map, Key: slices.Clone(r.Key), Value: slices.Clone(r.Value)})

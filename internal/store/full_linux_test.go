@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -195,13 +197,80 @@ func TestFrozenDiskStopsOnlyTheSyncedWriter(t *testing.T) {
 	})
 }
 
-func TestFileSizeLimitRefusesTheWrite(t *testing.T) {
+// limitFiles keeps every file from growing past a size, as a full disk would.
+func limitFiles(t *testing.T, size uint64) {
 	mustEnd(t)
 	var old unix.Rlimit
 	check(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &old))
-	check(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 8 * mib, Max: old.Max}))
-	defer func() { check(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &old)) }()
+	check(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: old.Max}))
+	t.Cleanup(func() { check(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &old)) })
+}
 
+// Such a write has no value by which to judge its size. With some lengths of key,
+// it has room to copy its path and none to split.
+func TestLongKeyWithNoValueIsRefused(t *testing.T) {
+	limitFiles(t, 3*mib)
+	for length := 34_000; length < 44_000; length += 700 {
+		m, prefix := open[string, string](t, tempPath(t)), strings.Repeat("k", length)
+		stored, _ := untilFull(t, func(i int) error { return m.Set(fmt.Sprintf("%s%05d", prefix, i), "") })
+		if m.Len() != stored {
+			t.Errorf("%d keys are there, of %d", m.Len(), stored)
+		}
+		check(t, m.Close())
+	}
+}
+
+func TestDeletesWorkAfterACrashOnAFullDisk(t *testing.T) {
+	limitFiles(t, 4*mib)
+	path, random := tempPath(t), rand.New(rand.NewPCG(1, 2))
+	m := open[int, []byte](t, path)
+	end, _ := untilFull(t, func(i int) error { return m.Set(i, make([]byte, 200)) })
+	for range 12 {
+		for range 100 {
+			must(m.Delete(random.IntN(end)))
+		}
+		recovered := open[int, []byte](t, crashCopy(t, path))
+		check(t, errorOf(recovered.DeleteRange(recovered.Range(0, end/2))), recovered.Close())
+	}
+}
+
+func TestManyDeletersShareTheReserve(t *testing.T) {
+	limitFiles(t, 4*mib)
+	m := open[int, []byte](t, tempPath(t))
+	end, _ := untilFull(t, func(i int) error { return m.Set(i, make([]byte, 200)) })
+	const deleters = 16
+	var running sync.WaitGroup
+	for first := range deleters {
+		running.Go(func() {
+			for i := first; i < end; i += deleters {
+				if _, err := m.Delete(i * 104729 % end); err != nil {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
+	running.Wait()
+	wantLen(t, m, 0)
+}
+
+func TestLargeFileOpenedOnAFullDiskCanBeEmptied(t *testing.T) {
+	path := tempPath(t)
+	m := open[int, []byte](t, path)
+	for k := range 40_000 {
+		check(t, m.Set(k, make([]byte, 900)))
+	}
+	check(t, m.Close())
+	limitFiles(t, uint64(must(os.Stat(path)).Size()))
+	m = open[int, []byte](t, path)
+	must(m.DeleteFunc(func(k int, _ []byte) bool { return k%2 == 0 }))
+	check(t, m.Set(0, make([]byte, 900)))
+	wantLen(t, m, 20_001)
+	check(t, m.Clear(), m.Close())
+}
+
+func TestFileSizeLimitRefusesTheWrite(t *testing.T) {
+	limitFiles(t, 8*mib)
 	path := tempPath(t)
 	m := open[int, []byte](t, path)
 	stored, err := untilFull(t, func(i int) error { return m.Set(i, make([]byte, 200)) })

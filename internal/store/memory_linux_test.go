@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/offheap-go/bbtree/arena"
+	"github.com/offheap-go/bbtree/internal/disk"
 	"github.com/offheap-go/bbtree/internal/osmem"
 	"github.com/offheap-go/bbtree/internal/tree"
 	"github.com/offheap-go/bbtree/page"
@@ -147,5 +148,33 @@ func TestGetAfterEvictionReadsAFewPages(t *testing.T) {
 		} else if !found || read > 256<<10 {
 			t.Errorf("in a file just %s, a Get read %d bytes", state, read)
 		}
+	}
+}
+
+// Freeing a slot writes to its page, and here no zone is empty until near the end.
+func TestClearKeepsToTheCap(t *testing.T) {
+	if testing.Short() {
+		t.Skip("an emulator's memory is not the program's")
+	}
+	var peak atomic.Int64
+	dir, random := must(filepath.EvalSymlinks(t.TempDir())), rand.New(rand.NewPCG(1, 1))
+	s := must(Open(filepath.Join(dir, fileName), Options{MinProgress: 1 << 30}))
+	m := must(s.OpenMap("m", textsType, false))
+	for range 10_000 {
+		check(t, put(m, word(random.Uint64()), make([]byte, 10_000)))
+	}
+	check(t, s.Close())
+
+	s = must(Open(filepath.Join(dir, fileName), Options{MaxUnsaved: 8 << 20}))
+	defer s.Close()
+	start := anonymousBytes()
+	defer disk.Intercept(dir, func(op disk.Op, _ string, do func() error) error {
+		if op == disk.OpSync { // which take turns
+			peak.Store(max(peak.Load(), anonymousBytes()-start))
+		}
+		return do()
+	})()
+	if check(t, s.Maps()[0].Tree.Clear()); peak.Load() > 40<<20 {
+		t.Errorf("clearing 110 MB took %d MB", peak.Load()>>20)
 	}
 }

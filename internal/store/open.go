@@ -96,7 +96,6 @@ func (s *Store) load() error {
 			return err
 		}
 	}
-	s.image.EndLoad()
 	s.attachLog()
 	if s.options.ReadOnly {
 		_ = s.log.Fail(fmt.Errorf("%w: %s was opened for reading", fault.ErrReadOnly, s.file.Name()))

@@ -64,12 +64,13 @@ func (o *logOwner) ReturnBlock(offset int64) {
 // Reclaim lets a write try again only if it would fit beside the data, and space
 // that was held for the last checkpoint has been freed since it failed. So a
 // store that is full of data refuses at once.
-func (o *logOwner) Reclaim(cause error, size int64) bool {
+func (o *logOwner) Reclaim(cause error, history *wal.Refusals) bool {
 	s := (*Store)(o)
 	short, ok := errors.AsType[*arena.Shortage](cause)
 	if !ok {
 		return false
 	}
+	size := s.noteRefusal(short, history)
 	fitsLog := short.Run && size <= s.log.BlockSize()/2 // in the blocks that it always has
 	if !fitsLog && s.image.Usage().Used+s.spaceFor(size) > short.Capacity {
 		return false
@@ -95,6 +96,21 @@ func (o *logOwner) Reclaim(cause error, size int64) bool {
 		return s.shrink() == nil
 	}
 	return true
+}
+
+// noteRefusal returns the size that a write must find room for. It doubles with
+// each refusal, so a write that is larger than its value shows still ends. But a
+// delete, or a short record, is sure to fit: if others took its room, it goes on.
+func (s *Store) noteRefusal(short *arena.Shortage, history *wal.Refusals) (size int64) {
+	const most = 1 << 50
+	end := s.log.Cut().At
+	overtaken := end != history.End && history.Size <= wal.MaxInline && (short.Run || short.Reserve)
+	if history.Count > 0 && !overtaken {
+		history.Size = min(max(2*history.Size, wal.MaxInline), most)
+	}
+	history.Count++
+	history.End = end
+	return history.Size
 }
 
 // spaceFor returns the least space, beside the data, in which a write of this size can be made.

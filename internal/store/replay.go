@@ -16,8 +16,8 @@ import (
 // A PastLog is the log of a file that was not closed, open for reading.
 type PastLog struct {
 	*wal.Reader
-	own  *disk.File // of a version 1 log
-	keep wal.Position
+	own *disk.File // of a version 1 log
+	cut wal.Cut
 }
 
 // Version1LogPath returns where a store of format version 1 has its log. The
@@ -27,7 +27,7 @@ func Version1LogPath(path string) string { return path + "-log" }
 // OpenLog opens the log that a commit record names. Close the result.
 func OpenLog(store *disk.File, commit Commit) (log PastLog, err error) {
 	file, layout := store, wal.InFile
-	log.keep = commit.Keep
+	log.cut = wal.Cut{At: commit.Position, Keep: commit.Keep}
 	if !commit.hasLogInFile() {
 		path := Version1LogPath(store.Name())
 		if log.own, err = disk.Open(path, os.O_RDONLY, 0); errors.Is(err, fs.ErrNotExist) {
@@ -61,7 +61,7 @@ func (l PastLog) BlocksInStore() []int64 {
 	if l.own != nil {
 		return nil
 	}
-	return slices.Collect(l.Blocks(l.keep))
+	return slices.Collect(l.Blocks(l.cut))
 }
 
 func (l PastLog) named(err error) error {
@@ -116,7 +116,15 @@ func (s *Store) claimBlocks(log PastLog) (loans, error) {
 			return held, fmt.Errorf("%w: the log's block at byte %d overlaps live slots", fault.ErrCorrupt, offset)
 		}
 	}
-	return held, nil
+	// The log had blocks that it had not begun. The next log needs them, if the disk is full.
+	size, err := s.file.Size()
+	for offset := held.size; err == nil && len(held.offsets) < wal.MinBlocks && offset+held.size <= size; offset += held.size {
+		var claimed bool
+		if claimed, err = s.image.ClaimRun(offset, held.size); claimed {
+			held.offsets = append(held.offsets, offset)
+		}
+	}
+	return held, err
 }
 
 // endRecovery commits what was replayed, and leaves the file clean.

@@ -222,7 +222,7 @@ func (s *Store) publishDurably(plan *replacement) error {
 		if _, err := s.save(plan.listings(), page.Ref{}); err != nil {
 			return err
 		}
-		if err := s.checkpoint(&replacement{}); err != nil {
+		if err := s.checkpoint(&replacement{loadsWait: true}); err != nil {
 			return err
 		}
 	}

@@ -147,6 +147,7 @@ type Verified struct {
 // Verify checks the catalog and every live slot.
 func (c *Checkpoint) Verify() (maps []Verified, err error) {
 	defer osmem.CatchFault(debug.SetPanicOnFault(true), &err)
+	c.image.Preload()
 	listings, err := c.Catalog()
 	if err != nil {
 		return nil, err

@@ -70,13 +70,19 @@ func (r *Reader) Offset(at Position) (offset int64, ok bool) {
 	return offset + int64(within), ok
 }
 
-// Blocks yields the offsets of the blocks that hold the stream from a position on.
-func (r *Reader) Blocks(from Position) iter.Seq[int64] {
+// Blocks yields the offsets of the blocks that a replay from a cut may read. Past a
+// missing one, what looks like a block may be anything.
+func (r *Reader) Blocks(from Cut) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
+		size := Position(r.BlockSize)
+		next := from.At - from.At%size
 		for start, offset := range r.places {
-			if start+Position(r.BlockSize) > from && !yield(offset) {
+			if start+size > from.Keep && start < next && !yield(offset) {
 				return
 			}
+		}
+		for offset, ok := r.places[next]; ok && yield(offset); offset, ok = r.places[next] {
+			next += size
 		}
 	}
 }

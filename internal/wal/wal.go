@@ -42,8 +42,8 @@ type Owner interface {
 	// Alert, for each new block, and for each large value.
 	Admit(size int64) error
 	// Reclaim is told of a write that was refused as full. It reports whether
-	// enough space has been freed since for one of this size.
-	Reclaim(cause error, size int64) bool
+	// enough space has been freed since to try again.
+	Reclaim(cause error, history *Refusals) bool
 
 	// TakeBlocks lends the space of at least one block. If the log would otherwise
 	// have fewer than MinBlocks, that is essential.

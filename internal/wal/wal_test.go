@@ -30,9 +30,9 @@ type plainOwner struct {
 	lent map[int64]bool
 }
 
-func (o *plainOwner) Start(ID) error          { return o.log.WriteHeaders() }
-func (*plainOwner) Admit(int64) error         { return nil }
-func (*plainOwner) Reclaim(error, int64) bool { return false }
+func (o *plainOwner) Start(ID) error              { return o.log.WriteHeaders() }
+func (*plainOwner) Admit(int64) error             { return nil }
+func (*plainOwner) Reclaim(error, *Refusals) bool { return false }
 
 func (o *plainOwner) TakeBlocks(bool) (offset int64, count int, err error) {
 	o.mu.Lock()

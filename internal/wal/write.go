@@ -17,15 +17,22 @@ var errNoBlock = errors.New("wal: no block is ready")
 // Write may wait for the disk or for a checkpoint, and it stages a large value,
 // so that the append itself is short.
 func (l *Log) Write(value []byte, write func(Ticket) (Position, error)) (Position, error) {
-	// Each retry asks for proof of twice the room, so a write that is larger than
-	// its value shows, or that others keep overtaking, still ends.
-	const most = 1 << 50
-	for size := int64(len(value)); ; size = min(2*size, most) {
-		end, err := l.try(value, write)
-		if err == nil || !errors.Is(err, fault.ErrFull) || !l.config.Owner.Reclaim(err, size) {
-			return end, err
-		}
+	end, err := l.try(value, write)
+	if err == nil || !errors.Is(err, fault.ErrFull) {
+		return end, err
 	}
+	history := &Refusals{Size: int64(len(value))}
+	for errors.Is(err, fault.ErrFull) && l.config.Owner.Reclaim(err, history) {
+		end, err = l.try(value, write)
+	}
+	return end, err
+}
+
+// Refusals is what the owner remembers of one write, from one Reclaim to the next.
+type Refusals struct {
+	Size  int64 // that the write is taken to have; at first, its value's
+	Count int
+	End   Position // the log's, at the last
 }
 
 func (l *Log) try(value []byte, write func(Ticket) (Position, error)) (end Position, err error) {
