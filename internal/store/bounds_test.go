@@ -3,6 +3,7 @@ package store_test
 import (
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -39,6 +40,9 @@ func TestLoadIsSavedAsItGoes(t *testing.T) {
 }
 
 func TestFileShrinksWhileOpen(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file cannot be cut while its log is mapped")
+	}
 	type blobs = bbtree.Map[int, []byte]
 	for name, thin := range map[string]func(*blobs) error{
 		"Clear":     (*blobs).Clear,
@@ -84,6 +88,7 @@ func TestSlowOverwritesStayInTheLog(t *testing.T) {
 		fill(t, m, 0, entries)
 		check(t, m.Store().Checkpoint())
 		before, random := m.Stats(), rand.New(rand.NewPCG(1, 1))
+		time.Sleep(time.Second / 2) // so that the writes come between the syncs
 		for range 60 {
 			for range 1000 {
 				check(t, m.Set(random.IntN(entries), 0))

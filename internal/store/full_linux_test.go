@@ -234,6 +234,25 @@ func TestDeletesWorkAfterACrashOnAFullDisk(t *testing.T) {
 	}
 }
 
+// Close cannot move the large value, and must not spend the log's places on the rest.
+func TestDeletesWorkAfterClosingOnAFullDisk(t *testing.T) {
+	limitFiles(t, 6*mib)
+	for large := mib; large < 2*mib; large += mib / 8 {
+		path, value := tempPath(t), make([]byte, 900)
+		m := open[int, []byte](t, path)
+		end, _ := untilFull(t, func(k int) error { return m.Set(k, value) })
+		must(m.DeleteRange(m.From(end - (2*large+mib/2)/1024))) // for the value, and for its log
+		if err := m.Set(-1, make([]byte, large)); !errors.Is(err, bbtree.ErrFull) {
+			check(t, err)
+		}
+		_, _ = untilFull(t, func(k int) error { return m.Set(end+k, value) })
+		must(m.DeleteFunc(func(k int, _ []byte) bool { return k%10 == 0 }))
+		check(t, m.Close())
+		m = open[int, []byte](t, path)
+		check(t, errorOf(m.DeleteRange(m.From(-1))), m.Close())
+	}
+}
+
 func TestManyDeletersShareTheReserve(t *testing.T) {
 	limitFiles(t, 4*mib)
 	m := open[int, []byte](t, tempPath(t))

@@ -71,16 +71,23 @@ func (s *Store) shrink() (err error) {
 	return err
 }
 
-// compact is shrink for a store that is closing, and so has no more use for its log.
-// A file that it leaves alone keeps the log's places free, for the next writer.
+// compact is shrink for a store that is closing. The places of the log's blocks stay
+// free, so that the next writer has them even on a full disk. A small file would be
+// much longer for that, so it fills them if the disk is sure to have others.
 func (s *Store) compact() error {
-	const mostLeft = 32 << 20 / page.Size // less than the deletes' reserve, so a full disk reopens
+	const small, mostLeft = 8 << 20, 32 << 20 / page.Size // less than the deletes' reserve
 	for range shrinkRounds {
-		needed := HeaderSlots + arena.Slot(s.image.Usage().Used/page.Size)
+		used, logBytes := s.image.Usage().Used, wal.MinBlocks*s.log.BlockSize()
+		needed := HeaderSlots + arena.Slot(used/page.Size)
+		if used >= small {
+			needed += arena.Slot(logBytes / page.Size)
+		}
 		if s.committed.Slots <= needed+min(needed/32, mostLeft) {
 			break
 		}
-		s.log.ReturnAll()
+		if used < small && s.image.MakeRoom(used+2*logBytes) == nil {
+			s.log.ReturnAll()
+		}
 		err := s.moveBelow(needed, func() error { return nil })
 		if errors.Is(err, fault.ErrFull) && s.failure == nil && s.staleMirror == noMirror {
 			break // the file is whole and clean, only longer than it might be

@@ -102,7 +102,7 @@ func (r *Relocation) moveChain(ref page.Ref) page.Ref {
 	}
 	r.chain = ref.Append(r.fork.table, r.chain[:0])
 	moved, err := r.fork.writeChain(r.chain, true)
-	if !r.spend(int(ref.Slots()), err) {
+	if !r.spend(ref.Slots(), err) {
 		return ref
 	}
 	r.fork.retire(ref.Head)
