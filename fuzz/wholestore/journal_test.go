@@ -1,6 +1,7 @@
 package wholestore
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,20 +33,20 @@ type record struct {
 type journal struct {
 	*record
 	mapping mmap.MMap
+	file    *os.File // which Windows needs until the mapping ends
 }
 
 func openJournal(dir string) journal {
 	file := must(os.OpenFile(filepath.Join(dir, "journal"), os.O_RDWR|os.O_CREATE, 0o600))
-	defer file.Close()
 	if must(file.Stat()).Size() == 0 {
 		check(file.Truncate(int64(unsafe.Sizeof(record{}))))
 	}
 	mapping := must(mmap.Map(file, mmap.RDWR, 0))
 	// Sound because a record has no pointers, and the mapping is aligned and as large.
-	return journal{(*record)(unsafe.Pointer(&mapping[0])), mapping}
+	return journal{(*record)(unsafe.Pointer(&mapping[0])), mapping, file}
 }
 
-func (j journal) close() { check(j.mapping.Unmap()) }
+func (j journal) unmap() { check(errors.Join(j.mapping.Unmap(), j.file.Close())) }
 
 func (r *record) begin(writer int, o op) {
 	r.pending[writer].op = o

@@ -55,7 +55,7 @@ func live(p plan, diskDir, scratch string) {
 	}
 	w.reopen()
 	w.close()
-	check(l.mapping.Unmap())
+	l.unmap()
 }
 
 // failf panics, since any goroutine may find a fault while another is stuck.

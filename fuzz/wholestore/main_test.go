@@ -99,7 +99,7 @@ func supervise(t *testing.T, p plan, diskDir string) {
 	t.Log(p)
 	scratch := t.TempDir()
 	j := openJournal(scratch)
-	defer j.close()
+	defer j.unmap()
 	for {
 		j.dying.Store(false)
 		output, err := newChild(fmt.Sprintf("%s=%d %q %q", lifeEnv, p.seed, diskDir, scratch)).CombinedOutput()
