@@ -41,7 +41,7 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 		return 0, errClosed
 	}
 	if a.limit != 0 && !pastLimit && (a.used+1)*SlotSize > a.limit-a.reserve {
-		return 0, fmt.Errorf("%w: the limit of %d bytes is reached", fault.ErrFull, a.limit)
+		return 0, limitError(a.limit)
 	}
 	if m := a.image; m != nil {
 		if err := m.ensureRoom(m.margin(pastLimit)); err != nil {
@@ -50,6 +50,16 @@ func (a *Arena) alloc(pastLimit bool) (Slot, error) {
 	}
 	return a.takeLowest()
 }
+
+// A limitError is formatted only if it is read: a cache that is full gets one
+// for most of its writes.
+type limitError int64
+
+func (e limitError) Error() string {
+	return fmt.Sprintf("%v: the limit of %d bytes is reached", fault.ErrFull, int64(e))
+}
+
+func (limitError) Unwrap() error { return fault.ErrFull }
 
 func (a *Arena) takeLowest() (Slot, error) {
 	index, ok := a.roomy.lowest()
