@@ -83,6 +83,7 @@ func TestCloseEndsThoughAValueCannotMoveDown(t *testing.T) {
 
 // Saving them would write a node, or a page of the disk, for each.
 func TestSlowOverwritesStayInTheLog(t *testing.T) {
+	skipIfShort(t)
 	synctest.Test(t, func(t *testing.T) {
 		m, entries := open[int, int](t, tempPath(t)), megabytes(32)/16
 		fill(t, m, 0, entries)

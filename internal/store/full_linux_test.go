@@ -209,6 +209,7 @@ func limitFiles(t *testing.T, size uint64) {
 // Such a write has no value by which to judge its size. With some lengths of key,
 // it has room to copy its path and none to split.
 func TestLongKeyWithNoValueIsRefused(t *testing.T) {
+	skipIfShort(t)
 	limitFiles(t, 3*mib)
 	for length := 34_000; length < 44_000; length += 700 {
 		m, prefix := open[string, string](t, tempPath(t)), strings.Repeat("k", length)
@@ -221,6 +222,7 @@ func TestLongKeyWithNoValueIsRefused(t *testing.T) {
 }
 
 func TestDeletesWorkAfterACrashOnAFullDisk(t *testing.T) {
+	skipIfShort(t)
 	limitFiles(t, 4*mib)
 	path, random := tempPath(t), rand.New(rand.NewPCG(1, 2))
 	m := open[int, []byte](t, path)
@@ -236,6 +238,7 @@ func TestDeletesWorkAfterACrashOnAFullDisk(t *testing.T) {
 
 // Close cannot move the large value, and must not spend the log's places on the rest.
 func TestDeletesWorkAfterClosingOnAFullDisk(t *testing.T) {
+	skipIfShort(t)
 	limitFiles(t, 6*mib)
 	for large := mib; large < 2*mib; large += mib / 8 {
 		path, value := tempPath(t), make([]byte, 900)
@@ -274,6 +277,7 @@ func TestManyDeletersShareTheReserve(t *testing.T) {
 }
 
 func TestLargeFileOpenedOnAFullDiskCanBeEmptied(t *testing.T) {
+	skipIfShort(t)
 	path := tempPath(t)
 	m := open[int, []byte](t, path)
 	for k := range 40_000 {

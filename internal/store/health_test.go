@@ -31,6 +31,7 @@ func failing(t *testing.T, path string, failed disk.Op, err error) *atomic.Bool 
 }
 
 func TestFailedCheckpointIsReportedUntilOneSucceeds(t *testing.T) {
+	skipIfShort(t)
 	synctest.Test(t, func(t *testing.T) {
 		path, reports := tempPath(t), make(chan error, 100)
 		broken := failing(t, path, disk.OpWrite, syscall.EIO)

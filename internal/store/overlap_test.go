@@ -80,6 +80,7 @@ func TestLogIsNotBlankedWithTheFreeSlots(t *testing.T) {
 
 // A large restore saves its slots, and checkpoints, ahead of the checkpoint that links them.
 func TestRestoreThatFailsAtItsLastStep(t *testing.T) {
+	skipIfShort(t)
 	source := bbtree.New[int, int]()
 	defer source.Close()
 	fill(t, source, 0, 600_000)

@@ -25,6 +25,14 @@ func mustEnd(t *testing.T) {
 	t.Cleanup(func() { watchdog.Stop() })
 }
 
+// skipIfShort is for a test that writes much, from one goroutine, and so learns
+// nothing from an emulator or the race detector.
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes too much for a short run")
+	}
+}
+
 // untilFull calls write with 0, 1 and so on until it is refused, and returns the
 // refused number and the error.
 func untilFull(t *testing.T, write func(i int) error) (int, error) {
@@ -59,6 +67,7 @@ func TestLargeWritesAtTheLimitAreRefused(t *testing.T) {
 }
 
 func TestWritesWithNoMemoryAreRefused(t *testing.T) {
+	skipIfShort(t)
 	mustEnd(t)
 	for _, size := range []int{100, 20_000, 3 << 20} {
 		path, value := tempPath(t), make([]byte, size)
@@ -108,6 +117,7 @@ func TestRefusalDoesNotWaitForABusyWriter(t *testing.T) {
 }
 
 func TestFullCacheNeedsFewCheckpoints(t *testing.T) {
+	skipIfShort(t)
 	mustEnd(t)
 	m, value := open[int, []byte](t, tempPath(t), bbtree.WithLimit(1<<20)), make([]byte, 200)
 	oldest := 0
